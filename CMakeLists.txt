@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(htn VERSION 0.1.0 DESCRIPTION "An HTN planning service for game servers" LANGUAGES C CXX)
+
+option(HTN_BUILD_SERVICE "Build htnd, the client library and htn, which need gRPC" ON)
+option(HTN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HTN_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# -O3 compiles more slowly and plans no faster.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# Fused multiply-adds would make plans differ between processors.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(HTN_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+
+find_package(absl CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(planner)
+if(HTN_BUILD_SERVICE)
+endif()
+if(HTN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

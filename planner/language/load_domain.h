@@ -1,0 +1,29 @@
+// Source text to checked domain. Opens no file itself, and is safe to call from any thread.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "planner/language/diagnostic.h"
+#include "planner/language/domain.h"
+
+namespace htn {
+
+struct LoadedDomain {
+  std::shared_ptr<const Domain> domain;  // Null if any diagnostic is an error.
+  std::vector<Diagnostic> diagnostics;   // By file and position.
+};
+
+// Returns the text at a path. An import's path is joined to its importer's folder and normalised.
+using FileReader = std::function<absl::StatusOr<std::string>(const std::string& path)>;
+
+LoadedDomain LoadDomain(const std::string& path, const FileReader& read);
+
+// The first file is the root, and imports resolve among the others.
+LoadedDomain LoadDomain(std::span<const SourceFile> files);
+
+}  // namespace htn

@@ -1,0 +1,11 @@
+find_package(GTest CONFIG REQUIRED)
+
+# htn_test(NAME FOLDER [LIBRARY...]): one test program from every source file in FOLDER.
+function(htn_test name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE htn::planner GTest::gmock_main ${ARGN})
+  target_compile_options(${name} PRIVATE -O0)  # Test bodies take long to optimise, and gain nothing.
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
