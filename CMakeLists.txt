@@ -28,6 +28,8 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(planner)
 if(HTN_BUILD_SERVICE)
+  add_subdirectory(proto)
+  add_subdirectory(wire)
 endif()
 if(HTN_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,23 @@
+# Debian's Protocol Buffers has no CONFIG package.
+find_package(Protobuf CONFIG QUIET GLOBAL)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf REQUIRED GLOBAL)
+endif()
+find_package(gRPC CONFIG REQUIRED GLOBAL)
+
+# htn::proto holds the messages, and htn::grpc the service's stubs.
+add_library(htn_proto STATIC htn/v1/batch.proto htn/v1/domain.proto htn/v1/plan.proto
+                             htn/v1/service.proto)
+add_library(htn::proto ALIAS htn_proto)
+protobuf_generate(TARGET htn_proto)
+target_include_directories(htn_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(htn_proto PUBLIC protobuf::libprotobuf)
+
+add_library(htn_grpc STATIC htn/v1/service.proto)
+add_library(htn::grpc ALIAS htn_grpc)
+protobuf_generate(TARGET htn_grpc LANGUAGE grpc GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc
+                  PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
+target_link_libraries(htn_grpc PUBLIC htn::proto gRPC::grpc++)
+
+target_compile_options(htn_proto PRIVATE -w)
+target_compile_options(htn_grpc PRIVATE -w)

@@ -1,0 +1,166 @@
+#include "wire/answer_codec.h"
+
+#include <optional>
+#include <utility>
+
+#include "htn/v1/plan.pb.h"
+#include "wire/enums.h"
+
+namespace htn::wire {
+namespace {
+
+struct ArgumentEncoder {
+  v1::Argument& out;
+
+  void operator()(bool value) const { out.set_bool_value(value); }
+  void operator()(std::int64_t value) const { out.set_int_value(value); }
+  void operator()(double value) const { out.set_float_value(value); }
+  void operator()(std::string& name) const { out.set_name(std::move(name)); }
+  void operator()(const std::array<double, 3>& value) const {
+    v1::Vec3Value& vec3 = *out.mutable_vec3_value();
+    vec3.set_x(value[0]);
+    vec3.set_y(value[1]);
+    vec3.set_z(value[2]);
+  }
+};
+
+std::optional<Argument> DecodeArgument(const v1::Argument& in) {
+  switch (in.value_case()) {
+    case v1::Argument::kName:
+      return in.name();
+    case v1::Argument::kBoolValue:
+      return in.bool_value();
+    case v1::Argument::kIntValue:
+      return in.int_value();
+    case v1::Argument::kFloatValue:
+      return in.float_value();
+    case v1::Argument::kVec3Value:
+      return std::array{in.vec3_value().x(), in.vec3_value().y(), in.vec3_value().z()};
+    case v1::Argument::VALUE_NOT_SET:
+      break;
+  }
+  return std::nullopt;
+}
+
+void EncodeStep(Step& step, v1::Step& out) {
+  out.set_action(std::move(step.action));
+  for (Argument& argument : step.arguments) std::visit(ArgumentEncoder{*out.add_args()}, argument);
+  out.set_text(std::move(step.text));
+  if (!step.agent.empty()) out.set_agent(std::move(step.agent));
+  out.mutable_waits_for()->Add(step.waits_for.begin(), step.waits_for.end());
+  for (auto& [key, value] : step.meta) (*out.mutable_meta())[key] = std::move(value);
+}
+
+std::optional<Step> DecodeStep(const v1::Step& in) {
+  Step step{.action = in.action(),
+            .text = in.text(),
+            .agent = in.agent(),
+            .waits_for = {in.waits_for().begin(), in.waits_for().end()}};
+  for (const auto& entry : in.meta()) step.meta[entry.first] = entry.second;
+  for (const v1::Argument& argument : in.args()) {
+    std::optional<Argument> decoded = DecodeArgument(argument);
+    if (!decoded) return std::nullopt;
+    step.arguments.push_back(*std::move(decoded));
+  }
+  return step;
+}
+
+void EncodeExplanation(Explanation& explanation, v1::Explanation& out) {
+  out.set_summary(std::move(explanation.summary));
+  out.set_omitted(explanation.omitted);
+  for (Attempt& attempt : explanation.attempts) {
+    v1::Attempt& message = *out.add_attempts();
+    message.set_depth(attempt.depth);
+    message.set_subject(EncodeEnum<v1::Subject>(attempt.subject));
+    message.set_verdict(EncodeEnum<v1::Verdict>(attempt.verdict));
+    message.set_text(std::move(attempt.text));
+    message.set_scored(attempt.score.has_value());
+    message.set_score(attempt.score.value_or(0));
+    message.set_reason(std::move(attempt.reason));
+    message.set_location(std::move(attempt.location));
+  }
+  for (TaskEffort& effort : explanation.efforts) {
+    v1::TaskEffort& message = *out.add_efforts();
+    message.set_task(std::move(effort.task));
+    message.set_expansions(effort.expansions);
+    message.set_share(effort.share);
+  }
+}
+
+std::optional<Explanation> DecodeExplanation(const v1::Explanation& in) {
+  Explanation explanation{.summary = in.summary(), .omitted = in.omitted()};
+  for (const v1::Attempt& attempt : in.attempts()) {
+    const auto subject = DecodeEnum(attempt.subject(), Attempt::Subject::kTreeNode);
+    const auto verdict = DecodeEnum(attempt.verdict(), Attempt::Verdict::kOpen);
+    if (!subject || !verdict) return std::nullopt;
+    explanation.attempts.push_back(
+        {.depth = attempt.depth(),
+         .subject = *subject,
+         .verdict = *verdict,
+         .text = attempt.text(),
+         .score = attempt.scored() ? std::optional(attempt.score()) : std::nullopt,
+         .reason = attempt.reason(),
+         .location = attempt.location()});
+  }
+  for (const v1::TaskEffort& effort : in.efforts()) {
+    explanation.efforts.push_back({effort.task(), effort.expansions(), effort.share()});
+  }
+  return explanation;
+}
+
+}  // namespace
+
+void EncodeAnswer(Answer answer, v1::PlanReply& reply) {
+  reply.set_outcome(EncodeEnum<v1::Outcome>(answer.outcome));
+  reply.mutable_steps()->Reserve(static_cast<int>(answer.steps.size()));
+  for (Step& step : answer.steps) EncodeStep(step, *reply.add_steps());
+  for (std::string& task : answer.tasks_left) reply.add_tasks_left(std::move(task));
+  for (MissingFact& fact : answer.missing) {
+    v1::MissingFact& message = *reply.add_missing();
+    message.set_variable(std::move(fact.variable));
+    message.mutable_keys()->Assign(fact.keys.begin(), fact.keys.end());
+    message.set_text(std::move(fact.text));
+  }
+  if (answer.value) {
+    reply.mutable_total()->set_value(*answer.value);
+    reply.mutable_total()->set_proven_best(answer.proven_best);
+  }
+  if (!answer.message.empty()) reply.set_message(std::move(answer.message));
+  reply.set_cached(answer.cached);
+  reply.set_search_steps(answer.search_steps);
+  if (answer.explanation) EncodeExplanation(*answer.explanation, *reply.mutable_explanation());
+}
+
+absl::StatusOr<Answer> DecodeAnswer(const v1::PlanReply& reply) {
+  const auto unknown = [](const std::string& what) {
+    return absl::InternalError("the reply has an unknown " + what + "; is the server newer?");
+  };
+  const std::optional<Outcome> outcome = DecodeEnum(reply.outcome(), Outcome::kError);
+  if (!outcome) return unknown("outcome");
+  Answer answer{.outcome = *outcome,
+                .tasks_left = {reply.tasks_left().begin(), reply.tasks_left().end()},
+                .cached = reply.cached(),
+                .search_steps = reply.search_steps(),
+                .message = reply.message()};
+  answer.steps.reserve(reply.steps_size());
+  for (const v1::Step& message : reply.steps()) {
+    std::optional<Step> step = DecodeStep(message);
+    if (!step) return unknown("kind of argument");
+    answer.steps.push_back(*std::move(step));
+  }
+  for (const v1::MissingFact& fact : reply.missing()) {
+    answer.missing.push_back(
+        {fact.variable(), {fact.keys().begin(), fact.keys().end()}, fact.text()});
+  }
+  if (reply.has_total()) {
+    answer.value = reply.total().value();
+    answer.proven_best = reply.total().proven_best();
+  }
+  if (reply.has_explanation()) {
+    answer.explanation = DecodeExplanation(reply.explanation());
+    if (!answer.explanation) return unknown("kind of attempt");
+  }
+  return answer;
+}
+
+}  // namespace htn::wire

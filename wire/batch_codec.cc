@@ -1,0 +1,259 @@
+#include "wire/batch_codec.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "htn/v1/batch.pb.h"
+#include "wire/enums.h"
+#include "wire/nodes.h"
+
+namespace htn::wire {
+namespace {
+
+void EncodeWords(Words words, v1::WordArray& array) {
+  array.set_width(Pack(words, *array.mutable_data()));
+}
+
+void EncodeLists(const WordLists& lists, std::size_t agent_count, v1::WordLists& message) {
+  std::vector<Word> sizes(agent_count);
+  for (std::size_t agent = 0; agent < agent_count; ++agent) sizes[agent] = std::ssize(lists[agent]);
+  EncodeWords(sizes, *message.mutable_sizes());
+  EncodeWords(lists.words, *message.mutable_words());
+}
+
+// Reads the arrays of one message. After a mistake it returns empty ones, and keeps the first.
+class ArrayReader {
+ public:
+  explicit ArrayReader(std::size_t agent_count) : agent_count_(agent_count) {}
+
+  PackedWords Array(const v1::WordArray& array, const char* field, const char* part = "") {
+    const std::size_t width = array.width();
+    const std::size_t size = array.data().size();
+    if (size == 0) return {};
+    if (width != 1 && width != 2 && width != 4 && width != 8) {
+      Fail(field, part, ": the width is ", width, ", but must be 1, 2, 4 or 8");
+    } else if (size % width != 0) {
+      Fail(field, part, ": ", size, " bytes do not make whole words of width ", width);
+    }
+    return status_.ok() ? PackedWords{array.data(), static_cast<int>(width)} : PackedWords{};
+  }
+
+  // An array that is absent, or has `each` words for every agent.
+  PackedWords PerAgent(const v1::WordArray& array, std::size_t each, const char* field,
+                       const char* part = "") {
+    const PackedWords words = Array(array, field, part);
+    if (words.empty() || words.size() == agent_count_ * each) return words;
+    Fail(field, part, ": has ", words.size(), " words, but ", agent_count_, " agents with ", each,
+         " each need ", agent_count_ * each);
+    return {};
+  }
+
+  PackedLists Lists(const v1::WordLists& message, const char* field) {
+    std::vector<Word> sizes;
+    PerAgent(message.sizes(), 1, field, ".sizes").Unpack(sizes);
+    PackedLists lists{Array(message.words(), field, ".words"),
+                      std::vector<std::size_t>(sizes.size())};
+    const std::size_t total = lists.words.size();
+    std::size_t end = 0;
+    for (std::size_t agent = 0; agent < sizes.size(); ++agent) {
+      if (static_cast<std::size_t>(sizes[agent]) > total - end) {
+        Fail(field, ".sizes: agent ", agent, " has the size ", sizes[agent], ", but ", total - end,
+             " words are left");
+        return {};
+      }
+      lists.ends[agent] = end += sizes[agent];
+    }
+    if (end != total)
+      Fail(field, ": the sizes add up to ", end, ", but there are ", total, " words");
+    return lists;
+  }
+
+  void Lists(const v1::WordLists& message, const char* field, WordLists& lists) {
+    PackedLists packed = Lists(message, field);
+    packed.words.Unpack(lists.words);
+    lists.ends = std::move(packed.ends);
+  }
+
+  const absl::Status& status() const { return status_; }
+
+ private:
+  template <typename... Parts>
+  void Fail(const Parts&... parts) {
+    status_.Update(absl::InvalidArgumentError(absl::StrCat(parts...)));
+  }
+
+  std::size_t agent_count_;
+  absl::Status status_;
+};
+
+absl::StatusOr<Objects> DecodeObjects(const Domain& domain, const v1::PlanBatchRequest& request) {
+  Objects objects{{request.object_counts().begin(), request.object_counts().end()},
+                  {request.object_ids().begin(), request.object_ids().end()}};
+  if (objects.counts.empty()) objects.counts.resize(domain.object_types.size());
+  if (objects.counts.size() != domain.object_types.size()) {
+    return absl::InvalidArgumentError(absl::StrCat("object_counts: has ", objects.counts.size(),
+                                                   " counts, but the domain has ",
+                                                   domain.object_types.size(), " object types"));
+  }
+  Word total = 0;
+  for (const Word count : objects.counts) total += count;
+  if (!objects.ids.empty() && std::ssize(objects.ids) != total) {
+    return absl::InvalidArgumentError(absl::StrCat("object_ids: has ", objects.ids.size(),
+                                                   " ids, but object_counts add up to ", total));
+  }
+  return objects;
+}
+
+absl::StatusOr<Objective> DecodeObjective(const std::string& name) {
+  if (name.empty()) return Objective::kFirst;
+  std::string known;
+  for (int number = 1; const auto objective = DecodeEnum(number, Objective::kBestUtility);
+       ++number) {
+    if (name == ObjectiveName(*objective)) return *objective;
+    absl::StrAppend(&known, known.empty() ? "" : ", ", std::string(ObjectiveName(*objective)));
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("objective: unknown objective '", name, "'; it must be one of ", known));
+}
+
+// Reads `plan` as a problem file's would be read, among the objects that have ids.
+absl::Status ReadPlan(const Domain& domain, const std::string& plan, Problem& shared) {
+  const Objects& objects = shared.world.objects;
+  Node by_type{.shape = Node::Shape::kMap};
+  auto id = objects.ids.begin();
+  for (std::size_t type = 0; id != objects.ids.end(); ++type) {
+    Node ids{.shape = Node::Shape::kList};
+    for (Word i = 0; i < objects.counts[type]; ++i) ids.items.push_back(ScalarNode(*id++));
+    AddEntry(by_type, domain.object_types[type].name, std::move(ids));
+  }
+  Node problem{.shape = Node::Shape::kMap};
+  AddEntry(problem, "objects", std::move(by_type));
+  AddEntry(problem, "plan", ScalarNode(plan));
+  absl::StatusOr<Problem> read = ReadProblem(domain, problem);
+  if (!read.ok()) return read.status();
+  shared.calls = std::move(read->calls);
+  shared.script = std::move(read->script);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void EncodeBatch(const Batch& batch, v1::PlanBatchRequest& request) {
+  const Objects& objects = batch.shared.world.objects;
+  const Agents& agents = batch.agents;
+  request.set_agent_count(agents.count);
+  request.mutable_object_counts()->Assign(objects.counts.begin(), objects.counts.end());
+  request.mutable_object_ids()->Assign(objects.ids.begin(), objects.ids.end());
+  request.set_plan(batch.plan);
+  request.set_objective(std::string(ObjectiveName(batch.shared.objective)));
+  EncodeWords(batch.shared.world.facts, *request.mutable_world_facts());
+  EncodeWords(batch.shared.calls, *request.mutable_calls());
+  EncodeWords(batch.shared.goal, *request.mutable_goal());
+  EncodeWords(agents.values, *request.mutable_values());
+
+  std::vector<Word> seeds = agents.seeds;
+  if (!seeds.empty()) seeds.resize(agents.count);
+  EncodeWords(seeds, *request.mutable_seeds());
+
+  request.clear_facts();
+  request.clear_agent_calls();
+  if (!agents.facts.words.empty())
+    EncodeLists(agents.facts, agents.count, *request.mutable_facts());
+  if (!agents.calls.words.empty()) {
+    EncodeLists(agents.calls, agents.count, *request.mutable_agent_calls());
+  }
+}
+
+absl::StatusOr<PackedBatch> DecodeBatch(const Domain& domain, const v1::PlanBatchRequest& request) {
+  absl::StatusOr<Objects> objects = DecodeObjects(domain, request);
+  if (!objects.ok()) return objects.status();
+  const absl::StatusOr<Objective> objective = DecodeObjective(request.objective());
+  if (!objective.ok()) return objective.status();
+
+  ArrayReader read(request.agent_count());
+  PackedBatch batch{
+      .shared = {.world = {.objects = *std::move(objects)},
+                 .values = domain.default_values,
+                 .objective = *objective},
+      .agent_count = request.agent_count(),
+      .values = read.PerAgent(request.values(), domain.default_values.size(), "values"),
+      .facts = read.Lists(request.facts(), "facts"),
+      .calls = read.Lists(request.agent_calls(), "agent_calls"),
+      .seeds = read.PerAgent(request.seeds(), 1, "seeds")};
+  read.Array(request.world_facts(), "world_facts").Unpack(batch.shared.world.facts);
+  read.Array(request.calls(), "calls").Unpack(batch.shared.calls);
+  read.Array(request.goal(), "goal").Unpack(batch.shared.goal);
+  if (!read.status().ok()) return read.status();
+
+  const int ways =
+      !request.plan().empty() + !batch.shared.calls.empty() + !batch.calls.ends.empty();
+  if (ways > 1 || (ways == 0 && batch.agent_count > 0)) {
+    return absl::InvalidArgumentError("plan: give exactly one of plan, calls and agent_calls");
+  }
+  if (!request.plan().empty()) {
+    const absl::Status status = ReadPlan(domain, request.plan(), batch.shared);
+    if (!status.ok()) return status;
+  }
+  return batch;
+}
+
+void EncodeResults(const BatchResults& results, Objective objective, v1::PlanBatchReply& reply) {
+  const std::size_t count = results.size();
+  std::string& outcomes = *reply.mutable_outcomes();
+  outcomes.resize(count);
+  std::transform(results.outcomes.begin(), results.outcomes.end(), outcomes.begin(),
+                 [](Outcome outcome) { return EncodeEnum<char>(outcome); });
+  if (!results.steps.words.empty()) EncodeLists(results.steps, count, *reply.mutable_steps());
+  if (!results.waits.words.empty()) EncodeLists(results.waits, count, *reply.mutable_waits());
+  if (!results.missing.words.empty()) EncodeLists(results.missing, count, *reply.mutable_missing());
+  if (!results.tasks_left.words.empty()) {
+    EncodeLists(results.tasks_left, count, *reply.mutable_tasks_left());
+  }
+  if (objective != Objective::kFirst) {
+    reply.mutable_totals()->Assign(results.totals.begin(), results.totals.end());
+    reply.mutable_totals()->Resize(static_cast<int>(count), 0);
+  }
+  reply.mutable_unproven()->Assign(results.unproven.begin(), results.unproven.end());
+  for (const BatchResults::Message& message : results.messages) {
+    v1::AgentMessage& out = *reply.add_messages();
+    out.set_agent(message.agent);
+    out.set_text(message.text);
+  }
+  reply.set_search_steps(results.search_steps);
+}
+
+absl::Status DecodeResults(const v1::PlanBatchReply& reply, std::size_t agent_count,
+                           BatchResults& results) {
+  const std::string& outcomes = reply.outcomes();
+  if (outcomes.size() != agent_count) {
+    return absl::InternalError(
+        absl::StrCat("the reply has ", outcomes.size(), " outcomes for ", agent_count, " agents"));
+  }
+  results.outcomes.resize(agent_count);
+  for (std::size_t agent = 0; agent < agent_count; ++agent) {
+    const auto outcome = DecodeEnum(outcomes[agent], Outcome::kError);
+    if (!outcome) return absl::InternalError("the reply has an unknown outcome");
+    results.outcomes[agent] = *outcome;
+  }
+  ArrayReader read(agent_count);
+  read.Lists(reply.steps(), "steps", results.steps);
+  read.Lists(reply.tasks_left(), "tasks_left", results.tasks_left);
+  read.Lists(reply.waits(), "waits", results.waits);
+  read.Lists(reply.missing(), "missing", results.missing);
+  if (!read.status().ok()) {
+    return absl::InternalError(absl::StrCat("the reply is malformed: ", read.status().message()));
+  }
+  results.totals.assign(reply.totals().begin(), reply.totals().end());
+  results.unproven.assign(reply.unproven().begin(), reply.unproven().end());
+  results.messages.clear();
+  for (const v1::AgentMessage& message : reply.messages()) {
+    results.messages.push_back({message.agent(), message.text()});
+  }
+  results.search_steps = reply.search_steps();
+  return absl::OkStatus();
+}
+
+}  // namespace htn::wire

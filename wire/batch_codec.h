@@ -1,0 +1,33 @@
+// Batches and their results, to and from the messages of `PlanBatch`.
+#pragma once
+
+#include <cstddef>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "planner/language/domain.h"
+#include "wire/batch.h"
+#include "wire/batch_results.h"
+
+namespace htn::v1 {
+class PlanBatchReply;
+class PlanBatchRequest;
+}  // namespace htn::v1
+
+namespace htn::wire {
+
+// Sets every field but `domain`, `version`, `budget` and `no_cache`. `request` may be reused.
+void EncodeBatch(const Batch& batch, v1::PlanBatchRequest& request);
+
+// Checks the shape of every array; the planner checks the words. INVALID_ARGUMENT names the field.
+// The result points into `request`.
+absl::StatusOr<PackedBatch> DecodeBatch(const Domain& domain, const v1::PlanBatchRequest& request);
+
+// Sets every field of an empty reply but the versions.
+void EncodeResults(const BatchResults& results, Objective objective, v1::PlanBatchReply& reply);
+
+// Replaces `results`, reusing its memory. Fails if the reply is malformed or has another size.
+absl::Status DecodeResults(const v1::PlanBatchReply& reply, std::size_t agent_count,
+                           BatchResults& results);
+
+}  // namespace htn::wire

@@ -1,0 +1,42 @@
+#include "wire/batch_results.h"
+
+#include <algorithm>
+
+namespace htn::wire {
+
+Result BatchResults::operator[](std::size_t agent) const {
+  Result result{.outcome = outcomes[agent],
+                .proven_best = !std::binary_search(unproven.begin(), unproven.end(), agent),
+                .steps = steps[agent],
+                .tasks_left = tasks_left[agent],
+                .waits = waits[agent],
+                .missing = missing[agent],
+                .value = agent < totals.size() ? totals[agent] : 0};
+  const auto message = std::partition_point(messages.begin(), messages.end(),
+                                            [&](const Message& m) { return m.agent < agent; });
+  if (message != messages.end() && message->agent == agent) result.message = message->text;
+  return result;
+}
+
+void BatchResults::Add(const Result& result) {
+  const std::size_t agent = size();
+  outcomes.push_back(result.outcome);
+  search_steps += result.search_steps;
+  steps.Set(agent, result.steps);
+  tasks_left.Set(agent, result.tasks_left);
+  waits.Set(agent, result.waits);
+  missing.Set(agent, result.missing);
+  if (result.value != 0) {
+    totals.resize(agent);
+    totals.push_back(result.value);
+  }
+  if (!result.proven_best) unproven.push_back(agent);
+  if (!result.message.empty()) messages.push_back({agent, std::string(result.message)});
+}
+
+void BatchResults::Add(const BatchResults& later) {
+  for (std::size_t agent = 0; agent < later.size(); ++agent) Add(later[agent]);
+  search_steps += later.search_steps;
+}
+
+}  // namespace htn::wire

@@ -1,0 +1,41 @@
+// The results of a batch, as flat arrays.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "planner/search/request.h"
+#include "wire/words.h"
+
+namespace htn::wire {
+
+struct BatchResults {
+  struct Message {
+    std::size_t agent = 0;
+    std::string text;
+  };
+
+  std::vector<Outcome> outcomes;  // One for each agent.
+  WordLists steps;
+  WordLists tasks_left;
+  WordLists waits;
+  WordLists missing;
+  std::vector<double> totals;         // `Result::value`. Agents past its end have 0.
+  std::vector<std::size_t> unproven;  // The agents whose plan is not proven best, ascending.
+  std::vector<Message> messages;      // By agent, ascending.
+  std::int64_t search_steps = 0;      // Of all agents together.
+
+  std::size_t size() const { return outcomes.size(); }
+
+  // Views into this object, without `cached`, `search_steps` or an explanation.
+  Result operator[](std::size_t agent) const;
+
+  // Copies the next agent's result.
+  void Add(const Result& result);
+  // Copies the results of the agents that follow.
+  void Add(const BatchResults& later);
+};
+
+}  // namespace htn::wire
