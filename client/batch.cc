@@ -1,0 +1,177 @@
+#include "client/batch.h"
+
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "planner/language/names.h"
+#include "planner/language/spelling.h"
+#include "wire/nodes.h"
+
+namespace htn::client {
+namespace {
+
+Node EntryOf(const Node& map, std::string_view key) {
+  for (std::size_t i = 0; i + 1 < map.items.size(); i += 2) {
+    if (map.items[i].text == key) return map.items[i + 1];
+  }
+  return {};
+}
+
+// The kind that `KindOf` gives for a type's C++ counterpart.
+Kind ValueKind(Type type) {
+  if (type.is_float()) return Kind::kFloat;
+  return type.kind == Kind::kEnum ? Kind::kObject : type.kind;
+}
+
+bool IsValue(const Variable& variable) {
+  return variable.scope == Scope::kState && variable.keys.empty();
+}
+
+}  // namespace
+
+std::string ScriptText(const Node& node, const Problem& problem) {
+  if (problem.script == nullptr) return "";
+  const Node plan = EntryOf(node, "plan");  // One string, or a list of them.
+  std::string text = plan.text;
+  for (const Node& item : plan.items) absl::StrAppend(&text, text.empty() ? "" : ", ", item.text);
+  return text;
+}
+
+Batch::Batch(const RemoteDomain& domain, const Node& problem) {
+  absl::StatusOr<Problem> read = ReadProblem(*domain.domain, problem);
+  status_ = read.status();
+  first_ = read.ok() ? *std::move(read) : Problem{.values = domain.domain->default_values};
+  objects_ = EntryOf(problem, "objects");
+  for (Word number = 0; const std::string& id : first_.world.objects.ids) {
+    symbols_[id] = {++number};
+  }
+  data_.shared = first_;
+  data_.plan = ScriptText(problem, first_);
+
+  BatchContext context{domain.domain, domain.version, first_.world.objects, first_.objective};
+  for (Word action = 0; domain.domain->is_action(action); ++action) {
+    context.call_sizes.push_back(CallSize(*domain.domain, action));
+  }
+  context_ = std::make_shared<const BatchContext>(std::move(context));
+}
+
+Symbol Batch::FindMember(std::string_view enum_name, std::string_view member) {
+  const std::optional<Type> type = FindType(domain(), enum_name);
+  if (!type || type->kind != Kind::kEnum) {
+    FailUnknown("enum", enum_name, DidYouMean(enum_name, NamesOf(domain().enums)));
+    return {};
+  }
+  if (const std::optional<Word> word = htn::FindMember(domain(), type->index, member)) {
+    return {*word};
+  }
+  const EnumType& declaration = domain().enums[type->index];
+  FailUnknown(declaration.name, member, DidYouMean(member, declaration.members));
+  return {};
+}
+
+Symbol Batch::FindObject(const std::string& id) {
+  if (const auto found = symbols_.find(id); found != symbols_.end()) return found->second;
+  FailUnknown("object", id, DidYouMean(id, context_->objects.ids));
+  return {};
+}
+
+int Batch::FindAction(std::string_view name) {
+  const std::optional<int> callee = FindCallee(domain(), name);
+  if (callee && domain().is_action(*callee)) return *callee;
+  FailUnknown("action", name, DidYouMean(name, NamesOf(domain().actions)));
+  return -1;
+}
+
+std::vector<Word> Batch::FindTasks(const std::string& plan) {
+  Node node{.shape = Node::Shape::kMap};
+  wire::AddEntry(node, "plan", wire::ScalarNode(plan));
+  wire::AddEntry(node, "objects", objects_);
+  absl::StatusOr<Problem> problem = ReadProblem(domain(), node);
+  status_.Update(problem.status());
+  if (!problem.ok()) return {};
+  if (problem->script != nullptr) {
+    Fail(absl::StrCat("an agent's own tasks need literal arguments and no loop: '", plan, "'"));
+  }
+  return std::move(problem->calls);
+}
+
+void Batch::Clear() {
+  data_.agents.clear();
+  data_.shared.world.facts.resize(first_.world.facts.size());
+  data_.shared.calls = first_.calls;
+  calls_differ_ = false;
+}
+
+AgentWriter Batch::AddAgent(Words tasks) {
+  Agent agent = AgentOf(first_);
+  agent.calls = tasks;
+  agent.script = nullptr;
+  return AddResolved(agent);
+}
+
+AgentWriter Batch::AddResolved(const Agent& agent) {
+  const bool shares_tasks =
+      (agent.script == nullptr) == (first_.script == nullptr) &&
+      std::equal(agent.calls.begin(), agent.calls.end(), first_.calls.begin(), first_.calls.end());
+  if (!shares_tasks && !calls_differ_) GiveEachAgentItsCalls();
+  if (agent.script != nullptr && first_.script == nullptr) {
+    Fail("an agent's own tasks need literal arguments and no loop");
+  }
+  wire::Agents& agents = data_.agents;
+  agents.Add({.values = agent.values,
+              .facts = agent.facts,
+              .calls = calls_differ_ ? agent.calls : Words(),
+              .seed = agent.seed});
+  return {&agents, agents.values.data() + agents.values.size() - agent.values.size()};
+}
+
+void Batch::GiveEachAgentItsCalls() {
+  if (first_.script != nullptr) {
+    Fail(absl::StrCat("agents cannot have tasks of their own beside the plan '", data_.plan,
+                      "', which has a loop or an argument that is not a literal"));
+  }
+  for (std::size_t agent = 0; agent < size(); ++agent) data_.agents.calls.Set(agent, first_.calls);
+  data_.shared.calls.clear();
+  calls_differ_ = true;
+}
+
+int Batch::Find(std::string_view name, Kind kind, std::size_t key_count) {
+  const std::optional<int> found = htn::FindVariable(domain(), name);
+  if (!found) {
+    FailUnknown("variable", name, DidYouMean(name, NamesOf(domain().variables)));
+    return -1;
+  }
+  const Variable& variable = domain().variables[*found];
+  if (ValueKind(variable.type) != kind) {
+    Fail(absl::StrCat("'", variable.name, "' has the type ", SpellType(domain(), variable.type),
+                      ", but was looked up as another"));
+    return -1;
+  }
+  if (variable.keys.size() != key_count) {
+    Fail(absl::StrCat("'", variable.name, "' has ", variable.keys.size(),
+                      " key(s), but was looked up with ", key_count));
+    return -1;
+  }
+  return *found;
+}
+
+int Batch::OffsetOf(int variable) const {
+  const std::vector<Variable>& variables = domain().variables;
+  if (variable < 0 || !IsValue(variables[variable])) return -1;
+  int offset = 0;
+  for (int earlier = 0; earlier < variable; ++earlier) {
+    if (IsValue(variables[earlier])) offset += variables[earlier].type.width();
+  }
+  return offset;
+}
+
+void Batch::Fail(const std::string& message) {
+  status_.Update(absl::InvalidArgumentError(message));
+}
+
+void Batch::FailUnknown(const std::string& what, std::string_view name, const std::string& hint) {
+  Fail(absl::StrCat("unknown ", what, " '", std::string(name), "'", hint));
+}
+
+}  // namespace htn::client

@@ -1,0 +1,102 @@
+#include "client/cli/backend.h"
+
+#include <chrono>
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "client/domain_files.h"
+#include "planner/cache/plan_cache.h"
+#include "planner/compiler/compiler.h"
+#include "planner/search/planner.h"
+
+namespace htn::cli {
+namespace {
+
+using client::SearchOptions;
+using client::Seconds;
+
+class LocalBackend : public Backend {
+ public:
+  explicit LocalBackend(const std::shared_ptr<const Domain>& domain)
+      : Backend(domain), program_(Compile(domain)) {}
+
+ private:
+  absl::StatusOr<Answer> Search(const Node&, const Problem& problem, const SearchOptions& search,
+                                bool explain) override {
+    using Clock = std::chrono::steady_clock;
+    constexpr std::int64_t kStepsBetweenLooksAtTheClock = 50'000;
+
+    const Clock::time_point start = Clock::now();
+    if (absl::Status status = planner_.Load(program_, problem.world); !status.ok()) return status;
+    const Options options{.objective = problem.objective,
+                          .goal = problem.goal,
+                          .budget = BudgetOf(search),
+                          .explain = explain,
+                          .cache = search.no_cache ? nullptr : &cache_};
+    const Agent agent = AgentOf(problem);
+    planner_.Start(agent, options);
+    while (!planner_.Advance(kStepsBetweenLooksAtTheClock)) {
+      if (search.time_limit > Seconds(0) && Clock::now() - start >= search.time_limit) {
+        planner_.Stop();
+        break;
+      }
+    }
+    return MakeAnswer(domain(), problem.world.objects, problem.objective, planner_.result());
+  }
+
+  std::shared_ptr<const Program> program_;
+  PlanCache cache_{kCacheBytes};
+  Planner planner_;
+};
+
+class RemoteBackend : public Backend {
+ public:
+  RemoteBackend(client::Client client, const client::RemoteDomain& remote)
+      : Backend(remote.domain), client_(std::move(client)), version_(remote.version) {}
+
+ private:
+  absl::StatusOr<Answer> Search(const Node& node, const Problem&, const SearchOptions& search,
+                                bool explain) override {
+    return client_.WithTimeout(kSearchTimeout + search.time_limit)
+        .Plan(domain().name, node, {.version = version_, .explain = explain, .search = search});
+  }
+
+  client::Client client_;
+  std::string version_;
+};
+
+}  // namespace
+
+absl::StatusOr<Answer> Backend::Plan(const std::string& file, const Node& node,
+                                     const SearchOptions& search, bool explain) {
+  const absl::StatusOr<Problem> problem = ReadProblem(domain(), node, file);
+  if (!problem.ok()) return problem.status();
+  absl::StatusOr<Answer> answer = Search(node, *problem, search, explain);
+  if (!absl::IsInvalidArgument(answer.status())) return answer;
+  return absl::InvalidArgumentError(
+      absl::StrCat(file, ":", node.line, ":", node.column, ": error: ", answer.status().message()));
+}
+
+absl::StatusOr<std::unique_ptr<Backend>> OpenBackend(const std::string& domain,
+                                                     const std::string& server) {
+  if (server.empty()) {
+    const auto loaded = client::DomainOrErrors(client::LoadDomainFile(domain));
+    if (!loaded.ok()) return loaded.status();
+    return std::make_unique<LocalBackend>(*loaded);
+  }
+  client::Client client(server);
+  const absl::StatusOr<client::RemoteDomain> remote = client.GetDomain(domain);
+  if (!remote.ok()) return remote.status();
+  return std::make_unique<RemoteBackend>(std::move(client), *remote);
+}
+
+Budget BudgetOf(const SearchOptions& search) {
+  Budget budget;
+  if (search.time_limit > Seconds(0)) budget.steps = std::numeric_limits<std::int64_t>::max() / 2;
+  if (search.max_steps > 0) budget.steps = search.max_steps;
+  if (search.max_depth > 0) budget.depth = search.max_depth;
+  if (search.max_bytes > 0) budget.bytes = search.max_bytes;
+  return budget;
+}
+
+}  // namespace htn::cli

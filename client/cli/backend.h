@@ -1,0 +1,48 @@
+// Where a command's plans come from: this process, or a server.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "client/client.h"
+#include "planner/answer/answer.h"
+#include "planner/language/document.h"
+#include "planner/language/problem.h"
+
+namespace htn::cli {
+
+inline constexpr std::int64_t kCacheBytes = 64 << 20;  // Of an in-process plan cache.
+// How long a server may take over a search, beyond any time limit.
+inline constexpr client::Seconds kSearchTimeout{300};
+
+// One version of one domain.
+class Backend {
+ public:
+  explicit Backend(std::shared_ptr<const Domain> domain) : domain_(std::move(domain)) {}
+  virtual ~Backend() = default;
+
+  const Domain& domain() const { return *domain_; }
+
+  // The problem is read here even for a server, so that a mistake has its place in `file`. Such a
+  // mistake is INVALID_ARGUMENT.
+  absl::StatusOr<Answer> Plan(const std::string& file, const Node& node,
+                              const client::SearchOptions& search, bool explain);
+
+ private:
+  virtual absl::StatusOr<Answer> Search(const Node& node, const Problem& problem,
+                                        const client::SearchOptions& search, bool explain) = 0;
+
+  std::shared_ptr<const Domain> domain_;
+};
+
+// `domain` is a file if `server` is empty, and otherwise a registered name.
+absl::StatusOr<std::unique_ptr<Backend>> OpenBackend(const std::string& domain,
+                                                     const std::string& server);
+
+// The in-process budget for these options.
+Budget BudgetOf(const client::SearchOptions& search);
+
+}  // namespace htn::cli

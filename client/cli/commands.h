@@ -1,0 +1,38 @@
+// The commands of htn. Each writes its result, and nothing else, to standard output.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "client/cli/exit_status.h"
+#include "client/client.h"
+
+namespace htn::cli {
+
+// The command line. Each command reads only what it declares.
+struct Arguments {
+  std::string domain;              // A file, or with a server a registered name.
+  std::string problems;            // A file, or "-" for standard input.
+  std::vector<std::string> files;  // The domains to check, or the test files.
+  std::string server;              // Empty works in-process.
+  std::string version;
+  bool json = false;
+  bool explain = false;
+  client::SearchOptions search;
+  std::size_t batch = 0;  // Agents in a call of `PlanBatch`; 0 calls `Plan`.
+};
+
+ExitStatus RunCheck(const Arguments& arguments);
+ExitStatus RunPlan(const Arguments& arguments);
+ExitStatus RunTest(const Arguments& arguments);
+ExitStatus RunBench(const Arguments& arguments);
+ExitStatus RunInit(const Arguments& arguments);
+
+ExitStatus RunPush(const Arguments& arguments);
+ExitStatus RunList(const Arguments& arguments);
+ExitStatus RunGet(const Arguments& arguments);
+ExitStatus RunRollBack(const Arguments& arguments);
+ExitStatus RunDelete(const Arguments& arguments);
+
+}  // namespace htn::cli

@@ -1,0 +1,165 @@
+// htn: checks, tests and times domains, plans with them, and manages those of a server.
+#include <CLI/CLI.hpp>
+#include <cstdint>
+#include <iostream>
+#include <string>
+
+#include "absl/strings/numbers.h"
+#include "client/cli/commands.h"
+#include "wire/endpoint.h"
+
+namespace htn::cli {
+namespace {
+
+constexpr const char* kDomainHelp = "A domain file; with --server, a registered name";
+
+// CLI11's own checks let "nan" through, and print their bounds in 309 digits.
+CLI::Validator PositiveUpTo(std::int64_t most) {
+  return {[most](const std::string& text) -> std::string {
+            double value = 0;
+            if (absl::SimpleAtod(text, &value) && value > 0 && value <= most) return "";
+            return "'" + text + "' is not a number above 0 and up to " + std::to_string(most);
+          },
+          ""};
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "htn " HTN_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Exit status: 0 success; 1 no plan or a failed test; 2 bad input, missing facts or an "
+        "error; 3 out of budget.");
+    AddDomainCommands();
+    AddRegistryCommands();
+  }
+
+  ExitStatus Run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kBadInput;
+    }
+    if (run_ != nullptr) return run_(arguments_);
+    std::cerr << app_.help();
+    return ExitStatus::kBadInput;
+  }
+
+ private:
+  using Command = ExitStatus (*)(const Arguments&);
+
+  void AddDomainCommands() {
+    CLI::App& init = Add("init", "Write a starter domain and its test file", RunInit);
+    init.add_option("NAME", arguments_.domain, "The domain's name, after any folder; or a folder");
+
+    CLI::App& check = Add("check", "Report the errors and warnings in domains", RunCheck);
+    check.add_option("DOMAIN", arguments_.files, kDomainHelp)->required();
+    AddServer(check);
+
+    CLI::App& plan = Add("plan", "Find the plan for a problem, or for each of many", RunPlan);
+    AddProblems(plan);
+    plan.add_flag("--explain", arguments_.explain, "Show what the search tried, and why it failed");
+    plan.add_option_function<double>(
+            "--time-limit",
+            [this](double seconds) { arguments_.search.time_limit = client::Seconds(seconds); },
+            "Time for each problem, in place of the default step budget")
+        ->type_name("SECONDS")
+        ->check(PositiveUpTo(1'000'000));
+    AddSearch(plan);
+    AddServer(plan);
+
+    CLI::App& test = Add("test", "Run the cases in test files", RunTest);
+    test.add_option("TEST_FILE", arguments_.files, "A file of cases")->required();
+    AddSearch(test);
+    AddServer(test);
+
+    CLI::App& bench = Add("bench", "Time the planning of problems", RunBench);
+    AddProblems(bench);
+    AddSearch(bench);
+    CLI::Option* server = AddServer(bench);
+    bench.add_option("--batch", arguments_.batch, "Send this many agents in each call")
+        ->type_name("N")
+        ->check(PositiveUpTo(1'000'000))
+        ->needs(server);
+  }
+
+  void AddRegistryCommands() {
+    AddRegistry("push", "Register a domain, with the files that it imports", RunPush)
+        .add_option("FILE", arguments_.domain, "The domain's root file")
+        ->required();
+    AddRegistry("list", "List the registered domains", RunList);
+    AddName(AddRegistry("get", "Print a registered domain's versions and sources", RunGet));
+    CLI::App& rollback = AddRegistry("rollback", "Go back to an earlier version", RunRollBack);
+    AddName(rollback);
+    rollback.add_option("--to", arguments_.version, "A kept version (default: the previous one)")
+        ->type_name("VERSION");
+    AddName(AddRegistry("delete", "Remove a domain and all its versions", RunDelete));
+  }
+
+  CLI::App& Add(const char* name, const char* description, Command run) {
+    return *app_.add_subcommand(name, description)->callback([this, run] { run_ = run; });
+  }
+
+  CLI::App& AddRegistry(const char* name, const char* description, Command run) {
+    CLI::App& command = Add(name, description, run);
+    command.preparse_callback([this](std::size_t) { arguments_.server = wire::kDefaultAddress; });
+    AddServer(command)->description(std::string("The server (default ") + wire::kDefaultAddress +
+                                    ")");
+    return command;
+  }
+
+  void AddName(CLI::App& command) {
+    command.add_option("NAME", arguments_.domain, "A registered domain")->required();
+  }
+
+  // An empty address, as from an unset shell variable, must not quietly mean "in-process".
+  CLI::Option* AddServer(CLI::App& command) {
+    return command.add_option("--server", arguments_.server, "Use this server, as HOST:PORT")
+        ->type_name("ADDR")
+        ->check([](const std::string& text) { return text.empty() ? "the address is empty" : ""; });
+  }
+
+  void AddProblems(CLI::App& command) {
+    command.add_option("DOMAIN", arguments_.domain, kDomainHelp)->required();
+    command
+        .add_option("PROBLEM", arguments_.problems,
+                    "A YAML or JSON file; a .jsonl file with one a line; or - to read such lines")
+        ->required();
+    command
+        .add_option_function<std::string>(
+            "--format", [this](const std::string& format) { arguments_.json = format == "json"; },
+            "How to write the result (default text)")
+        ->check(CLI::IsMember({"text", "json"}));
+  }
+
+  void AddSearch(CLI::App& command) {
+    client::SearchOptions& search = arguments_.search;
+    const auto add_limit = [&command](const char* name, std::int64_t& limit, const char* help,
+                                      std::int64_t preset) {
+      command.add_option(name, limit, help + (" (default " + std::to_string(preset) + ")"))
+          ->type_name("N")
+          ->check(PositiveUpTo(1'000'000'000'000'000));
+    };
+    command.add_flag("--no-cache", search.no_cache, "Search afresh for every problem");
+    add_limit("--max-steps", search.max_steps, "Search steps for each problem", Budget().steps);
+    add_limit("--max-depth", search.max_depth, "Unfinished recursive tasks", Budget().depth);
+    add_limit("--max-bytes", search.max_bytes, "Memory for each search", Budget().bytes);
+  }
+
+  CLI::App app_{"Plans with hierarchical task networks, in-process or through htnd.", "htn"};
+  Arguments arguments_;
+  Command run_ = nullptr;
+};
+
+}  // namespace
+}  // namespace htn::cli
+
+int main(int argc, char** argv) {
+  std::ios::sync_with_stdio(false);
+  htn::cli::ExitStatus status = htn::cli::CommandLine().Run(argc, argv);
+  if (!std::cout.flush()) {
+    status = htn::cli::Fail(absl::DataLossError("cannot write to standard output"));
+  }
+  return static_cast<int>(status);
+}

@@ -1,0 +1,27 @@
+// Which of a domain's methods were part of some plan.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "planner/language/domain.h"
+#include "planner/search/explanation.h"
+
+namespace htn::cli {
+
+class MethodCoverage {
+ public:
+  // `domain` must outlive this object.
+  explicit MethodCoverage(const Domain& domain) : domain_(domain) {}
+
+  void Add(const Explanation& explanation);
+
+  // How many methods were chosen, and then a line for each of the others.
+  std::string Report() const;
+
+ private:
+  const Domain& domain_;
+  std::set<const Method*> chosen_;
+};
+
+}  // namespace htn::cli

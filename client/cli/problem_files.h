@@ -1,0 +1,26 @@
+// Reading problem and test files.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "planner/language/document.h"
+
+namespace htn::cli {
+
+absl::StatusOr<Node> ReadDocument(const std::string& path);
+
+// True for a .jsonl file and for "-", standard input: both hold one problem a line.
+bool HoldsManyProblems(const std::string& path);
+
+// The name for `path` in messages.
+std::string DisplayName(const std::string& path);
+
+// Gets a problem, or why it cannot be parsed. Returning an error ends the reading.
+using ProblemVisitor = std::function<absl::Status(absl::StatusOr<Node> problem)>;
+
+// Visits each problem as soon as it is read. Fails if the file is unreadable or holds none.
+absl::Status ForEachProblem(const std::string& path, const ProblemVisitor& visit);
+
+}  // namespace htn::cli

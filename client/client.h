@@ -1,0 +1,105 @@
+// A connection to htnd.
+//
+//   Client client("127.0.0.1:7420");
+//   absl::StatusOr<PlanReply> reply =
+//       client.Plan("guard", ProblemBuilder("fight").Set("ammo", 3).Build());
+//
+// A client is cheap to copy and safe to share between threads. It connects on first use, and again
+// after a lost connection. How a search ended is an `Outcome` in the reply. A status is for a bad
+// request (INVALID_ARGUMENT), an unknown domain (NOT_FOUND), a version that is no longer kept
+// (FAILED_PRECONDITION), or trouble on the way (UNAVAILABLE, DEADLINE_EXCEEDED and others).
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/batch.h"
+#include "client/batch_plans.h"
+#include "client/pending.h"
+#include "client/registry_types.h"
+#include "planner/answer/answer.h"
+#include "planner/language/document.h"
+
+namespace grpc {
+class Channel;
+}  // namespace grpc
+
+namespace htn::client {
+
+using Seconds = std::chrono::duration<double>;
+
+// Zero takes the server's default, and a value above its maximum is lowered to that.
+struct SearchOptions {
+  std::int64_t max_steps = 0;  // These three are the `Budget` of each agent's search.
+  std::int64_t max_depth = 0;
+  std::int64_t max_bytes = 0;
+  // For all of a call's agents together; it replaces the default `max_steps`. Unlike the client's
+  // timeout it still gives a reply, with the best plan so far under an optimising objective.
+  Seconds time_limit{0};
+  bool no_cache = false;
+};
+
+struct PlanOptions {
+  std::string version;  // Empty for the current one.
+  bool explain = false;
+  SearchOptions search;
+};
+
+struct PlanReply : Answer {
+  std::string version;  // The one that made this answer.
+};
+
+class Client {
+ public:
+  static constexpr Seconds kDefaultTimeout{10};
+
+  // Connects without encryption to a gRPC target, such as "host:port".
+  explicit Client(const std::string& address);
+  // For credentials or channel arguments of your own. Lift gRPC's 4 MiB limit on replies with
+  // `ChannelArguments::SetMaxReceiveMessageSize`, or large batches will fail.
+  explicit Client(const std::shared_ptr<grpc::Channel>& channel);
+
+  // The same connection, with calls that end as DEADLINE_EXCEEDED after `timeout`.
+  Client WithTimeout(Seconds timeout) const;
+
+  // `files` holds the root file and then its imports; see domain_files.h.
+  absl::StatusOr<Registration> RegisterDomain(std::span<const SourceFile> files) const;
+  // An empty version is the current one.
+  absl::StatusOr<RemoteDomain> GetDomain(const std::string& name,
+                                         const std::string& version = "") const;
+  absl::StatusOr<std::vector<DomainInfo>> ListDomains() const;
+  // An empty version is the one that the current version replaced.
+  absl::StatusOr<DomainInfo> RollBackDomain(const std::string& name,
+                                            const std::string& version = "") const;
+  absl::Status DeleteDomain(const std::string& name) const;
+  // `problem` comes from a `ProblemBuilder`, or from `ParseDocument`.
+  absl::StatusOr<PlanReply> Plan(const std::string& domain, const Node& problem,
+                                 const PlanOptions& options = {}) const;
+  absl::StatusOr<BatchPlans> PlanBatch(const Batch& batch, const SearchOptions& options = {}) const;
+
+  // The same calls, returning at once. Their arguments may change or go as soon as they return.
+  Pending<Registration> RegisterDomainAsync(std::span<const SourceFile> files) const;
+  Pending<RemoteDomain> GetDomainAsync(const std::string& name,
+                                       const std::string& version = "") const;
+  Pending<std::vector<DomainInfo>> ListDomainsAsync() const;
+  Pending<DomainInfo> RollBackDomainAsync(const std::string& name,
+                                          const std::string& version = "") const;
+  Pending<std::monostate> DeleteDomainAsync(const std::string& name) const;
+  Pending<PlanReply> PlanAsync(const std::string& domain, const Node& problem,
+                               const PlanOptions& options = {}) const;
+  Pending<BatchPlans> PlanBatchAsync(const Batch& batch, const SearchOptions& options = {}) const;
+
+ private:
+  class Connection;
+
+  std::shared_ptr<Connection> connection_;
+  Seconds timeout_ = kDefaultTimeout;
+};
+
+}  // namespace htn::client

@@ -1,0 +1,40 @@
+// What a server tells of its domains.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "planner/language/diagnostic.h"
+#include "planner/language/domain.h"
+
+namespace htn::client {
+
+struct VersionInfo {
+  std::string version;
+  std::chrono::system_clock::time_point registered_at;
+  bool rolled_back = false;  // Requests may still name it, but a plain rollback passes over it.
+};
+
+struct DomainInfo {
+  std::string name;
+  std::string version;               // The current one.
+  std::vector<VersionInfo> history;  // Every kept version, the latest to be made current first.
+};
+
+struct Registration {
+  DomainInfo info;
+  std::vector<Diagnostic> warnings;
+  bool unchanged = false;  // These sources were already the current version.
+};
+
+// One version of a registered domain, loaded from the server's sources, so that names can be
+// resolved on this side.
+struct RemoteDomain {
+  DomainInfo info;
+  std::string version;  // The one that `domain` holds.
+  std::shared_ptr<const Domain> domain;
+};
+
+}  // namespace htn::client

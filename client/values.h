@@ -1,0 +1,61 @@
+// The C++ types that stand for a domain's values in a batch, and their words.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+
+#include "planner/language/value.h"
+
+namespace htn::client {
+
+using Vec3 = std::array<double, 3>;
+
+// An enum member or an object; see `Batch::FindMember` and `Batch::FindObject`. The default is the
+// null object.
+struct Symbol {
+  Word word = 0;
+
+  friend bool operator==(Symbol, Symbol) = default;
+};
+
+template <typename T>
+concept Value = std::same_as<T, bool> || std::same_as<T, std::int64_t> || std::same_as<T, double> ||
+    std::same_as<T, Vec3> || std::same_as<T, Symbol>;
+
+// A probability counts as a float, and an enum as an object.
+template <Value T>
+constexpr Kind KindOf() {
+  if (std::same_as<T, bool>) return Kind::kBool;
+  if (std::same_as<T, std::int64_t>) return Kind::kInt;
+  if (std::same_as<T, double>) return Kind::kFloat;
+  return std::same_as<T, Vec3> ? Kind::kVec3 : Kind::kObject;
+}
+
+template <Value T>
+constexpr auto ToWords(const T& value) {
+  if constexpr (std::same_as<T, Vec3>) {
+    return std::array{FromFloat(value[0]), FromFloat(value[1]), FromFloat(value[2])};
+  } else if constexpr (std::same_as<T, double>) {
+    return std::array{FromFloat(value)};
+  } else if constexpr (std::same_as<T, Symbol>) {
+    return std::array{value.word};
+  } else {
+    return std::array{Word{value}};
+  }
+}
+
+template <Value T>
+constexpr T FromWords(const Word* words) {
+  if constexpr (std::same_as<T, Vec3>) {
+    return {ToFloat(words[0]), ToFloat(words[1]), ToFloat(words[2])};
+  } else if constexpr (std::same_as<T, double>) {
+    return ToFloat(*words);
+  } else if constexpr (std::same_as<T, Symbol>) {
+    return {*words};
+  } else {
+    return static_cast<T>(*words);
+  }
+}
+
+}  // namespace htn::client
