@@ -30,7 +30,11 @@ add_subdirectory(planner)
 if(HTN_BUILD_SERVICE)
   add_subdirectory(proto)
   add_subdirectory(wire)
+<<<<<<< Updated upstream
   add_subdirectory(client)
+=======
+  add_subdirectory(server)
+>>>>>>> Stashed changes
 endif()
 if(HTN_BUILD_TESTS)
   enable_testing()

@@ -31,7 +31,10 @@ void BatchResults::Add(const Result& result) {
     totals.push_back(result.value);
   }
   if (!result.proven_best) unproven.push_back(agent);
-  if (!result.message.empty()) messages.push_back({agent, std::string(result.message)});
+  if (!result.message.empty()) {
+    messages.push_back({agent, std::string(result.message)});
+    message_bytes += result.message.size();
+  }
 }
 
 void BatchResults::Add(const BatchResults& later) {

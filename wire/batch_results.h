@@ -26,8 +26,15 @@ struct BatchResults {
   std::vector<std::size_t> unproven;  // The agents whose plan is not proven best, ascending.
   std::vector<Message> messages;      // By agent, ascending.
   std::int64_t search_steps = 0;      // Of all agents together.
+  std::size_t message_bytes = 0;      // Of the messages that `Add` has copied.
 
   std::size_t size() const { return outcomes.size(); }
+
+  // The least that a reply can take to carry these results.
+  std::size_t least_bytes() const {
+    return size() + steps.words.size() + tasks_left.words.size() + waits.words.size() +
+           missing.words.size() + message_bytes;
+  }
 
   // Views into this object, without `cached`, `search_steps` or an explanation.
   Result operator[](std::size_t agent) const;

@@ -1,0 +1,16 @@
+// The most that one request may ask for.
+#pragma once
+
+#include <cstddef>
+
+#include "planner/search/request.h"
+
+namespace htn::server {
+
+struct PlanLimits {
+  // A request's budget, the default one too, is lowered to this. The steps take a few minutes.
+  Budget budget = {.steps = 100'000'000'000, .depth = 10'000'000, .bytes = 1 << 30};
+  std::size_t batch_agents = 1'000'000;
+};
+
+}  // namespace htn::server

@@ -1,0 +1,156 @@
+#include "server/metrics/metrics.h"
+
+#include <prometheus/counter.h>
+#include <prometheus/exposer.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+
+namespace htn::server {
+namespace {
+
+using absl::StatusCode;
+
+constexpr std::array kRpcNames = {"RegisterDomain", "CheckDomain",  "GetDomain", "ListDomains",
+                                  "RollBackDomain", "DeleteDomain", "Plan",      "PlanBatch"};
+static_assert(kRpcNames.size() == static_cast<int>(Rpc::kPlanBatch) + 1);
+
+constexpr std::array kOutcomeNames = {"found", "no_plan", "needs_facts", "budget_exhausted",
+                                      "error"};
+static_assert(kOutcomeNames.size() == static_cast<int>(Outcome::kError) + 1);
+
+// The last stands for any other.
+constexpr std::array kCodes = {StatusCode::kOk,
+                               StatusCode::kCancelled,
+                               StatusCode::kInvalidArgument,
+                               StatusCode::kDeadlineExceeded,
+                               StatusCode::kNotFound,
+                               StatusCode::kResourceExhausted,
+                               StatusCode::kFailedPrecondition,
+                               StatusCode::kUnavailable,
+                               StatusCode::kInternal};
+
+class ReadingsCollector final : public prometheus::Collectable {
+ public:
+  explicit ReadingsCollector(std::function<Metrics::Readings()> read) : read_(std::move(read)) {}
+
+  std::vector<prometheus::MetricFamily> Collect() const override {
+    const Metrics::Readings now = read_();
+    return {
+        Counter("htn_cache_hits_total", "Look-ups that the plan cache answered.", now.cache.hits),
+        Counter("htn_cache_misses_total", "Look-ups that the plan cache could not answer.",
+                now.cache.misses),
+        Counter("htn_cache_evictions_total", "Entries dropped from the plan cache to make room.",
+                now.cache.evictions),
+        Gauge("htn_cache_entries", "Entries in the plan cache.", now.cache.entries),
+        Gauge("htn_cache_bytes", "Memory that the plan cache holds.", now.cache.bytes),
+        Gauge("htn_queue_depth", "Searches that wait for a thread.", now.queue_depth),
+        Gauge("htn_domains", "Registered domains.", now.domains),
+    };
+  }
+
+ private:
+  static prometheus::MetricFamily Counter(const char* name, const char* help, double value) {
+    return {name, help, prometheus::MetricType::Counter, {{.counter = {value}}}};
+  }
+
+  static prometheus::MetricFamily Gauge(const char* name, const char* help, double value) {
+    return {name, help, prometheus::MetricType::Gauge, {{.gauge = {value}}}};
+  }
+
+  std::function<Metrics::Readings()> read_;
+};
+
+}  // namespace
+
+struct Metrics::Series {
+  std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
+  std::shared_ptr<ReadingsCollector> readings;
+  std::array<std::array<prometheus::Counter*, kCodes.size()>, kRpcNames.size()> requests{};
+  std::array<prometheus::Histogram*, kRpcNames.size()> durations{};
+  std::array<prometheus::Counter*, kOutcomeNames.size()> plans{};
+  prometheus::Counter* search_steps = nullptr;
+  prometheus::Histogram* batch_agents = nullptr;
+  std::unique_ptr<prometheus::Exposer> exposer;
+
+  auto& Counters(const char* name, const char* help) const {
+    return prometheus::BuildCounter().Name(name).Help(help).Register(*registry);
+  }
+
+  auto& Histograms(const char* name, const char* help) const {
+    return prometheus::BuildHistogram().Name(name).Help(help).Register(*registry);
+  }
+};
+
+Metrics::Metrics(std::function<Readings()> read) : series_(std::make_unique<Series>()) {
+  using Buckets = prometheus::Histogram::BucketBoundaries;
+  Series& series = *series_;
+  series.readings = std::make_shared<ReadingsCollector>(std::move(read));
+
+  auto& requests = series.Counters("htn_requests_total", "Finished requests.");
+  auto& durations =
+      series.Histograms("htn_request_duration_seconds", "Time from a parsed request to its reply.");
+  const Buckets seconds = {1e-5, 2.5e-5, 1e-4, 2.5e-4, 1e-3, 2.5e-3, 0.01, 0.025, 0.1, 0.25, 1, 10};
+  for (std::size_t rpc = 0; rpc < kRpcNames.size(); ++rpc) {
+    series.durations[rpc] = &durations.Add({{"method", kRpcNames[rpc]}}, seconds);
+    for (std::size_t code = 0; code < kCodes.size(); ++code) {
+      series.requests[rpc][code] = &requests.Add(
+          {{"method", kRpcNames[rpc]}, {"code", absl::StatusCodeToString(kCodes[code])}});
+    }
+  }
+
+  auto& plans = series.Counters("htn_plans_total", "Agents answered, alone or in a batch.");
+  for (std::size_t outcome = 0; outcome < kOutcomeNames.size(); ++outcome) {
+    series.plans[outcome] = &plans.Add({{"outcome", kOutcomeNames[outcome]}});
+  }
+  series.search_steps =
+      &series.Counters("htn_search_steps_total", "Search steps of the agents answered.").Add({});
+  series.batch_agents = &series.Histograms("htn_batch_agents", "Agents in each batch answered.")
+                             .Add({}, Buckets{1, 10, 100, 1e3, 1e4, 1e5, 1e6});
+}
+
+Metrics::~Metrics() = default;
+
+absl::StatusOr<int> Metrics::Listen(const std::string& address) {
+  try {
+    series_->exposer = std::make_unique<prometheus::Exposer>(address);
+  } catch (const std::exception&) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot serve metrics on ", address,
+                     ": the port is in use, or the host is not this machine; see --metrics"));
+  }
+  series_->exposer->RegisterCollectable(series_->registry);
+  series_->exposer->RegisterCollectable(series_->readings);
+  return series_->exposer->GetListeningPorts().front();
+}
+
+void Metrics::RecordRequest(Rpc rpc, StatusCode code, std::chrono::duration<double> duration) {
+  const auto position = std::find(kCodes.begin(), kCodes.end() - 1, code) - kCodes.begin();
+  series_->requests[static_cast<int>(rpc)][position]->Increment();
+  series_->durations[static_cast<int>(rpc)]->Observe(duration.count());
+}
+
+void Metrics::RecordPlan(Outcome outcome, std::int64_t search_steps) {
+  series_->plans[static_cast<int>(outcome)]->Increment();
+  series_->search_steps->Increment(static_cast<double>(search_steps));
+}
+
+void Metrics::RecordBatch(std::span<const Outcome> outcomes, std::int64_t search_steps) {
+  std::array<std::size_t, kOutcomeNames.size()> counts{};
+  for (const Outcome outcome : outcomes) ++counts[static_cast<int>(outcome)];
+  for (std::size_t outcome = 0; outcome < counts.size(); ++outcome) {
+    if (counts[outcome] > 0)
+      series_->plans[outcome]->Increment(static_cast<double>(counts[outcome]));
+  }
+  series_->search_steps->Increment(static_cast<double>(search_steps));
+  series_->batch_agents->Observe(static_cast<double>(outcomes.size()));
+}
+
+}  // namespace htn::server

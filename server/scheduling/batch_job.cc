@@ -1,0 +1,194 @@
+// A batch starts as one part, which plans its agents in order. Whenever a part with more than a
+// slice of work left finds threads idle, it gives each an equal share of its remaining agents. So a
+// small batch never leaves its thread, and an uneven one keeps every thread busy to the end. Parts
+// meet only between slices, and the last to finish joins the results in order.
+#include "server/scheduling/batch_job.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace htn::server {
+namespace {
+
+// Agents unpacked at a time: few enough that their words stay in the nearest cache.
+constexpr std::size_t kBlockAgents = 64;
+// What an agent costs besides its search, in search steps. Each of its words costs one more.
+constexpr std::int64_t kAgentSteps = 16;
+
+// What the parts share. It gives the result when the last of them lets go.
+class Gathering {
+ public:
+  Gathering(const Scheduler& runner, Order request, wire::PackedBatch agents, std::size_t max_bytes,
+            BatchDone done)
+      : scheduler(runner),
+        order(std::move(request)),
+        batch(std::move(agents)),
+        options(order.OptionsFor(batch.shared)),
+        max_bytes_(max_bytes),
+        done_(std::move(done)) {}
+
+  ~Gathering() {
+    if (!status_.ok()) {
+      done_(status_);
+      return;
+    }
+    wire::BatchResults all = std::move(parts_.begin()->second);
+    parts_.erase(parts_.begin());
+    for (const auto& [first, results] : parts_) all.Add(results);
+    done_(std::move(all));
+  }
+
+  // Whether a part should go on, now that its results have grown by `bytes`.
+  absl::Status Check(std::size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    if ((bytes_ += bytes) > max_bytes_) {
+      return absl::ResourceExhaustedError(absl::StrCat(
+          "the reply would pass the limit of ", max_bytes_, " bytes; send fewer agents at a time"));
+    }
+    return status_.ok() ? order.caller->Interruption() : status_;
+  }
+
+  void Fail(const absl::Status& status) {
+    const std::lock_guard lock(mutex_);
+    status_.Update(status);
+  }
+
+  void HandIn(std::size_t first_agent, wire::BatchResults results) {
+    const std::lock_guard lock(mutex_);
+    parts_.emplace(first_agent, std::move(results));
+  }
+
+  const Scheduler scheduler;
+  const Order order;
+  const wire::PackedBatch batch;
+  const Options options;
+
+ private:
+  const std::size_t max_bytes_;
+  BatchDone done_;
+  std::mutex mutex_;
+  absl::Status status_;                              // Guarded by `mutex_`.
+  std::size_t bytes_ = 0;                            // Guarded by `mutex_`.
+  std::map<std::size_t, wire::BatchResults> parts_;  // Guarded by `mutex_`.
+};
+
+// The agents from `begin` up to `end`.
+class Part final : public Job {
+ public:
+  Part(std::shared_ptr<Gathering> shared, std::size_t begin, std::size_t end)
+      : shared_(std::move(shared)),
+        planner_(shared_->scheduler.planners),
+        begin_(begin),
+        end_(end),
+        block_begin_(begin) {}
+
+  bool Advance() override {
+    if (const absl::Status status = Prepare(); !status.ok()) {
+      Abandon(status);
+      return true;
+    }
+    if (slices_ > 0 && shared_->order.OutOfTime()) {
+      GiveUp();
+    } else {
+      if (slices_ > 0) Split();
+      RunSlice();
+    }
+    if (next() < end_) return false;
+    shared_->HandIn(begin_, std::move(results_));
+    return true;
+  }
+
+  void Abandon(const absl::Status& reason) override { shared_->Fail(reason); }
+
+ private:
+  std::size_t next() const { return begin_ + results_.size(); }
+
+  absl::Status Prepare() {
+    if (slices_ == 0) return planner_->Load(shared_->order.program, shared_->batch.shared.world);
+    const std::size_t bytes = results_.least_bytes();
+    return shared_->Check(bytes - std::exchange(bytes_counted_, bytes));
+  }
+
+  void Split() {
+    const std::size_t agents_left = end_ - next();
+    const std::size_t slices_left = agents_left / (last_slice_agents_ + 1);
+    if (slices_left < 2) return;
+    Executor& executor = shared_->scheduler.executor;
+    for (std::size_t parts = std::min<std::size_t>(executor.idle() + 1, slices_left); parts > 1;
+         --parts) {
+      const std::size_t cut = end_ - (end_ - next()) / parts;
+      executor.Fork(std::make_unique<Part>(shared_, cut, end_));
+      end_ = cut;
+    }
+  }
+
+  void RunSlice() {
+    const wire::PackedBatch& batch = shared_->batch;
+    const Options& options = shared_->options;
+    Planner& planner = *planner_;
+    const std::size_t first = next();
+    std::size_t index = first;
+    for (std::int64_t steps = shared_->scheduler.slice_steps; steps > 0 && index < end_; ++index) {
+      std::int64_t cost = kAgentSteps;
+      if (!searching_) {
+        if (index == block_begin_ + block_.count) {
+          block_begin_ = index;
+          batch.Unpack(index, std::min(end_, index + kBlockAgents), block_);
+        }
+        const Agent agent = AgentOf(batch.shared, block_, index - block_begin_);
+        cost += std::ssize(agent.values) + std::ssize(agent.facts);
+        planner.Start(agent, options);
+      }
+      searching_ = !planner.Advance(steps);
+      if (searching_) break;
+      const Result& result = planner.result();
+      results_.Add(result);
+      steps -= cost + (result.cached ? std::ssize(result.steps) : result.search_steps);
+    }
+    last_slice_agents_ = index - first;
+    ++slices_;
+  }
+
+  // The search under way keeps its best plan so far.
+  void GiveUp() {
+    if (searching_) {
+      planner_->Stop();
+      results_.Add(planner_->result());
+    }
+    while (next() < end_) {
+      results_.Add(
+          Result{.outcome = Outcome::kBudgetExhausted, .message = "the time limit passed"});
+    }
+  }
+
+  // First, so that the planner is back in its pool before the result goes out.
+  const std::shared_ptr<Gathering> shared_;
+  PlannerPool::Lease planner_;
+  const std::size_t begin_;
+  std::size_t end_;
+  wire::Agents block_;
+  std::size_t block_begin_;
+  wire::BatchResults results_;
+  bool searching_ = false;  // The planner is in the middle of agent `next()`.
+  std::int64_t slices_ = 0;
+  std::size_t last_slice_agents_ = 0;
+  std::size_t bytes_counted_ = 0;
+};
+
+}  // namespace
+
+void ScheduleBatch(const Scheduler& scheduler, Order order, wire::PackedBatch batch,
+                   std::size_t max_bytes, BatchDone done) {
+  const std::size_t count = batch.agent_count;
+  scheduler.Run(std::make_unique<Part>(
+      std::make_shared<Gathering>(scheduler, std::move(order), std::move(batch), max_bytes,
+                                  std::move(done)),
+      0, count));
+}
+
+}  // namespace htn::server

@@ -1,0 +1,35 @@
+// Work that runs a slice at a time, and what runs it.
+#pragma once
+
+#include <memory>
+
+#include "absl/status/status.h"
+
+namespace htn::server {
+
+// A job ends once: `Advance` returns true, or `Abandon` is called. It moves between threads, but
+// only one runs it at a time.
+class Job {
+ public:
+  virtual ~Job() = default;
+
+  // Runs one short slice. Returns true if that was the last.
+  virtual bool Advance() = 0;
+  // The job will get no further slice.
+  virtual void Abandon(const absl::Status& reason) = 0;
+};
+
+// Safe to share between threads. No call blocks.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  // Takes a new request's job, or abandons it if there is no room.
+  virtual void Submit(std::unique_ptr<Job> job) = 0;
+  // Takes a part of a job that is already running. There is always room for that.
+  virtual void Fork(std::unique_ptr<Job> job) = 0;
+  // The threads that have nothing to do.
+  virtual int idle() const = 0;
+};
+
+}  // namespace htn::server

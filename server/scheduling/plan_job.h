@@ -1,0 +1,18 @@
+// One agent's search, in slices.
+#pragma once
+
+#include "absl/functional/any_invocable.h"
+#include "absl/status/statusor.h"
+#include "planner/language/problem.h"
+#include "server/scheduling/scheduler.h"
+
+namespace htn::server {
+
+// Both arguments are valid only during the call.
+using PlanDone = absl::AnyInvocable<void(const Problem&, const absl::StatusOr<Result>&)>;
+
+// Calls `done` once, before returning or later on another thread. It gets a status if the world is
+// invalid, the caller has gone, or the executor abandoned the job.
+void SchedulePlan(const Scheduler& scheduler, Order order, Problem problem, PlanDone done);
+
+}  // namespace htn::server

@@ -1,0 +1,61 @@
+// How searches share the machine. A request runs its first slice on the thread where it arrives,
+// which is all that most need. What is left takes turns on the executor.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "planner/compiler/compiler.h"
+#include "planner/search/request.h"
+#include "server/scheduling/executor.h"
+#include "server/scheduling/planner_pool.h"
+
+namespace htn::server {
+
+using Clock = std::chrono::steady_clock;
+
+// Under a millisecond, and many times what it costs to pass a job to another thread.
+inline constexpr std::int64_t kSliceSteps = 250'000;
+
+// Both parts must outlive every job.
+struct Scheduler {
+  Executor& executor;
+  PlannerPool& planners;
+  std::int64_t slice_steps = kSliceSteps;
+
+  void Run(std::unique_ptr<Job> job) const {
+    if (!job->Advance()) executor.Submit(std::move(job));
+  }
+};
+
+// Whoever waits for a job.
+class Caller {
+ public:
+  virtual ~Caller() = default;
+
+  // CANCELLED or DEADLINE_EXCEEDED once the answer is no longer wanted. Safe on any thread.
+  virtual absl::Status Interruption() const = 0;
+};
+
+// What a search needs besides its world and agents. A job looks at the caller and the time limit
+// between slices.
+struct Order {
+  std::shared_ptr<const Program> program;
+  Options options;                 // The job fills in the objective and the goal.
+  const Caller* caller = nullptr;  // Must live until the job has given its result.
+  Clock::time_point time_limit = Clock::time_point::max();  // Ends it as budget exhausted.
+
+  Options OptionsFor(const Problem& problem) const {
+    Options filled = options;
+    filled.objective = problem.objective;
+    filled.goal = problem.goal;
+    return filled;
+  }
+
+  bool OutOfTime() const { return Clock::now() >= time_limit; }
+};
+
+}  // namespace htn::server

@@ -1,0 +1,50 @@
+// A fixed number of threads that give every job a slice in turn, so that a long job delays a short
+// one by no more than a slice for each of the short one's own.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "server/scheduling/executor.h"
+
+namespace htn::server {
+
+class ThreadPool final : public Executor {
+ public:
+  // With `capacity` jobs waiting for a thread, another is abandoned as RESOURCE_EXHAUSTED.
+  ThreadPool(int threads, int capacity);
+  ~ThreadPool() override;
+
+  void Submit(std::unique_ptr<Job> job) override;
+  void Fork(std::unique_ptr<Job> job) override;
+  int idle() const override;
+
+  int waiting() const;  // The jobs that wait for a thread.
+
+  // Abandons new jobs as UNAVAILABLE from now on, and those still unfinished at `deadline`. When it
+  // returns, every job has ended.
+  void Shutdown(std::chrono::steady_clock::time_point deadline);
+
+ private:
+  enum class Phase { kOpen, kDraining, kStopped };
+
+  void Work();
+  int Idle() const;  // With `mutex_` held.
+
+  const int thread_count_;
+  const int capacity_;
+  mutable std::mutex mutex_;
+  std::condition_variable work_arrived_;
+  std::condition_variable drained_;
+  std::deque<std::unique_ptr<Job>> queue_;  // Guarded by `mutex_`.
+  int running_ = 0;                         // Guarded by `mutex_`.
+  Phase phase_ = Phase::kOpen;              // Guarded by `mutex_`.
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace htn::server
