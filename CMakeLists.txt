@@ -30,11 +30,8 @@ add_subdirectory(planner)
 if(HTN_BUILD_SERVICE)
   add_subdirectory(proto)
   add_subdirectory(wire)
-<<<<<<< Updated upstream
-  add_subdirectory(client)
-=======
   add_subdirectory(server)
->>>>>>> Stashed changes
+  add_subdirectory(client)
 endif()
 if(HTN_BUILD_TESTS)
   enable_testing()
