@@ -18,8 +18,10 @@ std::optional<int> FindDerived(const Domain& domain, std::string_view name);
 std::optional<int> FindCallee(const Domain& domain, std::string_view name);  // A callee number.
 std::optional<Word> FindMember(const Domain& domain, int enum_index, std::string_view name);
 
-// "; did you mean 'ammo'?" for the candidate most like `name`, or "" if none is close. It is
-// meant to end a message.
+// The candidate most like `name`, or "" if none is close.
+std::string_view Closest(std::string_view name, std::span<const std::string_view> candidates);
+
+// "; did you mean 'ammo'?" for the closest candidate, or "". It is meant to end a message.
 std::string DidYouMean(std::string_view name, std::span<const std::string_view> candidates);
 std::string DidYouMean(std::string_view name, std::span<const std::string> candidates);
 

@@ -1,0 +1,33 @@
+// The keys that each kind of map may have. A test keeps the JSON Schemas in step with these.
+#pragma once
+
+#include <string_view>
+
+namespace htn {
+
+inline constexpr std::string_view kDomainKeys[] = {"domain",  "import",  "override", "types",
+                                                   "state",   "world",   "sensed",   "defaults",
+                                                   "derived", "actions", "tasks",    "trees"};
+inline constexpr std::string_view kActionKeys[] = {"when",   "let",     "effect", "expect",
+                                                   "while",  "timeout", "cost",   "chance",
+                                                   "reward", "by",      "meta"};
+inline constexpr std::string_view kMethodKeys[] = {
+    "method", "with", "when",      "let",   "score",  "limit",   "utility",
+    "weight", "do",   "any_order", "while", "margin", "on_abort"};
+// In the order of `TreeNode::Form`.
+inline constexpr std::string_view kTreeNodeKeys[] = {"selector", "sequence", "condition", "do",
+                                                     "pick"};
+inline constexpr std::string_view kPickKeys[] = {"with", "when", "let", "score", "limit", "then"};
+
+inline constexpr std::string_view kProblemKeys[] = {"plan",   "objective", "objects", "state",
+                                                    "sensed", "goal",      "seed"};
+// In the order of `Objective`.
+inline constexpr std::string_view kObjectiveNames[] = {"first", "cheapest", "likeliest",
+                                                       "best_utility"};
+
+inline constexpr std::string_view kTestFileKeys[] = {"domain", "cases"};
+inline constexpr std::string_view kCaseKeys[] = {"name", "expect"};  // Besides a problem's.
+inline constexpr std::string_view kExpectedOutcomes[] = {"no_plan", "needs_facts",
+                                                         "budget_exhausted", "error"};
+
+}  // namespace htn

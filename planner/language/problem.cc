@@ -1,0 +1,171 @@
+#include "planner/language/problem.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/language/data.h"
+#include "planner/language/fields.h"
+#include "planner/language/keys.h"
+#include "planner/language/literal.h"
+#include "planner/language/name_table.h"
+#include "planner/language/names.h"
+#include "planner/language/statements.h"
+#include "planner/language/text.h"
+
+namespace htn {
+namespace {
+
+std::optional<std::uint64_t> ParseUnsigned(std::string_view text) {
+  if (const auto number = ParseWhole<std::uint64_t>(text)) return number;
+  const std::int64_t number = ParseInt(text).value_or(-1);
+  return number < 0 ? std::nullopt : std::optional<std::uint64_t>(number);
+}
+
+class ProblemReader {
+ public:
+  ProblemReader(const Domain& domain, Reporter& reporter)
+      : domain_(domain), reporter_(reporter), data_(domain, reporter) {}
+
+  Problem Read(const Node& node) && {
+    const Fields fields(node, kProblemKeys, "a problem", reporter_);
+    problem_.world.objects = data_.ReadObjects(fields.Value("objects"));
+    problem_.values = domain_.default_values;
+    ReadSection(fields.Value("state"), &ProblemReader::ReadState);
+    ReadSection(fields.Value("sensed"), &ProblemReader::ReadSensed);
+    ReadSection(fields.Value("goal"), &ProblemReader::ReadGoal);
+    if (const Node* objective = fields.Value("objective")) ReadObjective(*objective);
+    if (const Node* seed = fields.Value("seed")) ReadSeed(*seed);
+    const Node* plan = fields.Value("plan");
+    if (plan != nullptr && !reporter_.failed()) ReadPlan(*plan);
+    if (problem_.calls.empty() && problem_.script == nullptr) {
+      reporter_.Error(plan == nullptr ? node : *plan,
+                      "there is nothing to plan; name a task, as in 'plan: fight'");
+    }
+    return std::move(problem_);
+  }
+
+ private:
+  void ReadSection(const Node* section,
+                   void (ProblemReader::*read)(int, const Node&, const Node&)) {
+    ForEachEntry(section, "a value for each variable, as in {ammo: 3}", reporter_,
+                 [&](const Node& key, const Node& value) {
+                   if (const std::optional<int> variable = data_.ReadVariableName(key))
+                     (this->*read)(*variable, key, value);
+                 });
+  }
+
+  void ReadState(int index, const Node& key, const Node& value) {
+    const Variable& variable = domain_.variables[index];
+    if (variable.scope == Scope::kSensed) {
+      reporter_.Error(key, Cat(Cite(key.text), " is a sensed value; give it under 'sensed'"));
+    } else if (variable.scope == Scope::kWorld) {
+      data_.ReadFacts(index, value, problem_.world.facts);
+    } else if (!variable.keys.empty()) {
+      data_.ReadFacts(index, value, problem_.facts);
+    } else if (const std::optional<Datum> datum = data_.ReadValue(variable.type, value)) {
+      std::copy_n(datum->begin(), variable.type.width(),
+                  &problem_.values[domain_.names->value_offsets[index]]);
+    }
+  }
+
+  void ReadSensed(int index, const Node& key, const Node& value) {
+    if (domain_.variables[index].scope == Scope::kSensed) {
+      data_.ReadFacts(index, value, problem_.facts);
+    } else {
+      reporter_.Error(key, Cat(Cite(key.text), " is not a sensed value; give it under 'state'"));
+    }
+  }
+
+  void ReadGoal(int index, const Node& key, const Node& value) {
+    if (domain_.variables[index].scope == Scope::kSensed) {
+      reporter_.Error(key, Cat(Cite(key.text), " is a sensed value, which no plan can change"));
+    } else {
+      data_.ReadFacts(index, value, problem_.goal);
+    }
+  }
+
+  void ReadObjective(const Node& node) {
+    const auto* found = std::ranges::find(kObjectiveNames, node.text);
+    if (found != std::end(kObjectiveNames)) {
+      problem_.objective = static_cast<Objective>(found - kObjectiveNames);
+      return;
+    }
+    const std::string hint = DidYouMean(node.text, kObjectiveNames);
+    reporter_.Error(
+        node, Cat(Describe(node), " is not an objective",
+                  hint.empty() ? Cat("; the objectives are ", ListOf(kObjectiveNames)) : hint));
+  }
+
+  void ReadSeed(const Node& node) {
+    if (const std::optional<std::uint64_t> seed = ParseUnsigned(Trim(node.text))) {
+      problem_.seed = *seed;
+    } else {
+      Mismatch(node, "a whole number from 0 to 2^64 - 1", reporter_);
+    }
+  }
+
+  // Calls with literal arguments are read at once. Anything else, a mistake included, is left to
+  // the expression checker.
+  void ReadPlan(const Node& node) {
+    const std::string text = JoinItems(node, reporter_);
+    const auto append = [this](std::string_view call) { return AppendLiteralCall(call); };
+    if (std::ranges::all_of(SplitAtCommas(text), append)) return;
+    problem_.calls.clear();
+    const auto script = std::make_shared<Script>();
+    script->name = "plan";
+    script->text = std::make_shared<std::deque<std::string>>();
+    Context context{domain_, reporter_, *script->text, &data_};
+    context.locals.Begin(*script);
+    script->subtasks = ReadCalls(context, &node, CallSite::kOrdered);
+    problem_.script = script;
+  }
+
+  bool AppendLiteralCall(std::string_view text) {
+    const CallText call = SplitCall(text);
+    const std::optional<int> callee = text == "pause" ? kPause : FindCallee(domain_, call.name);
+    if (!callee) return false;
+    problem_.calls.push_back(*callee);
+    if (*callee == kPause) return true;
+    const Definition& definition = domain_.callee(*callee);
+    if (std::ssize(call.arguments) != definition.parameter_count) return false;
+    for (int i = 0; i < definition.parameter_count; ++i) {
+      const Type type = definition.locals[i].type;
+      const std::optional<Datum> value = ParseArgument(type, call.arguments[i]);
+      if (!value) return false;
+      problem_.calls.insert(problem_.calls.end(), value->begin(), value->begin() + type.width());
+    }
+    return true;
+  }
+
+  std::optional<Datum> ParseArgument(Type type, std::string_view text) const {
+    if (const std::optional<std::string> content = Unquote(text))
+      return data_.Parse(type, *content);
+    if (type.kind == Kind::kBool && !DescribeValueName(domain_, text).empty()) return std::nullopt;
+    if (text == "null") return std::nullopt;
+    const std::optional<Datum> value = data_.Parse(type, text);
+    if (value || !text.starts_with('#')) return value;
+    const Word number = ParseWhole<Word>(text.substr(1)).value_or(kNull);
+    return data_.IsObjectOf(number, type) ? std::optional(Datum{number}) : std::nullopt;
+  }
+
+  const Domain& domain_;
+  Reporter& reporter_;
+  DataReader data_;
+  Problem problem_;
+};
+
+}  // namespace
+
+std::string_view ObjectiveName(Objective objective) {
+  return kObjectiveNames[static_cast<int>(objective)];
+}
+
+absl::StatusOr<Problem> ReadProblem(const Domain& domain, const Node& problem,
+                                    const std::string& file) {
+  Reporter reporter;
+  Problem result = ProblemReader(domain, reporter).Read(problem);
+  if (reporter.failed()) return reporter.FirstError(file, problem);
+  return result;
+}
+
+}  // namespace htn

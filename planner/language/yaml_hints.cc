@@ -1,0 +1,71 @@
+#include "planner/language/yaml_hints.h"
+
+#include "planner/language/text.h"
+
+namespace htn {
+namespace {
+
+bool Has(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// Whether an entry such as `hp[e]`, or `in [a, b]`, stands inside YAML's own brackets.
+bool HasBracketInFlow(std::string_view line) {
+  int depth = 0;
+  char previous = ':';
+  for (const char c : line) {
+    const bool starts_value = Has(":-,[{", {&previous, 1});
+    if (c == '[' && !starts_value && depth > 0) return true;
+    if ((c == '[' || c == '{') && starts_value) ++depth;
+    if ((c == ']' || c == '}') && depth > 0) --depth;
+    if (!IsSpace(c)) previous = c;
+  }
+  return false;
+}
+
+std::string_view Hint(std::string_view complaint, std::string_view line) {
+  if (Has(complaint, "tab")) return "indent with spaces";
+  if (HasBracketInFlow(line)) {
+    return "YAML refuses an unquoted 'hp[e]' inside [...] or {...}; quote the expression, or write "
+           "it without the outer brackets";
+  }
+  if (Has(complaint, "tag") || Has(line, ": !")) {
+    return "YAML reads '!' as the start of a tag; write 'not'";
+  }
+  if (Has(line, " ? ")) return "write a choice as 'a if condition else b'";
+  if (Has(complaint, "nested block mapping")) {
+    return "YAML reads ': ' as the start of a value; give each key its own line, and write a "
+           "parameter as 'Cover c'";
+  }
+  if (Has(complaint, "trailing content")) return "put quotes around the whole value";
+  if (Has(complaint, "block sequence on the same line")) {
+    return "start a list on the next line, and put no space after a minus sign";
+  }
+  if (Has(complaint, "multiline plain key")) {
+    return "a ':' is missing on this line, or the next line is indented too far";
+  }
+  if (Has(complaint, "expected ':'")) return "write 'key: value', with a space after the colon";
+  if (Has(complaint, "indent") || Has(complaint, "end of block")) {
+    return "the keys of one map, and the dashes of one list, must start in the same column";
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string ExplainYamlError(std::string_view complaint, std::string_view line) {
+  const std::string_view hint = Hint(complaint, line);
+  return Cat("invalid YAML: ", complaint, hint.empty() ? "" : "; ", hint);
+}
+
+std::string ExplainEncodingError(std::string_view text, std::size_t valid_length) {
+  const char bad = text[valid_length];
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
+      (bad == 0 && valid_length < 2)) {
+    return "the file is UTF-16 or UTF-32; save it as UTF-8";
+  }
+  if (static_cast<unsigned char>(bad) >= ' ') return "the file is not UTF-8; save it as UTF-8";
+  return Cat("the control character with code ", static_cast<int>(bad), " is not allowed");
+}
+
+}  // namespace htn

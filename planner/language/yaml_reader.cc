@@ -1,0 +1,302 @@
+#include "planner/language/yaml_reader.h"
+
+#include <libfyaml.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "planner/language/input_limits.h"
+#include "planner/language/name_map.h"
+#include "planner/language/text.h"
+#include "planner/language/yaml_hints.h"
+
+namespace htn {
+namespace {
+
+std::string_view TextOf(fy_token* token) {
+  std::size_t size = 0;
+  const char* text = token == nullptr ? nullptr : fy_token_get_text(token, &size);
+  return text == nullptr ? std::string_view() : std::string_view(text, size);
+}
+
+Node::Style StyleOf(fy_token* token) {
+  switch (token == nullptr ? FYSS_PLAIN : fy_token_scalar_style(token)) {
+    case FYSS_SINGLE_QUOTED:
+      return Node::Style::kSingleQuoted;
+    case FYSS_DOUBLE_QUOTED:
+      return Node::Style::kDoubleQuoted;
+    case FYSS_LITERAL:
+    case FYSS_FOLDED:
+      return Node::Style::kBlock;
+    default:
+      return Node::Style::kPlain;
+  }
+}
+
+bool SpellsNull(std::string_view text) {
+  return text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL";
+}
+
+bool IsMergeKey(const Node& key) { return key.style == Node::Style::kPlain && key.text == "<<"; }
+
+// What a copy of a node costs.
+struct Extent {
+  std::size_t bytes = 0;
+  int depth = 0;
+};
+
+Extent Measure(const Node& node) {
+  Extent extent{kAliasNodeBytes + node.text.size(), 0};
+  for (const Node& item : node.items) {
+    const Extent inner = Measure(item);
+    extent = {extent.bytes + inner.bytes, std::max(extent.depth, inner.depth + 1)};
+  }
+  return extent;
+}
+
+// Builds nodes from events. Its functions return false after a mistake that ends the reading.
+class Builder {
+ public:
+  Builder(Reporter& reporter, std::size_t& alias_bytes_left, int first_line)
+      : reporter_(reporter),
+        alias_bytes_left_(alias_bytes_left),
+        first_line_(first_line),
+        line_(first_line) {}
+
+  bool Take(fy_event& event) {
+    switch (event.type) {
+      case FYET_SCALAR:
+        return TakeScalar(event);
+      case FYET_ALIAS:
+        return TakeAlias(event);
+      case FYET_MAPPING_START:
+        return Open(event, Node::Shape::kMap);
+      case FYET_SEQUENCE_START:
+        return Open(event, Node::Shape::kList);
+      case FYET_MAPPING_END:
+      case FYET_SEQUENCE_END:
+        return Close();
+      default:
+        return true;
+    }
+  }
+
+  std::optional<Node>& root() { return root_; }
+
+ private:
+  struct Unfinished {
+    Node node;
+    std::string anchor;
+  };
+
+  // An empty value has no mark, and takes the place of what came before it.
+  Node NodeAt(const fy_mark* mark, Node::Shape shape) {
+    if (mark != nullptr) {
+      line_ = mark->line + first_line_;
+      column_ = mark->column + 1;
+    }
+    return {.shape = shape,
+            .line = line_,
+            .column = column_,
+            .offset = static_cast<std::uint32_t>(mark == nullptr ? 0 : mark->input_pos)};
+  }
+
+  bool Fail(const Node& node, std::string message) {
+    reporter_.Error(reporter_.Locate(node), std::move(message));
+    return false;
+  }
+
+  Node RefuseTag(fy_token* tag) {
+    Node node = NodeAt(fy_token_start_mark(tag), Node::Shape::kNull);
+    Fail(node, "YAML reads '!' as the start of a tag, and tags are not allowed; write 'not'");
+    return node;
+  }
+
+  bool TakeScalar(fy_event& event) {
+    const std::string_view anchor = TextOf(event.scalar.anchor);
+    if (event.scalar.tag != nullptr) return Add(RefuseTag(event.scalar.tag), anchor);
+    Node node = NodeAt(fy_event_start_mark(&event), Node::Shape::kScalar);
+    node.text = TextOf(event.scalar.value);
+    node.style = StyleOf(event.scalar.value);
+    if (node.style == Node::Style::kPlain) {
+      if (SpellsNull(node.text)) node.shape = Node::Shape::kNull;
+    } else if (node.style == Node::Style::kBlock) {
+      node.column +=
+          static_cast<int>(reporter_.source().substr(node.offset).find_first_not_of(' '));
+    } else {
+      --node.column;  // The mark is after the quote.
+    }
+    return Add(std::move(node), anchor);
+  }
+
+  bool TakeAlias(fy_event& event) {
+    Node alias = NodeAt(fy_event_start_mark(&event), Node::Shape::kNull);
+    --alias.column;  // The mark is after the asterisk.
+    const std::string_view name = TextOf(event.alias.anchor);
+    const Node* original = Lookup(anchors_, name);
+    if (original == nullptr) {
+      return Fail(alias, Cat("no anchor ", Cite(Cat("&", name)), " is complete before this alias"));
+    }
+    return PayForCopy(*original, alias) && Add(*original, "");
+  }
+
+  bool PayForCopy(const Node& original, const Node& place) {
+    const Extent extent = Measure(original);
+    if (extent.bytes > alias_bytes_left_) {
+      return Fail(place,
+                  Cat("aliases expand to more than the limit of ", kMaxAliasBytes >> 20, " MiB"));
+    }
+    alias_bytes_left_ -= extent.bytes;
+    return CheckDepth(extent.depth, place);
+  }
+
+  bool CheckDepth(int added, const Node& place) {
+    return static_cast<int>(open_.size()) + added <= kMaxDocumentDepth ||
+           Fail(place, Cat("lists and maps nest deeper than the limit of ", kMaxDocumentDepth));
+  }
+
+  bool Open(fy_event& event, Node::Shape shape) {
+    if (fy_token* tag = fy_event_get_tag_token(&event)) RefuseTag(tag);
+    Node node = NodeAt(fy_event_start_mark(&event), shape);
+    if (!CheckDepth(1, node)) return false;
+    open_.push_back({std::move(node), std::string(TextOf(fy_event_get_anchor_token(&event)))});
+    return true;
+  }
+
+  bool Close() {
+    Unfinished last = std::move(open_.back());
+    open_.pop_back();
+    if (last.node.is_map()) {
+      const std::size_t written = last.node.items.size();
+      AppendMerged(last.node);
+      DropRepeatedKeys(last.node, written);
+    }
+    return Add(std::move(last.node), last.anchor);
+  }
+
+  bool Add(Node node, std::string_view anchor) {
+    if (!anchor.empty()) {
+      if (!PayForCopy(node, node)) return false;
+      anchors_[std::string(anchor)] = node;
+    }
+    if (open_.empty()) {
+      if (!root_ || root_->is_null()) {
+        root_ = std::move(node);
+        return true;
+      }
+      return node.is_null() || Fail(node, "a file holds one document, but a second starts here");
+    }
+    Node& parent = open_.back().node;
+    if (parent.is_map() && parent.items.size() % 2 == 0) {
+      if (node.is_list() || node.is_map())
+        return Fail(node, "a key must be text, not a list or a map");
+      node.shape = Node::Shape::kScalar;
+    }
+    parent.items.push_back(std::move(node));
+    return true;
+  }
+
+  // `<<: *base` and `<<: [*a, *b]` add the entries of other maps.
+  void AppendMerged(Node& map) {
+    for (std::size_t i = 0, written = map.items.size(); i < written; i += 2) {
+      if (!IsMergeKey(map.items[i])) continue;
+      Node value = std::move(map.items[i + 1]);
+      for (Node& base : value.is_list() ? std::span(value.items) : std::span(&value, 1)) {
+        if (!base.is_map()) {
+          Fail(base, "'<<' merges maps, as in '<<: *base'");
+          continue;
+        }
+        std::ranges::move(base.items, std::back_inserter(map.items));
+      }
+    }
+  }
+
+  // Keeps the first of equal keys. Repeating one is an error within the first `written` items.
+  void DropRepeatedKeys(Node& map, std::size_t written) {
+    std::vector<Node>& items = map.items;
+    first_uses_.clear();
+    dropped_.assign(items.size() / 2, false);
+    for (std::size_t i = 0; i < items.size(); i += 2) {
+      const auto [first, added] = first_uses_.try_emplace(items[i].text, items[i].line);
+      if (!added && i < written) {
+        Fail(items[i], Cat("duplicate key ", Cite(items[i].text), "; it is already on line ",
+                           first->second, ", so join the two or rename one"));
+      }
+      dropped_[i / 2] = !added || IsMergeKey(items[i]);
+    }
+    std::erase_if(items, [&](const Node& item) { return dropped_[(&item - items.data()) / 2]; });
+  }
+
+  Reporter& reporter_;
+  std::size_t& alias_bytes_left_;
+  int first_line_;
+  int line_;
+  int column_ = 1;
+  std::vector<Unfinished> open_;
+  NameMap<Node> anchors_;
+  absl::flat_hash_map<std::string_view, int> first_uses_;  // These two are scratch space.
+  std::vector<bool> dropped_;
+  std::optional<Node> root_;
+};
+
+bool CheckEncoding(Reporter& reporter, int first_line) {
+  const std::string_view text = reporter.source();
+  const std::size_t valid = ValidLength(text);
+  if (valid == text.size()) return true;
+  const std::vector<std::string_view> lines = SplitLines(text.substr(0, valid));
+  const auto column = lines.back().size() - std::ranges::count_if(lines.back(), IsContinuationByte);
+  reporter.Error(reporter.Locate({.line = static_cast<int>(lines.size()) - 1 + first_line,
+                                  .column = static_cast<int>(column) + 1}),
+                 ExplainEncodingError(text, valid));
+  return false;
+}
+
+void ReportSyntaxError(fy_diag* diag, Reporter& reporter, int first_line) {
+  void* position = nullptr;
+  const fy_diag_error* error = fy_diag_errors_iterate(diag, &position);
+  const std::vector<std::string_view> lines = SplitLines(reporter.source());
+  const int line = error == nullptr ? 0 : std::clamp<int>(error->line, 1, lines.size()) - 1;
+  const int column = error == nullptr ? 1 : std::max(error->column, 1);
+  reporter.Error(reporter.Locate({.line = line + first_line, .column = column}),
+                 ExplainYamlError(error == nullptr ? "unreadable text" : error->msg, lines[line]));
+}
+
+}  // namespace
+
+std::optional<Node> ReadYaml(Reporter& reporter, std::size_t& alias_bytes_left, int first_line) {
+  if (!CheckEncoding(reporter, first_line)) return std::nullopt;
+
+  const fy_diag_cfg diag_config{.level = FYET_ERROR, .module_mask = ~0U};
+  const std::unique_ptr<fy_diag, decltype(&fy_diag_destroy)> diag(fy_diag_create(&diag_config),
+                                                                  fy_diag_destroy);
+  fy_diag_set_collect_errors(diag.get(), true);
+  const fy_parse_cfg config{
+      .flags = static_cast<fy_parse_cfg_flags>(FYPCF_QUIET | FYPCF_DEFAULT_VERSION_1_2 |
+                                               FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION),
+      .diag = diag.get()};
+  const std::unique_ptr<fy_parser, decltype(&fy_parser_destroy)> parser(fy_parser_create(&config),
+                                                                        fy_parser_destroy);
+  const std::string_view text = reporter.source().empty() ? "" : reporter.source();
+  fy_parser_set_string(parser.get(), text.data(), text.size());
+
+  Builder builder(reporter, alias_bytes_left, first_line);
+  bool complete = false;
+  while (fy_event* event = fy_parser_parse(parser.get())) {
+    complete = event->type == FYET_STREAM_END;
+    const bool taken = builder.Take(*event);
+    fy_parser_event_free(parser.get(), event);
+    if (!taken) return std::nullopt;
+  }
+  if (!complete || fy_parser_get_stream_error(parser.get())) {
+    ReportSyntaxError(diag.get(), reporter, first_line);
+    return std::nullopt;
+  }
+  if (!builder.root()) {
+    reporter.Error(reporter.Locate({.line = first_line, .column = 1}), "the file is empty");
+  }
+  return std::move(builder.root());
+}
+
+}  // namespace htn
