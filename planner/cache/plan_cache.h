@@ -1,9 +1,15 @@
 // Remembers results by (program, task calls, options, state signature). Safe to share between
 // threads and programs. Pass it to a planner in `Options::cache`.
+//
+// Keys are compared whole. A new entry is on probation until its first hit, and those on probation
+// are evicted first, so a stream of requests that never repeat cannot push out the ones that do.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <vector>
+
+#include "planner/language/value.h"
 
 namespace htn {
 
@@ -22,8 +28,17 @@ class PlanCache {
 
   Stats stats() const;
 
+  // The rest is for planners.
+
+  bool Find(Words key, std::vector<Word>& value);
+  void Insert(Words key, Words value);
+
+  // A number that stands for `words`, and for nothing else in any cache, so that many keys can
+  // share a long part. Once evicted, the same words get a new number.
+  Word Abbreviate(Words words);
+
  private:
-  struct Shard;
+  class Shard;
   std::unique_ptr<Shard[]> shards_;
 };
 

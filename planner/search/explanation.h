@@ -34,10 +34,11 @@ struct TaskEffort {
 };
 
 struct Explanation {
-  std::string summary;            // Without a plan: the failure that got furthest, or the budget.
-  std::vector<Attempt> attempts;  // The search tree, parents first.
-  std::int64_t omitted = 0;       // Attempts left out to bound the size.
+  std::string summary;              // Without a plan: the failure that got furthest, or the budget.
+  std::vector<Attempt> attempts;    // The search tree, parents first.
+  std::int64_t omitted = 0;         // Attempts left out to bound the size.
   std::vector<TaskEffort> efforts;  // Out of budget: the tasks that used it, the costliest first.
+  std::vector<std::string> chosen_methods;  // Each `task.method` in the plan once, none omitted.
 };
 
 }  // namespace htn

@@ -1,0 +1,127 @@
+#include "planner/cache/cache_session.h"
+
+#include <algorithm>
+
+#include "absl/container/inlined_vector.h"
+#include "planner/language/spelling.h"
+#include "planner/program/rows.h"
+
+namespace htn {
+namespace {
+
+constexpr std::size_t kMaxFootprints = 4;  // With more distinct tasks, the whole state is the key.
+
+// What a look-up and a store take, in search steps, besides one for each word.
+constexpr std::int64_t kFindSteps = 40;
+constexpr std::int64_t kStoreSteps = 200;
+
+void Append(std::vector<Word>& to, Words words) { to.insert(to.end(), words.begin(), words.end()); }
+
+void AppendSized(std::vector<Word>& to, Words words) {
+  to.push_back(static_cast<Word>(words.size()));
+  Append(to, words);
+}
+
+Words TakeSized(Words& from) {
+  const Words words = from.subspan(1, from.front());
+  from = from.subspan(1 + words.size());
+  return words;
+}
+
+// Appends the facts of the tables in the footprint, then a word that starts no fact.
+void AppendFacts(std::vector<Word>& to, Words facts, const Program& program,
+                 const Footprint& footprint) {
+  while (!facts.empty()) {
+    const Variable& variable = program.domain().variables[facts.front()];
+    const std::size_t size = 1 + variable.keys.size() + variable.type.width();
+    if (footprint.variables[facts.front()].kind != Footprint::Use::Kind::kNone &&
+        program.layout().variables[facts.front()].form != Storage::Form::kScalar) {
+      Append(to, facts.first(size));
+    }
+    facts = facts.subspan(size);
+  }
+  to.push_back(-1);
+}
+
+Word ClassOf(Word value, const Footprint::Use& use) {
+  if (use.kind == Footprint::Use::Kind::kExact) return value;
+  const Word ordered = use.is_float ? OrderedBits(value) : value;
+  return std::upper_bound(use.bounds.begin(), use.bounds.end(), ordered) - use.bounds.begin();
+}
+
+}  // namespace
+
+bool CacheSession::Find(const Program& program, const World& world, const Word* scalars,
+                        const Agent& agent, const Options& options, Result& result) {
+  const Budget& budget = options.budget;
+  key_ = {program.id(), static_cast<Word>(options.objective), budget.steps, budget.depth,
+          budget.bytes};
+  AppendSized(key_, options.goal);
+  AppendSized(key_, agent.calls);
+  AppendSized(key_, world.objects.counts);
+
+  // A goal reads the final state, and an optimising search compares whole states.
+  absl::InlinedVector<const Footprint*, kMaxFootprints + 1> footprints;
+  bool whole = !options.goal.empty() || options.objective != Objective::kFirst;
+  for (std::size_t i = 0; i < agent.calls.size() && !whole;
+       i += CallSize(program.domain(), agent.calls[i])) {
+    if (agent.calls[i] == kPause) continue;
+    const Footprint* const footprint = &program.footprint(agent.calls[i]);
+    if (std::ranges::find(footprints, footprint) == footprints.end())
+      footprints.push_back(footprint);
+    whole = footprints.size() > kMaxFootprints;
+  }
+  if (whole) footprints = {&program.whole_footprint()};
+  for (const Footprint* footprint : footprints) {
+    AddSignature(program, *footprint, world, scalars, agent, *options.cache);
+  }
+
+  credit_ -= (kFindSteps + static_cast<std::int64_t>(key_.size())) * kCreditPerStep;
+  credit_ = std::max(credit_, -kMaxCredit);
+  if (!options.cache->Find(key_, value_)) return false;
+  result.cached = true;
+  result.outcome = static_cast<Outcome>(value_[0]);
+  result.search_steps = value_[1];
+  result.value = ToFloat(value_[2]);
+  Words lists = Words(value_).subspan(3);
+  for (Words* list : {&result.steps, &result.tasks_left, &result.waits, &result.missing}) {
+    *list = TakeSized(lists);
+  }
+  Earn(std::min(result.search_steps, kMaxCredit) * kCreditPerStep);
+  return true;
+}
+
+void CacheSession::AddSignature(const Program& program, const Footprint& footprint,
+                                const World& world, const Word* scalars, const Agent& agent,
+                                PlanCache& cache) {
+  for (const auto& [slot, variable] : footprint.values) {
+    key_.push_back(ClassOf(scalars[slot], footprint.variables[variable]));
+  }
+  if (footprint.uses_seed && program.analysis().has_weights) {
+    key_.push_back(static_cast<Word>(agent.seed));
+  }
+  if (!footprint.uses_tables) return;
+  AppendFacts(key_, agent.facts, program, footprint);
+  const auto [number, is_new] = world_numbers_.try_emplace(&footprint);
+  if (is_new && !world.facts.empty()) {
+    value_.clear();
+    AppendFacts(value_, world.facts, program, footprint);
+    number->second = value_.size() == 1 ? 0 : cache.Abbreviate(value_);
+  }
+  key_.push_back(number->second);
+}
+
+void CacheSession::Store(PlanCache& cache, const Result& result) {
+  if (result.outcome == Outcome::kBudgetExhausted || result.outcome == Outcome::kError ||
+      !result.proven_best) {
+    return;
+  }
+  value_ = {static_cast<Word>(result.outcome), result.search_steps, FromFloat(result.value)};
+  for (const Words list : {result.steps, result.tasks_left, result.waits, result.missing}) {
+    AppendSized(value_, list);
+  }
+  credit_ -= (kStoreSteps + static_cast<std::int64_t>(value_.size())) * kCreditPerStep;
+  cache.Insert(key_, value_);
+}
+
+}  // namespace htn

@@ -1,0 +1,69 @@
+// What each task and action can reach, and what follows from that for its code.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <vector>
+
+#include "planner/compiler/components.h"
+#include "planner/compiler/traits.h"
+#include "planner/language/domain.h"
+
+namespace htn {
+
+// A set of variables that may hold too many: variables 512 apart share a bit. Its size is fixed so
+// that analysis takes linear time.
+class VariableSet {
+ public:
+  void Add(int variable) { bits_.set(variable % kBits); }
+  bool MayHave(int variable) const { return bits_.test(variable % kBits); }
+  VariableSet& operator|=(const VariableSet& other) {
+    bits_ |= other.bits_;
+    return *this;
+  }
+
+ private:
+  static constexpr int kBits = 512;
+  std::bitset<kBits> bits_;
+};
+
+// Of a callee, together with all that it can reach.
+struct Reach {
+  VariableSet raised;  // Any write but adding a constant to an int counts as both.
+  VariableSet lowered;
+  bool needs_agenda = false;  // Reaches a `pause` or a `weight`.
+  bool gambles = false;       // Reaches a `chance` or a `reward`.
+
+  bool MayWrite(int variable) const {
+    return raised.MayHave(variable) || lowered.MayHave(variable);
+  }
+  Reach& operator|=(const Reach& other);
+};
+
+struct CalleeFacts {
+  Reach reach;
+  bool recursive = false;
+  // False where every way back to the task moves a counter that never moves back, so that the state
+  // cannot repeat.
+  bool needs_ancestor_rule = false;
+  // The task recurs only as a method's last subtask. So a plan that the ancestor rule forbids is an
+  // allowed one with a loop added.
+  bool tail_recursive = false;
+  bool loop_gambles = false;  // Such a loop can hold a `chance` or a `reward`.
+  bool inlined = false;       // In code without features.
+};
+
+struct Analysis {
+  explicit Analysis(const Domain& domain);
+
+  TraitsTable traits;
+  Graph calls;  // Between callee numbers.
+  std::vector<CalleeFacts> callees;
+  bool has_weights = false;
+  bool has_trees = false;
+  bool has_rewards = false;
+  bool has_teams = false;
+  bool has_sensed = false;
+};
+
+}  // namespace htn

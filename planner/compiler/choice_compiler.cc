@@ -1,0 +1,146 @@
+#include "planner/compiler/choice_compiler.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/compiler/walk.h"
+#include "planner/program/ops_binding.h"
+#include "planner/program/ops_control.h"
+
+namespace htn {
+namespace {
+
+std::vector<Operand> WordsFrom(Operand first, int count) {
+  std::vector<Operand> words(count);
+  for (int i = 0; i < count; ++i) words[i] = first + i;
+  return words;
+}
+
+}  // namespace
+
+void ChoiceCompiler::SetProbe(const Choice& choice, std::span<const Subtask> subtasks,
+                              const Environment& environment) {
+  if (!unit_.analysis.has_sensed) return;
+  Traits traits;
+  const auto add = [&](const Expression& part) { traits += unit_.analysis.traits.Of(part); };
+  ForEachExpression(choice, add);
+  ForEachExpression(subtasks, add);
+  expressions_.SetProbe(traits.reads_sensed, [&] {
+    Environment probe = environment;
+    std::vector<Loop> loops;
+    for (const int local : choice.with) loops.push_back({local});
+    const Label next = expressions_.OpenLoops(loops, probe, unit_.needs_facts);
+    for (const Expression& condition : choice.when) expressions_.Require(condition, probe, next);
+    for (const Let& let : choice.lets) expressions_.BindLet(let, assembler_.Temp(), probe);
+    if (choice.score) expressions_.Evaluate(*choice.score, probe);
+    for (const Subtask& subtask : subtasks) {
+      const Assembler::TempScope temps(assembler_);
+      const Label done = assembler_.NewLabel();
+      const Label next_call = expressions_.OpenLoops(subtask.loops, probe, done);
+      for (const Expression& argument : subtask.arguments) expressions_.Evaluate(argument, probe);
+      assembler_.Jump(next_call);
+      assembler_.Bind(done);
+    }
+    assembler_.Jump(next);
+  });
+}
+
+void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Environment& environment,
+                             Label exhausted, Event::Subject subject) {
+  // A binding is one row of frame locals: the `with` variables, the lets, and the score if traced.
+  const int with_count = static_cast<int>(choice.with.size());
+  int width = with_count;
+  for (const Let& let : choice.lets) width += let.value.type.width();
+  const bool keeps_score = choice.score && unit_.features.traced;
+  const Operand row = unit_.frame.Take(width + keeps_score);
+  const bool counts = choice.limit && !choice.score;
+  const Operand count = unit_.frame.Take(counts);
+  if (counts) assembler_.Copy(count, assembler_.Constant(0));
+
+  const Label scored = choice.score ? assembler_.NewLabel() : exhausted;
+  Label next = OpenBindings(choice, std::move(conditions), row, environment, scored, subject);
+  Operand word = row + with_count;
+  for (const Let& let : choice.lets) {
+    expressions_.BindLet(let, word, environment);
+    word = word + let.value.type.width();
+  }
+
+  if (choice.score) {
+    const Assembler::TempScope temps(assembler_);
+    const Operand score = expressions_.Evaluate(*choice.score, environment);
+    std::vector<Operand> words = WordsFrom(row, width);
+    if (keeps_score) {
+      words.push_back(score);
+      subject.score = word;
+    }
+    expressions_.RankRow(score, choice.score->type);
+    expressions_.AddToRow(words);
+    assembler_.Jump(next);
+    assembler_.Bind(scored);
+    next = expressions_.OpenRanked(unit_.frame.Take(2), row, static_cast<int>(words.size()),
+                                   choice.limit, exhausted);
+  } else if (counts) {
+    next = CountToLimit(*choice.limit, count, next, exhausted);
+  }
+  if (with_count > 0) assembler_.Link(assembler_.Emit<op::Try>().otherwise, next);
+  if (unit_.features.traced) {
+    assembler_.Notify(Audience::kTracer,
+                      {Event::What::kTry, nullptr, WordsFrom(row, with_count), subject});
+  }
+}
+
+// Tests each condition as soon as its variables are bound, unless that would change which error, if
+// any, comes first.
+Label ChoiceCompiler::OpenBindings(const Choice& choice, Conditions conditions, Operand row,
+                                   Environment& environment, Label exhausted,
+                                   const Event::Subject& subject) {
+  Label next = exhausted;
+  std::span<const int> unbound = choice.with;
+  for (int bound = 0;; ++bound) {
+    const std::vector<Operand> bound_words = WordsFrom(row, unit_.features.traced ? bound : 0);
+    Conditions later;
+    bool in_place = false;
+    for (const Expression* condition : conditions) {
+      in_place = in_place || (!unbound.empty() && unit_.analysis.traits.Of(*condition).may_fail);
+      if (in_place || UsesAny(*condition, unbound)) {
+        later.push_back(condition);
+      } else {
+        expressions_.RequireItem(*condition, environment, next, subject, bound_words);
+      }
+    }
+    if (unbound.empty()) return next;
+
+    conditions = std::move(later);
+    const int local = unbound.front();
+    unbound = unbound.subspan(1);
+    const auto list = [&] { return unit_.frame.Take(2); };
+    const Label done = unit_.features.traced ? assembler_.NewLabel() : next;
+    const Expression* narrowed_by = nullptr;
+    const Label outer =
+        std::exchange(next, expressions_.OpenLoop(local, {row + bound, list}, conditions, unbound,
+                                                  environment, done, &narrowed_by));
+    if (unit_.features.traced) {
+      const Label body = assembler_.NewLabel();
+      assembler_.Jump(body);
+      assembler_.Bind(done);
+      assembler_.Notify(Audience::kTracer,
+                        {Event::What::kNoBinding, narrowed_by, bound_words, subject});
+      assembler_.Jump(outer);
+      assembler_.Bind(body);
+    }
+  }
+}
+
+// Returns the label that goes on to `next` until `limit` bindings have been tried.
+Label ChoiceCompiler::CountToLimit(std::int64_t limit, Operand count, Label next, Label exhausted) {
+  const Label body = assembler_.NewLabel();
+  assembler_.Jump(body);
+  const Label retry = assembler_.Here();
+  auto& counter = assembler_.EmitBranch<op::NextMember>(next, exhausted);
+  counter.variable = count;
+  counter.last = assembler_.Constant(limit - 1);
+  assembler_.Bind(body);
+  return retry;
+}
+
+}  // namespace htn

@@ -1,0 +1,37 @@
+// Compiles the `with`, `when`, `let`, `score` and `limit` of a method or a tree node.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "planner/compiler/expression_compiler.h"
+#include "planner/compiler/unit.h"
+
+namespace htn {
+
+class ChoiceCompiler {
+ public:
+  ChoiceCompiler(Unit& unit, ExpressionCompiler& expressions)
+      : unit_(unit), assembler_(unit.assembler), expressions_(expressions) {}
+
+  // Sets the probe for a choice and the arguments of the subtasks that follow it.
+  void SetProbe(const Choice& choice, std::span<const Subtask> subtasks,
+                const Environment& environment);
+
+  // The code falls through with each binding in frame locals, leaving a choice point for the next,
+  // and goes to `exhausted` when there is none. Without `with` it leaves no choice point.
+  // `conditions` are the items of `when` that are still to be tested.
+  void Compile(const Choice& choice, Conditions conditions, Environment& environment,
+               Label exhausted, Event::Subject subject);
+
+ private:
+  Label OpenBindings(const Choice& choice, Conditions conditions, Operand row,
+                     Environment& environment, Label exhausted, const Event::Subject& subject);
+  Label CountToLimit(std::int64_t limit, Operand count, Label next, Label exhausted);
+
+  Unit& unit_;
+  Assembler& assembler_;
+  ExpressionCompiler& expressions_;
+};
+
+}  // namespace htn

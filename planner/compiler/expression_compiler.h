@@ -1,0 +1,125 @@
+// Compiles expressions: to values, to branches, and to the loops that bind their variables. Derived
+// values are expanded in place.
+//
+// Code that reads a sensed value is compiled twice. The first entry found missing sends the search
+// to the second copy, its probe, which goes through the whole choice again only to record what else
+// is missing. A probe ignores errors, and follows a condition that met a missing entry both ways.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "planner/compiler/unit.h"
+#include "planner/program/ops_state.h"
+
+namespace htn {
+
+using Conditions = std::vector<const Expression*>;  // All must hold, tested in order.
+
+Conditions ConditionsOf(std::span<const Expression> items);
+
+class ExpressionCompiler {
+ public:
+  // A variable's entry, with its keys evaluated.
+  struct Entry {
+    const Expression* source;
+    std::vector<Operand> keys;
+  };
+
+  // Where a loop keeps its variable and its position: two words, if it needs a list.
+  struct LoopStorage {
+    Operand variable;
+    absl::FunctionRef<Operand()> list;
+  };
+
+  explicit ExpressionCompiler(Unit& unit);
+
+  // Values (expression_values.cc).
+
+  // The result may be a variable's own slot, or a temporary of the current `TempScope`.
+  Operand Evaluate(const Expression& expression, Environment& environment);
+  void EvaluateInto(Operand to, const Expression& expression, Environment& environment);
+  // The same as `Evaluate`, but null is an error.
+  Operand EvaluateArgument(const Expression& expression, Environment& environment);
+  void BindLet(const Let& let, Operand to, Environment& environment);
+  // `to = a op b` for values of these types. `to` may be `a`.
+  void Calculate(Op op, Operand to, Operand a, Type a_type, Operand b, Type b_type,
+                 const Expression& source);
+  void RequireFloat(Operand value, double low, double high, Halt error, const Expression& source);
+
+  // Conditions (expression_conditions.cc).
+
+  void Branch(const Expression& condition, Environment& environment, Label yes, Label no);
+  // Goes on if the condition is `wanted`, or in a probe might be.
+  void Require(const Expression& condition, Environment& environment, Label otherwise,
+               bool wanted = true);
+  // An item of a `when`. Traced code reports its failure as `subject`'s.
+  void RequireItem(const Expression& condition, Environment& environment, Label otherwise,
+                   const Event::Subject& subject, const std::vector<Operand>& bound = {});
+
+  // Loops (expression_loops.cc). The code that follows runs for each binding, and ends by jumping
+  // to the label returned. After the last binding the loop goes to `done`.
+
+  // One of `conditions` may narrow the members through an index, and is removed if it then always
+  // holds. `unbound` are the locals that the conditions use and that later loops bind.
+  Label OpenLoop(int local, LoopStorage storage, Conditions& conditions,
+                 std::span<const int> unbound, Environment& environment, Label done,
+                 const Expression** narrowed_by = nullptr);
+  // `needed`, if given, is a condition without which the innermost binding does not matter.
+  Label OpenLoops(std::span<const Loop> loops, Environment& environment, Label done,
+                  const Expression* needed = nullptr);
+  void AddToRow(std::span<const Operand> words);
+  void RankRow(Operand score, Type type);
+  // Ends a collection of ranked rows. Each is copied in turn to `row`.
+  Label OpenRanked(Operand list, Operand row, int width, std::optional<std::int64_t> limit,
+                   Label done);
+
+  // Entries (expression_entries.cc).
+
+  Entry Locate(const Expression& variable, Environment& environment);
+  Operand Load(const Entry& entry, Operand to);
+  void Store(const Entry& entry, Operand from);
+  void Observe(Event::What what, const Entry& entry);
+
+  // Probes. Until the next call, a missing entry leads to the probe that `emit` compiles, given
+  // whether the code that follows can read one at all.
+  void SetProbe(bool reads_sensed, absl::FunctionRef<void()> emit);
+
+ private:
+  Operand Compute(const Expression& expression, Environment& environment, Operand to);
+  void ComputeOperation(const Expression& expression, Environment& environment, Operand to);
+  void ComputeIf(const Expression& expression, Environment& environment, Operand to);
+  void ComputeTotal(const Expression& expression, Environment& environment, Operand to);
+  void CalculateWord(Op op, bool is_float, Operand to, Operand a, Operand b,
+                     const Expression& source);
+  Environment BindDerived(const Expression& call, Environment& environment);
+  void RequireSome(Operand value, Halt error, const Expression& source);
+  bool MayBeNull(const Expression& expression, const Environment& environment) const;
+  void Note(const Expression& expression, Operand value);
+
+  void BranchOnComparison(const Expression& condition, Environment& environment, Label yes,
+                          Label no);
+  void BranchOnGenerator(const Expression& condition, Environment& environment, Label yes,
+                         Label no);
+  void IfEqual(Operand a, Operand b, Label yes, Label no);
+
+  bool ListMatches(const Expression& condition, int local, std::span<const int> unbound,
+                   Environment& environment, LoopStorage storage, Operand& list, bool& exact);
+  Label OpenRows(Operand list, Operand row, int width, Label done);
+
+  op::KeyPair Keys(const Entry& entry);
+  op::DenseEntry Dense(const Entry& entry);
+
+  Unit& unit_;
+  Assembler& assembler_;
+  Label on_missing_;
+  bool probing_ = false;
+  const Operand misses_;  // Counts a probe's reads of missing entries.
+  bool noting_ = false;   // Traced code is inside a condition, at the level that its author sees.
+  const Expression* generator_ = nullptr;
+};
+
+}  // namespace htn

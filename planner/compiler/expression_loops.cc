@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "planner/compiler/expression_compiler.h"
+#include "planner/compiler/walk.h"
+#include "planner/program/ops_binding.h"
+
+namespace htn {
+namespace {
+
+bool IsLocal(const Expression& expression, int local) {
+  return expression.op == Op::kLocal && expression.index == local;
+}
+
+// The members of a type are the numbers after `before_first`, up to `last`.
+struct Members {
+  Operand before_first;
+  Operand last;
+};
+
+Members MembersOf(Type type, Unit& unit) {
+  if (type.kind == Kind::kObject) {
+    return {Operand::Fixed(unit.layout.before_first(type.index)),
+            Operand::Fixed(unit.layout.last(type.index))};
+  }
+  const auto count = static_cast<Word>(unit.domain.enums[type.index].members.size());
+  return {unit.assembler.Constant(-1), unit.assembler.Constant(count - 1)};
+}
+
+}  // namespace
+
+Label ExpressionCompiler::OpenLoop(int local, LoopStorage storage, Conditions& conditions,
+                                   std::span<const int> unbound, Environment& environment,
+                                   Label done, const Expression** narrowed_by) {
+  const Members members = MembersOf(environment.TypeOf(local), unit_);
+  environment.locals[local] = {storage.variable};
+  const Expression* flag = nullptr;  // A table of bools with this variable as its only key.
+
+  // Narrowing skips bindings, so nothing tested before it may be able to fail.
+  const bool may_narrow = !probing_ && !unit_.features.observed;
+  for (auto item = conditions.begin(); may_narrow && item != conditions.end(); ++item) {
+    const Expression& condition = **item;
+    Operand list;
+    bool exact = false;
+    const bool was_noting = std::exchange(noting_, narrowed_by != nullptr && unit_.features.traced);
+    const bool listed = ListMatches(condition, local, unbound, environment, storage, list, exact);
+    noting_ = was_noting;
+    if (listed) {
+      if (narrowed_by != nullptr) *narrowed_by = &condition;
+      if (exact) conditions.erase(item);
+      return OpenRows(list, storage.variable, 1, done);
+    }
+    if (flag == nullptr && condition.op == Op::kVariable && condition.operands.size() == 1 &&
+        IsLocal(condition.operands[0], local) && !unit_.features.traced &&
+        unit_.layout.variables[condition.index].form == Storage::Form::kDense) {
+      flag = &condition;
+    }
+    if (unit_.analysis.traits.Of(condition).may_fail) break;
+  }
+
+  assembler_.Copy(storage.variable, members.before_first);
+  const Label next = assembler_.Here();
+  const Label body = assembler_.NewLabel();
+  if (flag != nullptr) {
+    std::erase(conditions, flag);
+    auto& scan = assembler_.EmitBranch<op::NextTrueMember>(body, done);
+    scan.entry = Dense({flag, {storage.variable}});
+    scan.last = members.last;
+  } else {
+    auto& count = assembler_.EmitBranch<op::NextMember>(body, done);
+    count.variable = storage.variable;
+    count.last = members.last;
+  }
+  assembler_.Bind(body);
+  return next;
+}
+
+// Emits a look-up of `local` if the condition is an entry of a sparse relation with a known key.
+// `exact` says whether every match satisfies the condition.
+bool ExpressionCompiler::ListMatches(const Expression& condition, int local,
+                                     std::span<const int> unbound, Environment& environment,
+                                     LoopStorage storage, Operand& list, bool& exact) {
+  if (condition.op != Op::kVariable) return false;
+  const Variable& variable = unit_.domain.variables[condition.index];
+  const Storage& table = unit_.layout.variables[condition.index];
+  if (table.form != Storage::Form::kSparse || variable.scope == Scope::kSensed ||
+      variable.initial[0] != 0) {
+    return false;
+  }
+  std::optional<int> position;
+  std::vector<int> known;
+  exact = true;
+  for (int i = 0; i < static_cast<int>(condition.operands.size()); ++i) {
+    const Expression& key = condition.operands[i];
+    if (!position && IsLocal(key, local)) {
+      position = i;
+    } else if (!UsesAny(key, {&local, 1}) && !UsesAny(key, unbound) &&
+               !unit_.analysis.traits.Of(key).may_fail) {
+      known.push_back(i);
+      exact &= !MayBeNull(key, environment);
+    } else if (key.op == Op::kLocal) {
+      exact = false;
+    } else {
+      return false;
+    }
+  }
+  if (!position || known.empty()) return false;
+
+  list = storage.list();
+  const Assembler::TempScope temps(assembler_);
+  const auto keys = assembler_.NewTable<op::ListMatches::Key>(known.size());
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    const Expression& key = condition.operands[known[i]];
+    keys[i] = {Evaluate(key, environment), known[i], key.type.kind == Kind::kObject};
+  }
+  const Members members = MembersOf(environment.TypeOf(local), unit_);
+  auto& matches = assembler_.Emit<op::ListMatches>();
+  matches.list = list;
+  matches.before_first = members.before_first;
+  matches.last = members.last;
+  matches.known = keys.data();
+  matches.known_count = static_cast<int>(keys.size());
+  matches.table = table.slot;
+  matches.position = *position;
+  return true;
+}
+
+Label ExpressionCompiler::OpenLoops(std::span<const Loop> loops, Environment& environment,
+                                    Label done, const Expression* needed) {
+  Label next = done;
+  for (const Loop& loop : loops) {
+    Conditions filter;
+    if (loop.filter) {
+      filter = loop.filter->op == Op::kAnd ? ConditionsOf(loop.filter->operands)
+                                           : Conditions{&*loop.filter};
+    }
+    const bool is_innermost = needed != nullptr && &loop == &loops.back();
+    if (is_innermost) filter.push_back(needed->op == Op::kAnd ? &needed->operands[0] : needed);
+    const Expression* const borrowed = is_innermost ? filter.back() : nullptr;
+    if (loop.local) {
+      const auto list = [&] { return assembler_.Temp(); };
+      next = OpenLoop(*loop.local, {assembler_.Temp(), list}, filter, {}, environment, next);
+    }
+    for (const Expression* condition : filter) {
+      if (condition != borrowed) Require(*condition, environment, next);
+    }
+  }
+  return next;
+}
+
+void ExpressionCompiler::AddToRow(std::span<const Operand> words) {
+  const std::span<Operand> table = assembler_.NewTable<Operand>(words.size());
+  std::copy(words.begin(), words.end(), table.begin());
+  auto& add = assembler_.Emit<op::AddToRow>();
+  add.words = table.data();
+  add.count = static_cast<int>(table.size());
+}
+
+void ExpressionCompiler::RankRow(Operand score, Type type) {
+  auto& rank = assembler_.Emit<op::RankRow>();
+  rank.score = score;
+  rank.is_float = type.is_float();
+}
+
+Label ExpressionCompiler::OpenRanked(Operand list, Operand row, int width,
+                                     std::optional<std::int64_t> limit, Label done) {
+  auto& ranked = assembler_.Emit<op::ListRanked>();
+  ranked.list = list;
+  ranked.limit = limit.value_or(std::numeric_limits<std::int64_t>::max());
+  ranked.width = width;
+  return OpenRows(list, row, width, done);
+}
+
+Label ExpressionCompiler::OpenRows(Operand list, Operand row, int width, Label done) {
+  const Label next = assembler_.Here();
+  const Label body = assembler_.NewLabel();
+  auto& take = assembler_.EmitBranch<op::NextRow>(body, done);
+  take.list = list;
+  take.to = row;
+  take.width = width;
+  assembler_.Bind(body);
+  return next;
+}
+
+}  // namespace htn

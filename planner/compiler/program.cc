@@ -1,0 +1,58 @@
+#include "planner/compiler/program.h"
+
+#include <atomic>
+#include <utility>
+
+#include "planner/compiler/task_compiler.h"
+
+namespace htn {
+namespace {
+
+std::int64_t NewId() {
+  static std::atomic<std::int64_t> last = 0;
+  return ++last;
+}
+
+}  // namespace
+
+Program::Program(std::shared_ptr<const Domain> domain)
+    : domain_(std::move(domain)),
+      layout_(*domain_),
+      analysis_(*domain_),
+      whole_footprint_(*domain_, layout_),
+      id_(NewId()),
+      footprints_(domain_->callee_count()) {
+  code({});
+}
+
+const Code& Program::code(Features features) const {
+  Lazy<Code>& code = codes_[features.valued | features.utility << 1 | features.traced << 2 |
+                            features.observed << 3];
+  std::call_once(code.once, [&] {
+    Unit unit(*domain_, layout_, analysis_, features);
+    code.value = TaskCompiler(unit).CompileDomain();
+  });
+  return *code.value;
+}
+
+std::unique_ptr<Code> Program::CompileScript(const Script& script) const {
+  Unit unit(*domain_, layout_, analysis_, {});
+  return TaskCompiler(unit).CompileScript(script);
+}
+
+const Footprint& Program::footprint(Word callee) const {
+  Lazy<Footprint>& footprint = footprints_[callee];
+  std::call_once(footprint.once, [&] {
+    footprint.value =
+        std::make_unique<Footprint>(*domain_, layout_, analysis_, static_cast<int>(callee));
+  });
+  return *footprint.value;
+}
+
+std::shared_ptr<const Program> Compile(std::shared_ptr<const Domain> domain) {
+  return std::make_shared<const Program>(std::move(domain));
+}
+
+const Domain& DomainOf(const Program& program) { return program.domain(); }
+
+}  // namespace htn

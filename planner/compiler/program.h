@@ -1,0 +1,49 @@
+// A compiled domain. Code for `first` is compiled at once, and the rest when first asked for.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "planner/compiler/analysis.h"
+#include "planner/compiler/compiler.h"
+#include "planner/compiler/footprint.h"
+#include "planner/language/problem.h"
+#include "planner/program/code.h"
+#include "planner/program/layout.h"
+
+namespace htn {
+
+class Program {
+ public:
+  explicit Program(std::shared_ptr<const Domain> domain);
+
+  const Domain& domain() const { return *domain_; }
+  const Layout& layout() const { return layout_; }
+  const Analysis& analysis() const { return analysis_; }
+  std::int64_t id() const { return id_; }  // No other program in this process has had it.
+
+  const Code& code(Features features) const;
+  std::unique_ptr<Code> CompileScript(const Script& script) const;
+  const Footprint& footprint(Word callee) const;
+  const Footprint& whole_footprint() const { return whole_footprint_; }
+
+ private:
+  template <class T>
+  struct Lazy {
+    std::once_flag once;
+    std::unique_ptr<T> value;
+  };
+
+  const std::shared_ptr<const Domain> domain_;
+  const Layout layout_;
+  const Analysis analysis_;
+  const Footprint whole_footprint_;
+  const std::int64_t id_;
+  mutable std::array<Lazy<Code>, 16> codes_;  // By a bit for each feature.
+  mutable std::vector<Lazy<Footprint>> footprints_;
+};
+
+}  // namespace htn

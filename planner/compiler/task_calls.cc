@@ -1,0 +1,156 @@
+#include <algorithm>
+
+#include "planner/compiler/task_compiler.h"
+#include "planner/program/frame.h"
+#include "planner/program/ops_agenda.h"
+
+namespace htn {
+
+void TaskCompiler::CompileCalls(std::span<const Subtask> subtasks, bool any_order,
+                                Environment& environment, Known& known, Position position) {
+  if (subtasks.empty()) return;
+  const bool has_loops = std::any_of(subtasks.begin(), subtasks.end(),
+                                     [](const Subtask& subtask) { return !subtask.loops.empty(); });
+  if (position.on_agenda || any_order || has_loops) {
+    ListCalls(subtasks, environment);
+    CallThroughAgenda(any_order, position);
+    known = {};
+    return;
+  }
+
+  std::vector<Environment> arguments;
+  for (const Subtask& subtask : subtasks) arguments.push_back(BindArguments(subtask, environment));
+  const bool ends_frame = position.is_last;
+  for (std::size_t i = 0; i < subtasks.size(); ++i) {
+    const int callee = subtasks[i].callee;
+    const CalleeFacts& facts = unit_.analysis.callees[callee];
+    position.is_last = ends_frame && i + 1 == subtasks.size();
+    if (!facts.inlined) {
+      Call(callee, arguments[i], position);
+      known.ForgetWrites(facts.reach);
+    } else if (unit_.domain.is_action(callee)) {
+      actions_.Compile(callee, arguments[i], known, {});
+    } else {
+      CompileTask(callee, arguments[i], known, position);
+    }
+  }
+}
+
+// Adds the calls to the machine's `Rows`.
+void TaskCompiler::ListCalls(std::span<const Subtask> subtasks, Environment& environment) {
+  for (const Subtask& subtask : subtasks) {
+    const Assembler::TempScope temps(assembler_);
+    const Label done = assembler_.NewLabel();
+    const Label next = expressions_.OpenLoops(subtask.loops, environment, done);
+    std::vector<Operand> words = {assembler_.Constant(subtask.callee)};
+    for (const Expression& argument : subtask.arguments) {
+      const Operand value = expressions_.EvaluateArgument(argument, environment);
+      for (int i = 0; i < argument.type.width(); ++i) words.push_back(value + i);
+    }
+    expressions_.AddToRow(words);
+    if (next != done) assembler_.Jump(next);
+    assembler_.Bind(done);
+  }
+}
+
+void TaskCompiler::CallThroughAgenda(bool any_order, Position position) {
+  if (any_order && position.on_agenda)
+    position.context = WithFlags(position.context, frame::kWhole);
+  const Operand zero = assembler_.Constant(0);
+  const auto fill = [&](op::ListHeader& list) {
+    list.context = position.context;
+    list.place = position.place.value_or(zero);
+    list.attempt = unit_.features.traced ? position.attempt : zero;
+  };
+  if (!any_order) {
+    auto& call = assembler_.Emit<op::CallInOrder>();
+    fill(call);
+    if (!position.is_last) assembler_.LinkNext(call.then);
+    return;
+  }
+
+  const Operand remaining = unit_.frame.Take();
+  const Label take = assembler_.NewLabel();
+  const Label again = assembler_.NewLabel();
+  const Label done = assembler_.NewLabel();
+  auto& call = assembler_.Emit<op::CallInAnyOrder>();
+  fill(call);
+  call.remaining = remaining;
+  assembler_.Link(call.take, take);
+  const auto fill_take = [&](auto& next) {
+    next.remaining = remaining;
+    assembler_.Link(next.take, take);
+    assembler_.Link(next.again, again);
+    assembler_.Link(next.done, done);
+  };
+  assembler_.Bind(take);
+  fill_take(assembler_.Emit<op::TakeCall<false>>());
+  assembler_.Bind(again);
+  fill_take(assembler_.Emit<op::TakeCall<true>>());
+  assembler_.Bind(done);
+}
+
+// Evaluates the arguments into places that the subtasks before this one cannot change.
+Environment TaskCompiler::BindArguments(const Subtask& subtask, Environment& environment) {
+  Environment callee(unit_.domain.callee(subtask.callee));
+  for (std::size_t i = 0; i < subtask.arguments.size(); ++i) {
+    const Assembler::TempScope temps(assembler_);
+    const int width = subtask.arguments[i].type.width();
+    Operand value = expressions_.EvaluateArgument(subtask.arguments[i], environment);
+    if (!value.in_frame() && !assembler_.ValueOf(value)) {
+      const Operand kept = unit_.frame.Take(width);
+      assembler_.Copy(kept, std::exchange(value, kept), width);
+    }
+    callee.locals[i] = {value};
+  }
+  return callee;
+}
+
+void TaskCompiler::Call(int callee, Environment& arguments, const Position& position) {
+  const Label done = assembler_.NewLabel();
+  if (past_shortcut_[callee]) {
+    const Label needed = assembler_.NewLabel();
+    for (const Expression& condition : unit_.domain.task(callee).methods.front().choice.when) {
+      expressions_.Require(condition, arguments, needed);
+    }
+    assembler_.Jump(done);
+    assembler_.Bind(needed);
+  }
+
+  std::vector<Operand> words;
+  for (int i = 0; i < arguments.definition->parameter_count; ++i) {
+    for (int word = 0; word < arguments.TypeOf(i).width(); ++word) {
+      words.push_back(arguments.locals[i].operand + word);
+    }
+  }
+  for (int i = op::kMaxCallArguments; i < static_cast<int>(words.size()); ++i) {
+    auto& pass = assembler_.Emit<op::PassArgument>();
+    pass.from = words[i];
+    pass.index = i;
+  }
+  const auto fill = [&](auto& call) {
+    std::copy_n(words.begin(), call.arguments.size(), call.arguments.begin());
+    calls_.push_back(&call);
+  };
+  WithConstant<op::kMaxCallArguments>(words.size(), [&](auto count) {
+    position.is_last ? fill(assembler_.Emit<op::Call<count, true>>())
+                     : fill(assembler_.Emit<op::Call<count, false>>());
+  });
+  op::CallHeader& call = *calls_.back();
+  assembler_.Link(call.to, past_shortcut_[callee].value_or(entries_[callee]));
+  assembler_.Link(call.then, done);
+  call.context = position.context.offset;
+  call.deeper = unit_.analysis.callees[callee].recursive;
+  call.callee = callee;
+  assembler_.Bind(done);
+}
+
+Operand TaskCompiler::WithFlags(Operand context, Word flags) {
+  auto& set = assembler_.Emit<op::SetFlags>();
+  set.to = unit_.frame.Take();
+  set.context = context;
+  set.flags = flags;
+  return set.to;
+}
+
+}  // namespace htn

@@ -1,0 +1,331 @@
+#include "planner/compiler/task_compiler.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "planner/compiler/exclusion.h"
+#include "planner/compiler/walk.h"
+#include "planner/program/frame.h"
+#include "planner/program/ops_agenda.h"
+#include "planner/program/ops_binding.h"
+
+namespace htn {
+namespace {
+
+constexpr std::size_t kMaxLookAhead = 64;  // Methods checked for exclusion, to bound the work.
+constexpr std::int64_t kMaxShortcutSize = 12;
+
+}  // namespace
+
+TaskCompiler::TaskCompiler(Unit& unit) : unit_(unit), assembler_(unit.assembler) {}
+
+std::unique_ptr<Code> TaskCompiler::CompileDomain() {
+  const Domain& domain = unit_.domain;
+  Code& code = assembler_.code();
+  const int count =
+      unit_.features.observed ? static_cast<int>(domain.actions.size()) : domain.callee_count();
+  code.entries.resize(count + 1);
+  code.entries[0] = {&assembler_.Emit<op::Pause>(), frame::kArguments};
+  for (int callee = 0; callee < count; ++callee) {
+    entries_.push_back(assembler_.NewLabel());
+    past_shortcut_.push_back(HasShortcut(callee) ? std::optional(assembler_.NewLabel())
+                                                 : std::nullopt);
+  }
+  for (int callee = 0; callee < count; ++callee) CompileEntry(callee);
+  for (op::CallHeader* call : calls_) {
+    call->frame_size = code.entry(call->callee).frame_size;
+    call->steps = static_cast<int>((call->frame_size - 1) / Machine::kHeapPerStep + 1);
+  }
+  return assembler_.Finish();
+}
+
+std::unique_ptr<Code> TaskCompiler::CompileScript(const Script& script) {
+  Environment environment(script);
+  assembler_.LinkNext(assembler_.code().entries.emplace_back().start);
+  choices_.SetProbe({}, script.subtasks, environment);
+  ListCalls(script.subtasks, environment);
+  assembler_.Jump(unit_.found);
+  return assembler_.Finish();
+}
+
+void TaskCompiler::CompileEntry(int callee) {
+  const CalleeFacts& facts = unit_.analysis.callees[callee];
+  Code::Entry& entry = assembler_.code().entries[callee + 1];
+  Environment environment(unit_.domain.callee(callee));
+  unit_.frame = {};
+  unit_.frame.Take(frame::kArguments);
+  for (int i = 0; i < environment.definition->parameter_count; ++i) {
+    environment.locals[i] = {unit_.frame.Take(environment.TypeOf(i).width())};
+  }
+  entry.argument_words = unit_.frame.used - frame::kArguments;
+  entry.recursive = facts.recursive;
+  assembler_.Bind(entries_[callee]);
+  assembler_.Link(entry.start, entries_[callee]);
+
+  Position position{Operand::InFrame(frame::kContext), std::nullopt,
+                    Operand::InFrame(frame::kAttempt),
+                    !unit_.optimizes() || facts.reach.needs_agenda, true};
+  if (position.on_agenda && unit_.analysis.has_weights) {
+    position.place = Operand::InFrame(frame::kPlace);
+  }
+  const Event::Subject subject = NewSubject(environment, position);
+  if (unit_.features.traced) {
+    assembler_.Notify(Audience::kTracer, {Event::What::kEnter, nullptr, {}, subject});
+  }
+
+  if (facts.needs_ancestor_rule) {
+    const Label fresh = assembler_.NewLabel();
+    auto& check = assembler_.EmitBranch<op::CheckAncestors>(fresh, unit_.backtrack);
+    check.task = Hash128{}.Then(callee);
+    check.context = position.context = unit_.frame.Take();
+    check.argument_words = entry.argument_words;
+    check.in_lineage = unit_.features.valued &&
+                       (!facts.tail_recursive || (unit_.features.utility && facts.loop_gambles));
+    if (unit_.features.traced) {
+      assembler_.LinkNext(check.no);
+      assembler_.Notify(Audience::kTracer, {Event::What::kRepeat, nullptr, {}, subject});
+      assembler_.Jump(unit_.backtrack);
+    }
+    assembler_.Bind(fresh);
+  }
+
+  Known known;
+  if (unit_.domain.is_action(callee)) {
+    actions_.Compile(callee, environment, known, subject);
+  } else if (const std::optional<TreeNode>& tree = unit_.domain.task(callee).tree) {
+    if (position.on_agenda) {
+      position.context = WithFlags(position.context, frame::kWhole | frame::kInTree);
+    }
+    position.is_last = false;
+    CompileNode(*tree, environment, position);
+  } else {
+    if (unit_.features.valued) assembler_.Notify(Audience::kOptimizer, {Event::What::kVisit});
+    CompileTask(callee, environment, known, position);
+  }
+  assembler_.Jump(unit_.leave);
+  entry.frame_size = unit_.frame.size;
+  assembler_.code().max_frame_size = std::max(assembler_.code().max_frame_size, entry.frame_size);
+}
+
+// The code falls through, or returns if `position.is_last`, once for each way to do the task.
+void TaskCompiler::CompileTask(int callee, Environment& environment, Known& known,
+                               Position position) {
+  const Task& task = unit_.domain.task(callee);
+  const Label done = position.is_last ? unit_.leave : assembler_.NewLabel();
+  std::span<const Method> methods = task.methods;
+  const Expression* untrue = nullptr;
+  if (const std::optional<Label> past_shortcut = past_shortcut_[callee]) {
+    const std::vector<Expression>& when = methods.front().choice.when;
+    for (const Expression& condition : when) {
+      expressions_.Require(condition, environment, *past_shortcut);
+    }
+    assembler_.Jump(done);
+    assembler_.Bind(*past_shortcut);
+    if (when.size() == 1) untrue = &when.front();
+    methods = methods.subspan(1);
+  }
+
+  std::vector<Candidate> candidates = FindCandidates(methods, untrue, environment, known);
+  std::optional<Operand> rank;
+  if (task.order != Task::Order::kListed) rank = Rank(task, candidates, environment, position);
+  const bool selected = !rank && Select(candidates);
+  const bool in_turn = !rank && !selected;
+  // A lone method's code joins what comes before and after it, so their actions can be merged.
+  const bool is_alone = in_turn && candidates.size() == 1;
+  if (candidates.empty()) assembler_.Jump(unit_.backtrack);
+
+  const int shared_locals = unit_.frame.used;
+  int most_locals = shared_locals;
+  for (std::span<Candidate> rest = candidates; !rest.empty(); rest = rest.subspan(1)) {
+    const Candidate& candidate = rest.front();
+    const Method& method = *candidate.method;
+    const Label otherwise = in_turn && rest.size() > 1 ? rest[1].label : unit_.backtrack;
+    if (!is_alone) assembler_.Bind(candidate.label);
+    unit_.frame.used = shared_locals;
+    Known own = known;
+    for (const Range& range : candidate.ranges) {
+      if (!selected && otherwise == unit_.backtrack) {
+        actions_.Require(range, own);
+      } else if (!selected) {
+        const Label holds = assembler_.NewLabel();
+        assembler_.EmitBranch<op::IfInRange>(holds, otherwise).test = range.AsTest(unit_.layout);
+        assembler_.Bind(holds);
+      }
+      own.Assume(range);
+    }
+
+    Position inner = position;
+    Event::Subject subject = NewSubject(environment, inner);
+    subject.method = &method;
+    subject.rank = rank;
+    choices_.SetProbe(method.choice, method.subtasks, environment);
+    choices_.Compile(method.choice, candidate.others, environment, otherwise, subject);
+    if (in_turn && method.choice.with.empty()) {
+      if (const std::optional<Label> alternative = NextAlternative(rest, environment)) {
+        assembler_.Link(assembler_.Emit<op::Try>().otherwise, *alternative);
+      }
+    }
+    Descend(inner, static_cast<int>(&method - task.methods.data()));
+    CompileCalls(method.subtasks, method.any_order, environment, own, inner);
+    most_locals = std::max(most_locals, unit_.frame.used);
+    if (is_alone) {
+      known = own;
+    } else {
+      assembler_.Jump(done);
+    }
+  }
+  unit_.frame.used = most_locals;
+  if (is_alone && !past_shortcut_[callee]) return;
+  known.ForgetWrites(unit_.analysis.callees[callee].reach);
+  if (!position.is_last) assembler_.Bind(done);
+}
+
+// `untrue`, if given, is a condition that is known to be false.
+std::vector<TaskCompiler::Candidate> TaskCompiler::FindCandidates(std::span<const Method> methods,
+                                                                  const Expression* untrue,
+                                                                  const Environment& environment,
+                                                                  const Known& known) {
+  std::vector<Candidate> candidates;
+  for (const Method& method : methods) {
+    Candidate candidate{&method, {}, {}, assembler_.NewLabel()};
+    bool possible = true;
+    bool in_place = false;
+    for (const Expression& condition : method.choice.when) {
+      if (untrue != nullptr && AreOpposite(*untrue, condition)) continue;
+      const std::optional<Range> range = AsRange(condition, environment, unit_);
+      if (in_place || !range) {
+        candidate.others.push_back(&condition);
+        in_place = in_place || unit_.analysis.traits.Of(condition).may_fail;
+      } else if (const std::optional<bool> decided = known.Decide(*range); decided != true) {
+        candidate.ranges.push_back(*range);
+        possible &= decided != false;
+      }
+    }
+    if (possible || method.rank) candidates.push_back(std::move(candidate));
+  }
+  return candidates;
+}
+
+// Emits one instruction that picks among the candidates by their ranges, if that is likely to pay.
+bool TaskCompiler::Select(std::span<const Candidate> candidates) {
+  if (candidates.size() < 2 || candidates.size() > op::kMaxSelectMethods) return false;
+  std::vector<std::pair<Range, std::uint64_t>> tests;  // With the methods that need each.
+  std::size_t decided = 0;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    decided += candidates[i].others.empty() || !candidates[i].ranges.empty();
+    for (const Range& range : candidates[i].ranges) {
+      auto test = std::find_if(tests.begin(), tests.end(),
+                               [&](const auto& other) { return other.first == range; });
+      if (test == tests.end()) test = tests.insert(test, {range, 0});
+      test->second |= std::uint64_t{1} << i;
+      if (tests.size() > op::kMaxSelectTests) return false;
+    }
+  }
+  if (tests.empty() || 2 * decided <= candidates.size()) return false;
+
+  const Target* const methods = TableOf(candidates);
+  WithConstant<op::kMaxSelectTests>(tests.size(), [&](auto count) {
+    auto& select = assembler_.Emit<op::Select<count>>();
+    select.candidates = ~std::uint64_t{0} >> (op::kMaxSelectMethods - candidates.size());
+    select.methods = methods;
+    for (int i = 0; i < count; ++i) {
+      select.tests[i] = {tests[i].first.AsTest(unit_.layout), ~tests[i].second};
+    }
+    assembler_.LinkNext(select.again);
+  });
+  assembler_.Emit<op::SelectNext>().methods = methods;
+  return true;
+}
+
+// The first later candidate that might apply when the first one does.
+std::optional<Label> TaskCompiler::NextAlternative(std::span<const Candidate> candidates,
+                                                   const Environment& environment) const {
+  const Choice& held = candidates.front().method->choice;
+  for (std::size_t i = 1; i < candidates.size(); ++i) {
+    if (i > kMaxLookAhead || !Excludes(held, candidates[i].method->choice, environment, unit_)) {
+      return candidates[i].label;
+    }
+  }
+  return std::nullopt;
+}
+
+// Goes to each candidate in the order of its utility or draw. Returns where its rank then is.
+Operand TaskCompiler::Rank(const Task& task, std::span<const Candidate> candidates,
+                           Environment& environment, const Position& position) {
+  Traits traits;
+  for (const Method& method : task.methods) traits += unit_.analysis.traits.Of(*method.rank);
+  expressions_.SetProbe(traits.reads_sensed, [&] {
+    for (const Method& method : task.methods) expressions_.Evaluate(*method.rank, environment);
+  });
+  for (int i = 0; i < static_cast<int>(task.methods.size()); ++i) {
+    const Assembler::TempScope temps(assembler_);
+    const Expression& expression = *task.methods[i].rank;
+    const Operand rank = expressions_.Evaluate(expression, environment);
+    Operand order = rank;
+    if (task.order == Task::Order::kWeight) {
+      expressions_.RequireFloat(rank, 0, std::numeric_limits<double>::infinity(),
+                                Halt::kNegativeWeight, expression);
+      auto& draw = assembler_.Emit<op::Draw>();
+      draw.to = order = assembler_.Temp();
+      draw.place = position.place.value_or(Operand{});
+      draw.position = i;
+      draw.weight = rank;
+    }
+    expressions_.RankRow(order, expression.type);
+    expressions_.AddToRow(std::array{assembler_.Constant(i), rank});
+  }
+  const Operand row = unit_.frame.Take(2);
+  const Label next = expressions_.OpenRanked(unit_.frame.Take(2), row, 2, {}, unit_.backtrack);
+  assembler_.Link(assembler_.Emit<op::Try>().otherwise, next);
+  auto& branch = assembler_.Emit<op::Switch>();
+  branch.index = row;
+  branch.targets = TableOf(candidates);
+  return row + 1;
+}
+
+const Target* TaskCompiler::TableOf(std::span<const Candidate> candidates) {
+  const std::span<Target> table = assembler_.NewTable<Target>(candidates.size());
+  for (std::size_t i = 0; i < table.size(); ++i) assembler_.Link(table[i], candidates[i].label);
+  return table.data();
+}
+
+// A shortcut is a first method such as "already done": a small test, no subtasks, and no other
+// method possible when it holds. Callers test it themselves, and so often need no call.
+bool TaskCompiler::HasShortcut(int callee) const {
+  const CalleeFacts& facts = unit_.analysis.callees[callee];
+  if (!unit_.optimizes() || unit_.domain.is_action(callee) || facts.inlined ||
+      facts.needs_ancestor_rule || facts.reach.needs_agenda) {
+    return false;
+  }
+  const Task& task = unit_.domain.task(callee);
+  if (task.order != Task::Order::kListed || task.methods.size() < 2) return false;
+  const Method& first = task.methods.front();
+  if (!first.subtasks.empty() || !first.choice.with.empty() || !first.choice.lets.empty()) {
+    return false;
+  }
+  Traits traits;
+  ForEachExpression(first.choice,
+                    [&](const Expression& part) { traits += unit_.analysis.traits.Of(part); });
+  const Environment environment(task);
+  return !traits.reads_sensed && traits.size <= kMaxShortcutSize &&
+         std::all_of(task.methods.begin() + 1, task.methods.end(), [&](const Method& method) {
+           return Excludes(first.choice, method.choice, environment, unit_);
+         });
+}
+
+// In traced code, makes room for an attempt under the position's, and moves the position under it.
+Event::Subject TaskCompiler::NewSubject(const Environment& environment, Position& position) {
+  if (!unit_.features.traced) return {};
+  const Operand parent = std::exchange(position.attempt, unit_.frame.Take());
+  return {.definition = environment.definition, .parent = parent, .attempt = position.attempt};
+}
+
+void TaskCompiler::Descend(Position& position, int index) {
+  if (!position.place) return;
+  auto& descend = assembler_.Emit<op::DescendTo>();
+  descend.place = *position.place;
+  descend.position = index;
+  position.place = descend.to = unit_.frame.Take();
+}
+
+}  // namespace htn

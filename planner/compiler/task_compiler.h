@@ -1,0 +1,85 @@
+// Compiles a domain's callees: tasks (task_compiler.cc), the calls that they make (task_calls.cc)
+// and trees (task_trees.cc).
+//
+// Code without features calls directly and inlines small callees. Other code, and any task that can
+// reach a `pause` or a `weight`, makes its calls through the agenda.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "planner/compiler/action_compiler.h"
+#include "planner/compiler/choice_compiler.h"
+#include "planner/compiler/expression_compiler.h"
+#include "planner/compiler/ranges.h"
+#include "planner/compiler/unit.h"
+#include "planner/language/problem.h"
+#include "planner/program/ops_control.h"
+
+namespace htn {
+
+class TaskCompiler {
+ public:
+  explicit TaskCompiler(Unit& unit);
+
+  // Each may be called once.
+  std::unique_ptr<Code> CompileDomain();
+  // The code's one entry adds the script's calls to the machine's `Rows`, and halts as found.
+  std::unique_ptr<Code> CompileScript(const Script& script);
+
+ private:
+  // What the code at one point passes down to the calls that it makes.
+  struct Position {
+    Operand context;
+    std::optional<Operand> place;  // Kept only where a weighted draw can depend on it.
+    Operand attempt;
+    bool on_agenda = false;
+    bool is_last = false;  // Nothing follows in this frame, so the code ends by returning.
+  };
+
+  // A method that may apply, with the conditions that are left to test.
+  struct Candidate {
+    const Method* method;
+    std::vector<Range> ranges;
+    Conditions others;
+    Label label;
+  };
+
+  void CompileEntry(int callee);
+  void CompileTask(int callee, Environment& environment, Known& known, Position position);
+  std::vector<Candidate> FindCandidates(std::span<const Method> methods, const Expression* untrue,
+                                        const Environment& environment, const Known& known);
+  bool Select(std::span<const Candidate> candidates);
+  std::optional<Label> NextAlternative(std::span<const Candidate> candidates,
+                                       const Environment& environment) const;
+  Operand Rank(const Task& task, std::span<const Candidate> candidates, Environment& environment,
+               const Position& position);
+  const Target* TableOf(std::span<const Candidate> candidates);
+  bool HasShortcut(int callee) const;
+  Event::Subject NewSubject(const Environment& environment, Position& position);
+  void Descend(Position& position, int index);
+
+  void CompileCalls(std::span<const Subtask> subtasks, bool any_order, Environment& environment,
+                    Known& known, Position position);
+  void ListCalls(std::span<const Subtask> subtasks, Environment& environment);
+  void CallThroughAgenda(bool any_order, Position position);
+  Environment BindArguments(const Subtask& subtask, Environment& environment);
+  void Call(int callee, Environment& arguments, const Position& position);
+  Operand WithFlags(Operand context, Word flags);
+
+  void CompileNode(const TreeNode& node, Environment& environment, Position position);
+
+  Unit& unit_;
+  Assembler& assembler_;
+  ExpressionCompiler expressions_{unit_};
+  ActionCompiler actions_{unit_, expressions_};
+  ChoiceCompiler choices_{unit_, expressions_};
+  std::vector<Label> entries_;
+  // For a task with a shortcut: the entry for callers who have found that it does not apply.
+  std::vector<std::optional<Label>> past_shortcut_;
+  std::vector<op::CallHeader*> calls_;
+};
+
+}  // namespace htn

@@ -1,0 +1,60 @@
+// What the parts of the compiler share while they build one `Code`.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "planner/compiler/analysis.h"
+#include "planner/compiler/assembler.h"
+#include "planner/language/domain.h"
+#include "planner/program/layout.h"
+
+namespace htn {
+
+// Where one use of a definition keeps its locals.
+struct Environment {
+  struct Binding {
+    Operand operand;
+    bool nullable = false;
+  };
+
+  explicit Environment(const Definition& owner) : definition(&owner), locals(owner.locals.size()) {}
+  Type TypeOf(int local) const { return definition->locals[local].type; }
+
+  const Definition* definition;
+  std::vector<Binding> locals;
+};
+
+// Hands out the locals of the frame being compiled, which inlined callees share.
+struct FrameLocals {
+  Operand Take(int words = 1) {
+    const Operand first = Operand::InFrame(used);
+    used += words;
+    size = std::max(size, used);
+    return first;
+  }
+
+  int used = 0;
+  int size = 0;
+};
+
+struct Unit {
+  // Emits the instructions that all code has.
+  Unit(const Domain& source, const Layout& state_layout, const Analysis& facts, Features wanted);
+
+  // Whether the code may skip, merge and inline, since nothing watches how it gets its result.
+  bool optimizes() const { return !features.valued && !features.traced && !features.observed; }
+
+  const Domain& domain;
+  const Layout& layout;
+  const Analysis& analysis;
+  const Features features;
+  Assembler assembler;
+  FrameLocals frame;
+  const Label backtrack = assembler.NewLabel();
+  const Label leave = assembler.NewLabel();  // Returns from the current frame.
+  const Label found = assembler.NewLabel();
+  const Label needs_facts = assembler.NewLabel();
+};
+
+}  // namespace htn

@@ -1,0 +1,295 @@
+#include "planner/program/state_loader.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "planner/language/spelling.h"
+
+namespace htn {
+namespace {
+
+constexpr Word kMaxObjects = 1'000'000;
+constexpr std::int64_t kMaxDenseWords = 1 << 24;
+constexpr int kMaxKeyBits = 63;
+
+constexpr unsigned Bit(Scope scope) { return 1U << static_cast<int>(scope); }
+
+}  // namespace
+
+absl::Status StateLoader::LoadWorld(const Domain& domain, const Layout& layout, const World& world,
+                                    Machine& machine) {
+  domain_ = &domain;
+  layout_ = &layout;
+  value_count_ = layout.value_count;
+  if (absl::Status status = MeasureObjects(world.objects); !status.ok()) return status;
+  const absl::StatusOr<std::int64_t> size = MeasureTables();
+  if (!size.ok()) return size.status();
+  machine.Reset(layout, *size);
+  FillTables(machine);
+
+  const auto initialize = [&](const Cell& cell) {
+    if (cell.table == Cell::kInMemory) {
+      machine.memory[cell.key] = cell.value;
+    } else {
+      machine.sparse.Initialize(cell.table, cell.key, cell.value);
+    }
+  };
+  if (ForEachCell("defaults", domain.default_facts, ~0U, initialize) &&
+      ForEachCell("world", world.facts, Bit(Scope::kWorld), initialize)) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(error_);
+}
+
+absl::Status StateLoader::MeasureObjects(const Objects& objects) {
+  const std::size_t types = domain_->object_types.size();
+  if (!objects.counts.empty() && objects.counts.size() != types) {
+    return absl::InvalidArgumentError(absl::StrCat("objects: there are ", objects.counts.size(),
+                                                   " counts for ", types, " object types"));
+  }
+  objects_before_.assign(types + 1, 0);
+  for (std::size_t i = 0; i < objects.counts.size(); ++i) {
+    const Word count = objects.counts[i];
+    if (count < 0) return absl::InvalidArgumentError("objects: a count is negative");
+    if (count > kMaxObjects - objects_before_[i]) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("objects: a request may have at most ", kMaxObjects, " objects"));
+    }
+    objects_before_[i + 1] = objects_before_[i] + count;
+  }
+  return absl::OkStatus();
+}
+
+StateLoader::Range StateLoader::RangeOf(Type type) const {
+  if (type.kind == Kind::kEnum) return {0, domain_->enums[type.index].members.size()};
+  const Word before = objects_before_[type.index];
+  const Word last = objects_before_[domain_->object_types[type.index].end];
+  return {static_cast<std::uint64_t>(before + 1), static_cast<std::uint64_t>(last - before)};
+}
+
+// Returns the number of slots that the state needs.
+absl::StatusOr<std::int64_t> StateLoader::MeasureTables() {
+  keys_.resize(layout_->tables);  // Indexed by the slots of the strides.
+  shapes_.clear();
+  value_checks_.clear();
+  has_shared_state_ = false;
+  std::int64_t size = layout_->tables;
+  for (std::size_t i = 0; i < domain_->variables.size(); ++i) {
+    const Variable& variable = domain_->variables[i];
+    const Storage& storage = layout_->variables[i];
+    const int key_count = static_cast<int>(variable.keys.size());
+    Key* const keys = keys_.data() + storage.strides;
+    for (int k = 0; k < key_count; ++k) keys[k].range = RangeOf(variable.keys[k]);
+    Shape& shape = shapes_.emplace_back(
+        Shape{keys, key_count, variable.type, variable.scope, Cell::kInMemory, storage.slot});
+
+    if (storage.form == Storage::Form::kDense) {
+      for (int k = 0; k < key_count; ++k) keys[k].stride = storage.dense_strides[k];
+      const Range rows = storage.object_key ? keys[*storage.object_key].range : Range{0, 1};
+      shape.origin = size - static_cast<Word>(rows.low) * storage.row_size;
+      size += static_cast<Word>(rows.count) * storage.row_size;
+      if (size > kMaxDenseWords) {
+        return absl::InvalidArgumentError(absl::StrCat("objects: the tables up to `", variable.name,
+                                                       "` would hold more than ", kMaxDenseWords,
+                                                       " values; send fewer objects"));
+      }
+    } else if (storage.form == Storage::Form::kSparse) {
+      shape.table = storage.slot;
+      shape.origin = 0;
+      int bits = 0;
+      for (int k = key_count - 1; k >= 0; --k) {
+        keys[k].stride = Word{1} << bits;
+        bits += static_cast<int>(std::bit_width(keys[k].range.low + keys[k].range.count - 1));
+        if (bits >= kMaxKeyBits) {
+          return absl::InvalidArgumentError(
+              absl::StrCat("objects: `", variable.name, "` would have more than 2^",
+                           kMaxKeyBits - 1, " entries; send fewer objects, or give it fewer keys"));
+        }
+      }
+    }
+
+    if (storage.form != Storage::Form::kScalar || variable.scope != Scope::kState) {
+      has_shared_state_ = true;
+    } else if (variable.type.kind != Kind::kInt) {
+      for (int word = 0; word < variable.type.width(); ++word) {
+        value_checks_.push_back({storage.slot + word, static_cast<int>(i), variable.type});
+      }
+    }
+  }
+  return size;
+}
+
+void StateLoader::FillTables(Machine& machine) {
+  Word* const memory = machine.memory;
+  std::fill_n(memory, layout_->tables, 0);
+  for (int type = 0; type < static_cast<int>(domain_->object_types.size()); ++type) {
+    memory[layout_->before_first(type)] = objects_before_[type];
+    memory[layout_->last(type)] = objects_before_[domain_->object_types[type].end];
+  }
+  for (std::size_t i = 0; i < shapes_.size(); ++i) {
+    const Shape& shape = shapes_[i];
+    const Storage& storage = layout_->variables[i];
+    const std::array<Word, 3>& initial = domain_->variables[i].initial;
+    const int width = shape.type.width();
+    for (int k = 0; k < shape.key_count; ++k) memory[storage.strides + k] = shape.keys[k].stride;
+
+    if (storage.form == Storage::Form::kScalar) {
+      std::copy_n(initial.begin(), width, memory + storage.slot);
+    } else if (storage.form == Storage::Form::kDense) {
+      memory[storage.slot] = shape.origin;
+      const Range rows = storage.object_key ? shape.keys[*storage.object_key].range : Range{0, 1};
+      Word* const first = memory + (shape.origin + static_cast<Word>(rows.low) * storage.row_size);
+      const Word size = static_cast<Word>(rows.count) * storage.row_size;
+      if (width == 1) {
+        std::fill_n(first, size, initial[0]);
+      } else {
+        for (Word word = 0; word < size; word += 3) std::copy_n(initial.begin(), 3, first + word);
+      }
+    } else {
+      std::array<SparseTable::Field, SparseTable::kMaxKeys> fields;
+      for (int k = 0; k < shape.key_count; ++k) {
+        const auto& [range, stride] = shape.keys[k];
+        fields[k] = {std::countr_zero(static_cast<std::uint64_t>(stride)),
+                     static_cast<int>(std::bit_width(range.low + range.count - 1))};
+      }
+      for (int word = 0; word < width; ++word) {
+        machine.sparse.table(shape.table + word).Reset(fields, initial[word]);
+      }
+    }
+  }
+}
+
+inline bool StateLoader::Allows(Type type, Word& word) const {
+  switch (type.kind) {
+    case Kind::kBool:
+      return word == 0 || word == 1;
+    case Kind::kInt:
+      return true;
+    case Kind::kEnum:
+      return RangeOf(type).Has(word);
+    case Kind::kObject:
+      return word == kNull || RangeOf(type).Has(word);
+    case Kind::kProbability:
+      word = FromFloat(ToFloat(word));
+      return ToFloat(word) >= 0 && ToFloat(word) <= 1;
+    case Kind::kFloat:
+    case Kind::kVec3:
+      word = FromFloat(ToFloat(word));
+      return std::isfinite(ToFloat(word));
+  }
+  return false;
+}
+
+template <class Use>
+bool StateLoader::ForEachCell(const char* what, Words facts, unsigned scopes, Use use) {
+  const Word* const end = facts.data() + facts.size();
+  for (const Word* word = facts.data(); word != end;) {
+    const Word* const fact = word;
+    const auto index = static_cast<std::size_t>(*word++);
+    if (index >= shapes_.size()) [[unlikely]] {
+      return Refuse(absl::StrCat(what, ": there is no variable number ", word[-1]));
+    }
+    const Shape shape = shapes_[index];
+    const auto name = [&] { return absl::StrCat("`", domain_->variables[index].name, "`"); };
+    const int width = shape.type.width();
+    if ((scopes & Bit(shape.scope)) == 0) [[unlikely]] {
+      constexpr std::array kSections = {"state", "world", "sensed"};
+      return Refuse(absl::StrCat(what, ": ", name(), " is a ",
+                                 kSections[static_cast<int>(shape.scope)],
+                                 " variable, which does not belong here"));
+    }
+    if (end - word < shape.key_count + width) [[unlikely]] {
+      return Refuse(absl::StrCat(what, ": the last fact, of ", name(), ", is cut short"));
+    }
+    Word key = shape.origin;
+    for (int k = 0; k < shape.key_count; ++k, ++word) {
+      if (!shape.keys[k].range.Has(*word)) [[unlikely]] {
+        return RefuseWord(what, "a key of " + name(), domain_->variables[index].keys[k], *word);
+      }
+      key += *word * shape.keys[k].stride;
+    }
+    for (int i = 0; i < width; ++i) {
+      Word value = *word++;
+      if (!Allows(shape.type, value)) [[unlikely]] {
+        return RefuseWord(what, name(), shape.type, value);
+      }
+      use(shape.table == Cell::kInMemory ? Cell{Cell::kInMemory, key + i, value, fact}
+                                         : Cell{shape.table + i, key, value, fact});
+    }
+  }
+  return true;
+}
+
+bool StateLoader::LoadFacts(Words facts, Machine& machine) {
+  machine.ReserveTrail(static_cast<std::int64_t>(facts.size()));
+  return ForEachCell("facts", facts, ~Bit(Scope::kWorld), [&](const Cell& cell) {
+    if (cell.table == Cell::kInMemory) {
+      machine.Write(cell.key, cell.value);
+    } else {
+      machine.WriteSparse(cell.table, cell.key, cell.value);
+    }
+  });
+}
+
+bool StateLoader::CheckValues(Word* values) {
+  for (const auto& [slot, variable, type] : value_checks_) {
+    if (!Allows(type, values[slot])) [[unlikely]] {
+      return RefuseWord("values", "`" + domain_->variables[variable].name + "`", type,
+                        values[slot]);
+    }
+  }
+  return true;
+}
+
+bool StateLoader::ReadGoal(Words facts, std::vector<Cell>& cells) {
+  return ForEachCell("goal", facts, ~Bit(Scope::kSensed),
+                     [&](const Cell& cell) { cells.push_back(cell); });
+}
+
+bool StateLoader::CheckCalls(Words calls) {
+  const Word* const end = calls.data() + calls.size();
+  for (const Word* word = calls.data(); word != end;) {
+    const Word number = *word++;
+    if (number == kPause) continue;
+    if (number < 0 || number >= domain_->callee_count()) {
+      return Refuse(absl::StrCat("calls: there is no task or action number ", number));
+    }
+    const Definition& callee = domain_->callee(number);
+    for (int i = 0; i < callee.parameter_count; ++i) {
+      const auto& [name, type] = callee.locals[i];
+      if (end - word < type.width()) {
+        return Refuse(absl::StrCat("calls: the last call, of `", callee.name, "`, is cut short"));
+      }
+      for (const Word* const next = word + type.width(); word != next; ++word) {
+        Word value = *word;
+        if (!Allows(type, value) || value != *word || (type.kind == Kind::kObject && value == 0)) {
+          return RefuseWord("calls", "`" + name + "` of `" + callee.name + "`", type, *word);
+        }
+      }
+    }
+  }
+  return true;
+}
+
+bool StateLoader::RefuseValueCount(Words values) {
+  return Refuse(absl::StrCat("values: there are ", values.size(), " where the domain's state has ",
+                             value_count_));
+}
+
+bool StateLoader::RefuseWord(std::string_view what, std::string_view name, Type type, Word word) {
+  const bool is_float = type.is_float() || type.kind == Kind::kVec3;
+  return Refuse(absl::StrCat(std::string(what), ": ", std::string(name), " is ",
+                             is_float ? absl::StrCat(ToFloat(word)) : absl::StrCat(word),
+                             ", which is not a valid ", SpellType(*domain_, type)));
+}
+
+bool StateLoader::Refuse(std::string error) {
+  error_ = std::move(error);
+  return false;
+}
+
+}  // namespace htn

@@ -1,0 +1,63 @@
+#include "planner/search/descent.h"
+
+namespace htn {
+
+Descent::Descent() { machine.listeners = {&optimizer, &tracer, &team}; }
+
+void Descent::BeginListening() {
+  if (machine.code->features.traced) tracer.BeginPass(machine);
+  if (machine.code->features.valued) {
+    optimizer.BeginPass(machine);
+    HashFutures(machine, machine.frame, {});
+  }
+}
+
+// Returns whether the machine's halt ends the descent, and otherwise readies it to go on.
+bool Descent::IsFinal() {
+  const Features features = machine.code->features;
+  if (machine.halt == Halt::kFound) {
+    const bool is_plan = MeetsGoal();
+    const bool is_answer = is_plan && (!features.valued || optimizer.Offer(machine));
+    if (is_answer && features.traced) tracer.AcceptPlan(machine);
+    if (is_plan && !features.valued) return true;
+    if (is_answer) {
+      best_plan.assign(machine.plan.begin(), machine.plan.top);
+      machine.fuel -= machine.plan.size() / Machine::kHeapPerStep;
+    }
+    if (!is_plan || !optimizer.in_first_pass()) {
+      machine.halt = Halt::kNone;
+      machine.next = machine.code->backtrack;
+      return false;
+    }
+    machine.halt = Halt::kExhausted;
+  }
+  if (machine.halt != Halt::kExhausted || !features.valued || !optimizer.NeedsAnotherPass()) {
+    return true;
+  }
+  Rewind();
+  BeginPass();
+  machine.fuel -= static_cast<std::int64_t>(calls_.size());
+  return false;
+}
+
+bool Descent::MeetsGoal() {
+  SparseStore& sparse = machine.CurrentSparse();
+  for (const StateLoader::Cell& cell : goal) {
+    --machine.fuel;
+    const Word actual = cell.table == StateLoader::Cell::kInMemory
+                            ? machine.memory[cell.key]
+                            : sparse.table(cell.table).Get(cell.key);
+    if (actual == cell.value) continue;
+    if (machine.code->features.traced) tracer.RejectGoal(cell.fact, actual, machine);
+    return false;
+  }
+  return true;
+}
+
+std::int64_t Descent::UsedBytes() const {
+  const Features features = machine.code->features;
+  return machine.used_bytes() + (features.valued ? optimizer.bytes() : 0) +
+         (features.traced ? tracer.bytes() : 0) + (features.observed ? team.bytes() : 0);
+}
+
+}  // namespace htn

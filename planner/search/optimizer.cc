@@ -1,0 +1,200 @@
+#include "planner/search/optimizer.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "planner/program/agenda.h"
+#include "planner/program/frame.h"
+#include "planner/program/machine.h"
+
+namespace htn {
+namespace {
+
+constexpr double kTie = 1e-9;
+constexpr double kSameChance = 1e-13;  // Relative: what multiplying in another order changes.
+constexpr std::int64_t kStepsPerVisit = 24;
+
+bool IsBetter(double a, double b) { return a - b > kTie * std::max(std::abs(a), std::abs(b)); }
+
+double Read(const Machine& machine, Control control) {
+  return ToFloat(machine.memory[machine.layout->control(control)]);
+}
+
+void Write(Machine& machine, Control control, double value) {
+  machine.Write(machine.layout->control(control), FromFloat(value));
+}
+
+template <class Point>
+double ValueBetween(const Point& left, const Point& right, double chance) {
+  if (&left == &right) return left.value;
+  const double share = (chance - left.chance) / (right.chance - left.chance);
+  return left.value + share * (right.value - left.value);
+}
+
+}  // namespace
+
+void Optimizer::Begin(Objective objective, bool has_rewards) {
+  objective_ = objective;
+  value_only_falls_ = objective != Objective::kBestUtility || !has_rewards;
+  answer_.reset();
+  nodes_.clear();
+  points_ = pass_ = 0;
+  limit_ = rise_ = 0;
+  previous_visits_ = 0;
+}
+
+void Optimizer::BeginPass(Machine& machine) {
+  const auto set = [&](Control control, Word word) {
+    machine.memory[machine.layout->control(control)] = word;
+  };
+  set(Control::kValue, FromFloat(objective_ == Objective::kLikeliest ? 1 : 0));
+  set(Control::kChance, FromFloat(1));
+  set(Control::kEffort, FromFloat(0));
+  set(Control::kVisits, 0);
+  tally_ = {};
+}
+
+bool Optimizer::Hear(const Event& event, Machine& machine) {
+  if (event.what == Event::What::kVisit) {
+    return (machine.memory[machine.frame + frame::kContext] & frame::kInTree) != 0 ||
+           Visit(machine);
+  }
+  const auto amount = [&](int i) { return ToFloat(machine[event.operands[i]]); };
+  Account(amount(0), amount(1), amount(2), machine);
+  return true;
+}
+
+void Optimizer::Account(double cost, double chance, double reward, Machine& machine) const {
+  const double value = Read(machine, Control::kValue);
+  const double effort = Read(machine, Control::kEffort);
+  if (objective_ == Objective::kCheapest) {
+    Write(machine, Control::kValue, value - cost);
+    Write(machine, Control::kEffort, effort + cost);
+  } else if (objective_ == Objective::kLikeliest) {
+    if (chance == 1) return;
+    Write(machine, Control::kValue, value * chance);
+    Write(machine, Control::kEffort, effort - std::log(chance));
+  } else {
+    const double reached = Read(machine, Control::kChance);
+    Write(machine, Control::kValue, value + reached * (chance * reward - cost));
+    Write(machine, Control::kEffort, effort + reached * cost);
+    Write(machine, Control::kChance, reached * chance);
+  }
+}
+
+bool Optimizer::Visit(Machine& machine) {
+  const Slot visits = machine.layout->control(Control::kVisits);
+  // The first pass asks only whether a node has been tried.
+  Point point{1, 0, pass_, static_cast<int>(machine.memory[visits]), ++last_visit_};
+  if (pass_ > 0) {
+    point.chance = Read(machine, Control::kChance);
+    point.value = Read(machine, Control::kValue);
+    if (value_only_falls_ && !WouldAccept(point.value)) return false;
+  }
+
+  machine.fuel -= kStepsPerVisit;
+  const Hash128 future = Hash128::ReadFrom(machine.memory + machine.frame + frame::kFuture);
+  const Hash128 node =
+      HashCall(machine, machine.frame).Then(future).Then(machine.state_hash.Current(machine));
+  const double effort = Read(machine, Control::kEffort);
+  const bool is_cut = pass_ > 0 && effort > limit_;
+  if (is_cut) point.pass = -1;  // It sets the standard for its node, though it is not explored.
+  if (!Admit(nodes_[node], point)) return false;
+  if (is_cut) {
+    tally_.best_cut_value =
+        tally_.least_cut_effort ? std::max(tally_.best_cut_value, point.value) : point.value;
+    tally_.least_cut_effort = std::min(tally_.least_cut_effort.value_or(effort), effort);
+    return false;
+  }
+  ++tally_.visits;
+  path_.resize(point.position);
+  path_.push_back(point.visit);
+  machine.Write(visits, point.position + 1);
+  return true;
+}
+
+// Returns false if the point is worse than the hull, or ties with points that this pass has
+// explored to the end: those come earlier in plan order.
+bool Optimizer::Admit(Hull& hull, const Point& point) {
+  const double slack = point.chance * kSameChance;
+  auto at = std::find_if(hull.begin(), hull.end(),
+                         [&](const Point& other) { return other.chance >= point.chance - slack; });
+  const bool same_chance = at != hull.end() && at->chance <= point.chance + slack;
+  if (same_chance || (at != hull.end() && at != hull.begin())) {
+    const Point& left = same_chance ? *at : at[-1];
+    const double rival = ValueBetween(left, *at, point.chance);
+    if (IsBetter(rival, point.value)) return false;
+    if (!IsBetter(point.value, rival)) {
+      if (IsOnPath(left, point.position) || IsOnPath(*at, point.position)) return true;
+      if (left.pass == pass_ && at->pass == pass_) return false;
+    } else if (at->pass == pass_ && point.pass == pass_) {
+      ++tally_.revisits;
+    }
+  }
+
+  points_ -= static_cast<std::int64_t>(hull.size());
+  if (same_chance) {
+    *at = point;
+  } else {
+    at = hull.insert(at, point);
+  }
+  const auto is_under = [](auto middle) {
+    return middle->value < ValueBetween(middle[-1], middle[1], middle->chance);
+  };
+  while (at - hull.begin() >= 2 && is_under(at - 1)) at = hull.erase(at - 1);
+  while (hull.end() - at >= 3 && is_under(at + 1)) hull.erase(at + 1);
+  points_ += static_cast<std::int64_t>(hull.size());
+  return true;
+}
+
+bool Optimizer::IsOnPath(const Point& point, int path_length) const {
+  return point.position < path_length && path_[point.position] == point.visit;
+}
+
+// The first plan precedes all others, and so does this pass's answer all that the pass has yet to
+// find. A plan that ties with any other answer may precede it.
+bool Optimizer::WouldAccept(double value) const {
+  if (!answer_) return true;
+  if (answer_->pass == 0 || answer_->pass == pass_) return IsBetter(value, answer_->value);
+  return !IsBetter(answer_->value, value);
+}
+
+bool Optimizer::Offer(const Machine& machine) {
+  const double value = Read(machine, Control::kValue);
+  if (!WouldAccept(value)) return false;
+  answer_ = {value, pass_};
+  return true;
+}
+
+bool Optimizer::NeedsAnotherPass() {
+  if (pass_++ == 0) {
+    nodes_.clear();
+    points_ = 0;
+    return has_answer();
+  }
+  if (!tally_.least_cut_effort) return false;
+  if (value_only_falls_ && !WouldAccept(tally_.best_cut_value)) return false;
+
+  // Aim for half as many visits again each pass, unless nodes are being reached out of order.
+  const std::int64_t first_visits = tally_.visits - tally_.revisits;
+  if (tally_.revisits > 2 * first_visits) {
+    rise_ /= 2;
+  } else if (2 * first_visits < 3 * previous_visits_) {
+    rise_ *= 2;
+  }
+  previous_visits_ = first_visits;
+  rise_ = std::max(rise_, *tally_.least_cut_effort - limit_);
+  limit_ = std::max(limit_ + rise_, *tally_.least_cut_effort);
+  return true;
+}
+
+double Optimizer::answer_value() const {
+  const double value = answer_ ? answer_->value : 0;
+  return objective_ == Objective::kCheapest ? 0 - value : value;
+}
+
+std::int64_t Optimizer::bytes() const {
+  return 2 * nodes_.size() * sizeof(std::pair<Hash128, Hull>) + points_ * sizeof(Point);
+}
+
+}  // namespace htn

@@ -1,0 +1,84 @@
+// The optimising objectives, as pruning on top of the depth-first search.
+//
+// Pass 0 finds the first plan, so that there is an answer however early the budget ends. Each later
+// pass explores, in plan order, the prefixes whose effort (cost, or improbability) is within a
+// limit that rises from pass to pass. That visits nodes nearly in best-first order, as Dijkstra's
+// algorithm would, yet needs no copy of any state and finds the earliest of tying plans.
+//
+// A node is a state with the tasks left. A prefix is dropped if it cannot beat the answer, or if
+// others reach its node in a better way. Under `best_utility` a prefix with value U and chance P
+// ends at U + P * F, where F, the value of what follows, is the node's own and may be negative. So
+// a greater chance is not always better, and the prefixes that count are those on the upper convex
+// hull of the node's (P, U) points.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
+#include "planner/language/problem.h"
+#include "planner/program/event.h"
+#include "planner/program/hash128.h"
+
+namespace htn {
+
+class Optimizer final : public Listener {
+ public:
+  void Begin(Objective objective, bool has_rewards);
+  // The machine is in the agent's first state.
+  void BeginPass(Machine& machine);
+  bool Hear(const Event& event, Machine& machine) override;
+
+  // The machine has a whole plan. Returns whether that is the answer now.
+  bool Offer(const Machine& machine);
+  bool in_first_pass() const { return pass_ == 0; }
+  // Ends a pass. Returns false if the answer is final.
+  bool NeedsAnotherPass();
+
+  bool has_answer() const { return answer_.has_value(); }
+  double answer_value() const;  // As the objective counts it.
+  std::int64_t bytes() const;
+
+ private:
+  struct Answer {
+    double value;  // Greater is better, under every objective.
+    int pass;
+  };
+  struct Point {
+    double chance;
+    double value;
+    int pass;
+    int position;  // On the path, when it was reached.
+    std::int64_t visit;
+  };
+  using Hull = absl::InlinedVector<Point, 1>;  // By ascending chance.
+
+  void Account(double cost, double chance, double reward, Machine& machine) const;
+  bool Visit(Machine& machine);
+  bool Admit(Hull& hull, const Point& point);
+  bool IsOnPath(const Point& point, int path_length) const;
+  bool WouldAccept(double value) const;
+
+  Objective objective_ = Objective::kCheapest;
+  bool value_only_falls_ = true;
+  std::optional<Answer> answer_;
+  absl::flat_hash_map<Hash128, Hull> nodes_;
+  std::int64_t points_ = 0;
+  std::vector<std::int64_t> path_;  // The visits under way; `Control::kVisits` says how many.
+  std::int64_t last_visit_ = 0;
+
+  int pass_ = 0;
+  double limit_ = 0;
+  double rise_ = 0;
+  struct Tally {
+    std::int64_t visits = 0;
+    std::int64_t revisits = 0;  // Of a node that this pass had already explored.
+    std::optional<double> least_cut_effort;
+    double best_cut_value = 0;
+  } tally_;
+  std::int64_t previous_visits_ = 0;
+};
+
+}  // namespace htn
