@@ -1,5 +1,3 @@
-add_compile_options(-Wno-error=shadow)
-
 find_package(CLI11 CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED GLOBAL)

@@ -1,5 +1,3 @@
-add_compile_options(-Wno-error=shadow)
-
 # Flat batches as plain data, for code that must not depend on Protocol Buffers.
 add_library(htn_batch STATIC batch.cc batch_results.cc words.cc)
 add_library(htn::batch ALIAS htn_batch)

@@ -68,6 +68,7 @@ std::optional<Step> DecodeStep(const v1::Step& in) {
 void EncodeExplanation(Explanation& explanation, v1::Explanation& out) {
   out.set_summary(std::move(explanation.summary));
   out.set_omitted(explanation.omitted);
+  for (std::string& name : explanation.chosen_methods) out.add_chosen_methods(std::move(name));
   for (Attempt& attempt : explanation.attempts) {
     v1::Attempt& message = *out.add_attempts();
     message.set_depth(attempt.depth);
@@ -89,6 +90,7 @@ void EncodeExplanation(Explanation& explanation, v1::Explanation& out) {
 
 std::optional<Explanation> DecodeExplanation(const v1::Explanation& in) {
   Explanation explanation{.summary = in.summary(), .omitted = in.omitted()};
+  explanation.chosen_methods.assign(in.chosen_methods().begin(), in.chosen_methods().end());
   for (const v1::Attempt& attempt : in.attempts()) {
     const auto subject = DecodeEnum(attempt.subject(), Attempt::Subject::kTreeNode);
     const auto verdict = DecodeEnum(attempt.verdict(), Attempt::Verdict::kOpen);

@@ -214,7 +214,7 @@ void EncodeResults(const BatchResults& results, Objective objective, v1::PlanBat
   }
   if (objective != Objective::kFirst) {
     reply.mutable_totals()->Assign(results.totals.begin(), results.totals.end());
-    reply.mutable_totals()->Resize(static_cast<int>(count), 0);
+    for (std::size_t agent = results.totals.size(); agent < count; ++agent) reply.add_totals(0);
   }
   reply.mutable_unproven()->Assign(results.unproven.begin(), results.unproven.end());
   for (const BatchResults::Message& message : results.messages) {
