@@ -1,0 +1,257 @@
+#include "tests/reference/evaluator.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace htn::reference {
+
+std::vector<Call> SplitCalls(const Domain& domain, Words calls) {
+  std::vector<Call> split;
+  for (auto word = calls.begin(); word != calls.end();) {
+    Call& call = split.emplace_back(Call{*word++});
+    if (call.callee == kPause) continue;
+    const Definition& callee = domain.callee(call.callee);
+    for (int i = 0; i < callee.parameter_count; ++i) {
+      const int width = callee.locals[i].type.width();
+      std::copy_n(word, width, call.arguments.emplace_back().begin());
+      word += width;
+    }
+  }
+  return split;
+}
+
+void AppendCall(const Domain& domain, const Call& call, std::vector<Word>& words) {
+  words.push_back(call.callee);
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    const int width = domain.callee(call.callee).locals[i].type.width();
+    words.insert(words.end(), call.arguments[i].begin(), call.arguments[i].begin() + width);
+  }
+}
+
+Frame::Frame(const Definition& of, std::vector<Value> arguments, const State& in)
+    : definition(&of), locals(std::move(arguments)), state(&in) {
+  locals.resize(of.locals.size());
+}
+
+Value Evaluator::Evaluate(const Expression& expression, Frame& frame) {
+  Spend(1);
+  if (troubled()) return {};
+  coverage_.Note(expression.op);
+  const std::vector<Expression>& operands = expression.operands;
+  const auto is_true = [&](const Expression& operand) { return IsTrue(operand, frame); };
+  switch (expression.op) {
+    case Op::kConstant:
+      return {expression.value};
+    case Op::kLocal:
+      return frame.locals[expression.index];
+    case Op::kVariable:
+      return Read(EntryOf(expression, frame), *frame.state);
+    case Op::kDerived: {
+      const Derived& derived = domain_.derived[expression.index];
+      Frame inner(derived, Arguments(operands, frame), *frame.state);
+      return Evaluate(derived.value, inner);
+    }
+    case Op::kAnd:
+      return {std::all_of(operands.begin(), operands.end(), is_true)};
+    case Op::kOr:
+      return {std::any_of(operands.begin(), operands.end(), is_true)};
+    case Op::kIf:
+      return Evaluate(operands[is_true(operands[0]) ? 1 : 2], frame);
+    case Op::kVec3: {
+      Value vector{};
+      for (int axis = 0; axis < 3; ++axis) vector[axis] = Evaluate(operands[axis], frame)[0];
+      return vector;
+    }
+    case Op::kComponent:
+      return {Evaluate(operands[0], frame)[expression.index]};
+    case Op::kAnyOf:
+      return {AnyBinding(expression.loops, frame, [&] { return is_true(operands[0]); })};
+    case Op::kAllOf:
+      return {!AnyBinding(expression.loops, frame, [&] { return !is_true(operands[0]); })};
+    case Op::kSumOf:
+      return Fold(Op::kAdd, expression, frame, Value{});
+    case Op::kMinOf:
+      return Fold(Op::kMin, expression, frame, std::nullopt);
+    case Op::kMaxOf:
+      return Fold(Op::kMax, expression, frame, std::nullopt);
+    default:
+      break;
+  }
+  Operand left = OperandOf(operands[0], frame);
+  if (operands.size() == 1) return Checked(Calculate(expression.op, left));
+  for (std::size_t i = 1; i < operands.size(); ++i) {
+    left.value = Checked(Calculate(expression.op, left, OperandOf(operands[i], frame)));
+  }
+  return left.value;
+}
+
+bool Evaluator::Admit(std::span<const Expression> when, std::span<const Let> lets, Frame& frame) {
+  for (const Expression& condition : when) {
+    if (!IsTrue(condition, frame)) return false;
+  }
+  for (const Let& let : lets) {
+    coverage_.Note(Construct::kLet);
+    frame.locals[let.local] = Evaluate(let.value, frame);
+  }
+  return !troubled();
+}
+
+bool Evaluator::AnyBinding(std::span<const Loop> loops, Frame& frame,
+                           absl::FunctionRef<bool()> visit) {
+  Spend(1);
+  if (troubled()) return false;
+  if (loops.empty()) return visit();
+  const Loop& loop = loops.front();
+  const auto inner = [&] {
+    if (loop.filter && !IsTrue(*loop.filter, frame)) return false;
+    return AnyBinding(loops.subspan(1), frame, visit);
+  };
+  if (!loop.local) return inner();
+  const auto members = MembersOf(domain_, objects_, frame.definition->locals[*loop.local].type);
+  if (members.empty()) coverage_.Note(Construct::kEmptyLoop);
+  for (const Word member : members) {
+    frame.locals[*loop.local] = {member};
+    if (inner()) return true;
+  }
+  return false;
+}
+
+std::vector<Call> Evaluator::Unroll(std::span<const Subtask> subtasks, Frame& frame) {
+  std::vector<Call> calls;
+  for (const Subtask& subtask : subtasks) {
+    if (!subtask.loops.empty()) coverage_.Note(Construct::kSubtaskLoop);
+    AnyBinding(subtask.loops, frame, [&] {
+      calls.push_back({subtask.callee, Arguments(subtask.arguments, frame)});
+      return false;
+    });
+  }
+  return calls;
+}
+
+std::vector<Call> Evaluator::Requested(const Problem& problem, const State& state) {
+  if (problem.script == nullptr) return SplitCalls(domain_, problem.calls);
+  coverage_.Note(Construct::kScript);
+  Frame frame(*problem.script, {}, state);
+  return Unroll(problem.script->subtasks, frame);
+}
+
+std::optional<Performance> Evaluator::Perform(const Call& call, const State& before,
+                                              Footprint* footprint) {
+  footprint_ = footprint;
+  const Action& action = domain_.actions[call.callee];
+  Frame frame(action, call.arguments, before);
+  std::optional<Performance> performance;
+  if (Admit(action.when, action.lets, frame)) {
+    performance = Performance{before};
+    frame.state = &performance->after;
+    performance->cost = Amount(action.cost, frame, 1);
+    if (performance->cost < 0) Raise(Trouble::kError);
+    performance->chance = Amount(action.chance, frame, 1);
+    if (performance->chance < 0 || performance->chance > 1) Raise(Trouble::kError);
+    performance->reward = Amount(action.reward, frame, 0);
+    for (const Assignment& effect : action.effects) Assign(effect, frame, performance->after);
+    for (const Assignment& expect : action.expects) Assign(expect, frame, performance->after);
+    if (!action.expects.empty()) coverage_.Note(Construct::kExpect);
+    if (action.by) coverage_.Note(Construct::kTeam);
+  }
+  footprint_ = nullptr;
+  return performance;
+}
+
+void Evaluator::Spend(std::int64_t work) {
+  work_left_ -= work;
+  if (work_left_ < 0) Raise(Trouble::kTooMuchWork);
+}
+
+void Evaluator::Raise(Trouble trouble) {
+  if (!troubled()) trouble_ = trouble;
+}
+
+bool Evaluator::IsTrue(const Expression& condition, Frame& frame) {
+  return Evaluate(condition, frame)[0] != 0 && !troubled();
+}
+
+Operand Evaluator::OperandOf(const Expression& expression, Frame& frame) {
+  return {expression.type.kind, Evaluate(expression, frame)};
+}
+
+Value Evaluator::Checked(const std::optional<Value>& value) {
+  if (!value) Raise(Trouble::kError);
+  return value.value_or(Value{});
+}
+
+std::vector<Value> Evaluator::Arguments(std::span<const Expression> arguments, Frame& frame) {
+  std::vector<Value> values;
+  for (const Expression& argument : arguments) {
+    values.push_back(Evaluate(argument, frame));
+    if (argument.type.kind == Kind::kObject && values.back()[0] == kNull) Raise(Trouble::kError);
+  }
+  return values;
+}
+
+Entry Evaluator::EntryOf(const Expression& variable, Frame& frame) {
+  Entry entry = {variable.index};
+  for (const Value& key : Arguments(variable.operands, frame)) entry.push_back(key[0]);
+  return entry;
+}
+
+Value Evaluator::Read(const Entry& entry, const State& state) {
+  if (troubled()) return {};
+  if (footprint_ != nullptr) footprint_->reads.insert(entry);
+  if (domain_.variables[entry[0]].scope == Scope::kSensed) coverage_.Note(Construct::kSensed);
+  if (const std::optional<Value> value = state.Get(entry)) return *value;
+  missing_ = entry;
+  Raise(Trouble::kMissingFact);
+  return {};
+}
+
+Value Evaluator::Fold(Op op, const Expression& generator, Frame& frame,
+                      std::optional<Value> total) {
+  AnyBinding(generator.loops, frame, [&] {
+    const Operand next = OperandOf(generator.operands[0], frame);
+    total = total ? Checked(Calculate(op, {next.kind, *total}, next)) : next.value;
+    return false;
+  });
+  return Checked(total);
+}
+
+double Evaluator::Amount(const std::optional<Expression>& amount, Frame& frame, double otherwise) {
+  return amount ? ToFloat(Evaluate(*amount, frame)[0]) : otherwise;
+}
+
+void Evaluator::Assign(const Assignment& assignment, Frame& frame, State& state) {
+  if (!assignment.loops.empty()) coverage_.Note(Construct::kEffectLoop);
+  std::vector<Frame> bindings;
+  AnyBinding(assignment.loops, frame, [&] {
+    bindings.push_back(frame);
+    return false;
+  });
+  for (Frame& binding : bindings) Store(assignment, binding, state);
+}
+
+void Evaluator::Store(const Assignment& assignment, Frame& frame, State& state) {
+  using Mode = Assignment::Mode;
+  const Entry entry = EntryOf(assignment.target, frame);
+  const Operand operand = OperandOf(assignment.value, frame);
+  const Kind kind = domain_.variables[entry[0]].type.kind;
+  const Mode mode = assignment.mode;
+  const bool addition = kind == Kind::kInt && (mode == Mode::kAdd || mode == Mode::kSubtract);
+  if (troubled()) return;
+  if (footprint_ != nullptr) (addition ? footprint_->additions : footprint_->writes).insert(entry);
+  Value value = operand.value;
+  if (mode != Mode::kSet) {
+    const Op op = mode == Mode::kAdd        ? Op::kAdd
+                  : mode == Mode::kSubtract ? Op::kSubtract
+                                            : Op::kMultiply;
+    value = Checked(Calculate(op, {kind, state.Get(entry).value_or(Value{})}, operand));
+    if (footprint_ != nullptr) footprint_->overflowed = addition && troubled();
+  }
+  if (kind == Kind::kProbability) {
+    const Word clamped = FromFloat(std::clamp(ToFloat(value[0]), 0.0, 1.0));
+    if (clamped != value[0]) coverage_.Note(Construct::kClamping);
+    value[0] = clamped;
+  }
+  state.Set(entry, value);
+}
+
+}  // namespace htn::reference

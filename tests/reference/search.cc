@@ -1,0 +1,340 @@
+// Depth-first search in continuation-passing style. Each function is given the path so far and what
+// to do after its own part, and returns true when the whole search is over. Backtracking is
+// returning false: paths are copied, so there is nothing to undo. The optimising objectives go on
+// after each plan until they have seen all of them.
+#include "tests/reference/search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "planner/language/weight_draw.h"
+#include "tests/reference/evaluator.h"
+
+namespace htn::reference {
+namespace {
+
+struct Path {
+  State state;
+  std::vector<Word> steps;
+  double cost = 0;
+  double chance = 1;
+  double utility = 0;
+};
+
+using Then = absl::FunctionRef<bool(const Path&)>;
+
+struct PlacedCall {
+  Call call;
+  std::uint64_t place = 0;  // See weight_draw.h.
+};
+
+using Calls = std::span<const PlacedCall>;
+
+std::vector<PlacedCall> Place(std::vector<Call> calls, std::uint64_t parent) {
+  std::vector<PlacedCall> placed;
+  placed.reserve(calls.size());
+  for (Call& call : calls) placed.push_back({std::move(call), Descend(parent, placed.size())});
+  return placed;
+}
+
+// Where a call stands in the decomposition.
+struct Context {
+  const Context* parent = nullptr;  // That of the task that made this call.
+  const Call* call = nullptr;
+  const State* state = nullptr;  // In which the call began.
+  Calls later;                   // The calls after it in the same `do`.
+  bool may_pause = false;
+};
+
+bool RepeatsAnAncestor(const Context& context) {
+  for (const Context* above = context.parent; above != nullptr; above = above->parent) {
+    if (above->call != nullptr && *above->call == *context.call &&
+        *above->state == *context.state) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Positions from the highest rank down; ties keep their order.
+std::vector<int> Descending(const std::vector<Operand>& ranks) {
+  std::vector<int> order(ranks.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
+    return Calculate(Op::kGreater, ranks[a], ranks[b]) == Value{1};
+  });
+  return order;
+}
+
+class Search {
+ public:
+  Search(const Domain& domain, const Problem& problem, const Limits& limits)
+      : domain_(domain),
+        problem_(problem),
+        evaluator_(domain, problem.world.objects, limits.work),
+        depth_left_(limits.depth) {}
+
+  Solution Run() && {
+    const Path start{State(domain_, problem_)};
+    std::vector<Call> calls = evaluator_.Requested(problem_, start.state);
+    if (!stopped()) {
+      const Context request{.may_pause = !optimising() && problem_.goal.empty()};
+      InOrder(Place(std::move(calls), problem_.seed), start, request,
+              [&](const Path& path) { return Finish(path); });
+    }
+    solution_.backtracked = words_performed_ > solution_.steps.size();
+    solution_.coverage = evaluator_.coverage();
+    switch (evaluator_.trouble()) {
+      case Trouble::kNone:
+        break;
+      case Trouble::kError:
+        solution_.ending = Ending::kError;
+        break;
+      case Trouble::kTooMuchWork:
+        solution_.ending = Ending::kGaveUp;
+        break;
+      case Trouble::kMissingFact:
+        solution_.ending = Ending::kNeedsFacts;
+        solution_.missing = evaluator_.missing();
+    }
+    return std::move(solution_);
+  }
+
+ private:
+  bool optimising() const { return problem_.objective != Objective::kFirst; }
+  bool stopped() const { return evaluator_.trouble() != Trouble::kNone; }
+  void Note(Construct construct) { evaluator_.coverage().Note(construct); }
+
+  // Whether what was just evaluated met trouble. See `Solution::met_error`.
+  bool Spoiled() {
+    if (!optimising() || evaluator_.trouble() != Trouble::kError) return stopped();
+    solution_.met_error = true;
+    evaluator_.ForgetTrouble();
+    return true;
+  }
+
+  bool Finish(const Path& path) {
+    for (const Fact& fact : SplitFacts(domain_, problem_.goal)) {
+      if (path.state.Get(fact.entry) == fact.value) continue;
+      Note(Construct::kGoalMissed);
+      return false;
+    }
+    double value = 0;
+    if (problem_.objective == Objective::kCheapest) value = path.cost;
+    if (problem_.objective == Objective::kLikeliest) value = path.chance;
+    if (problem_.objective == Objective::kBestUtility) value = path.utility;
+    if (solution_.ending == Ending::kFound) {
+      const double best = solution_.value;
+      const double gain = problem_.objective == Objective::kCheapest ? best - value : value - best;
+      const double tie = 1e-9 * std::max(std::abs(best), std::abs(value));
+      if (std::abs(gain) <= tie) Note(Construct::kTiedPlan);
+      if (gain <= tie) return false;
+      Note(Construct::kBetterPlan);
+    }
+    solution_.ending = Ending::kFound;
+    solution_.steps = path.steps;
+    solution_.value = value;
+    return !optimising();
+  }
+
+  bool InOrder(Calls calls, const Path& path, const Context& parent, Then then) {
+    if (calls.empty()) return then(path);
+    const Calls later = calls.subspan(1);
+    return Begin(calls[0], later, path, parent,
+                 [&](const Path& after) { return InOrder(later, after, parent, then); });
+  }
+
+  bool InAnyOrder(Calls calls, const Path& path, const Context& parent, Then then) {
+    if (calls.empty()) return then(path);
+    for (int next = 0; next < std::ssize(calls); ++next) {
+      if (next > 0) Note(Construct::kReordering);
+      std::vector<PlacedCall> others(calls.begin(), calls.end());
+      others.erase(others.begin() + next);
+      const auto rest = [&](const Path& after) { return InAnyOrder(others, after, parent, then); };
+      if (Begin(calls[next], {}, path, parent, rest)) return true;
+    }
+    return false;
+  }
+
+  bool Begin(const PlacedCall& placed, Calls later, const Path& path, const Context& parent,
+             Then then) {
+    evaluator_.Spend(10);
+    if (depth_left_ == 0) evaluator_.Raise(Trouble::kTooMuchWork);
+    if (stopped()) return true;
+    const Call& call = placed.call;
+    const Context context{&parent, &call, &path.state, later, parent.may_pause};
+    --depth_left_;
+    const bool over = call.callee == kPause            ? Pause(path, context, then)
+                      : domain_.is_action(call.callee) ? Act(call, path, then)
+                                                       : Expand(placed, path, context, then);
+    ++depth_left_;
+    return over || stopped();
+  }
+
+  bool Pause(const Path& path, const Context& context, Then then) {
+    Note(context.may_pause ? Construct::kPause : Construct::kPausePassedOver);
+    if (!context.may_pause) return then(path);
+    for (const Context* level = &context; level != nullptr; level = level->parent) {
+      for (const PlacedCall& left : level->later) {
+        AppendCall(domain_, left.call, solution_.tasks_left);
+      }
+    }
+    return Finish(path);
+  }
+
+  bool Act(const Call& call, const Path& path, Then then) {
+    std::optional<Performance> step = evaluator_.Perform(call, path.state);
+    if (Spoiled() || !step) return false;
+    Path after{std::move(step->after), path.steps, path.cost + step->cost,
+               path.chance * step->chance,
+               path.utility + path.chance * (step->chance * step->reward - step->cost)};
+    AppendCall(domain_, call, after.steps);
+    words_performed_ += after.steps.size() - path.steps.size();
+    return then(after);
+  }
+
+  bool Expand(const PlacedCall& placed, const Path& path, Context context, Then then) {
+    if (RepeatsAnAncestor(context)) {
+      Note(Construct::kAncestorRule);
+      return false;
+    }
+    const Task& task = domain_.task(placed.call.callee);
+    Frame frame(task, placed.call.arguments, path.state);
+    if (task.tree) {
+      context.may_pause = false;
+      const std::optional<Path> after = Tick(*task.tree, placed.place, frame, path, context);
+      return after && then(*after);
+    }
+    const std::vector<int> order = MethodOrder(task, placed.place, frame);
+    if (Spoiled()) return false;
+    for (const int position : order) {
+      const Method& method = task.methods[position];
+      Context inside = context;
+      inside.may_pause = context.may_pause && !method.any_order;
+      const bool over = Choose(method.choice, frame, [&](Frame& bound) {
+        const auto calls =
+            Place(evaluator_.Unroll(method.subtasks, bound), Descend(placed.place, position));
+        if (Spoiled()) return false;
+        return method.any_order ? InAnyOrder(calls, path, inside, then)
+                                : InOrder(calls, path, inside, then);
+      });
+      if (over || stopped()) return true;
+    }
+    return false;
+  }
+
+  std::vector<int> MethodOrder(const Task& task, std::uint64_t place, Frame& frame) {
+    std::vector<Operand> ranks;
+    for (const Method& method : task.methods) {
+      double rank = method.rank ? ToFloat(evaluator_.Evaluate(*method.rank, frame)[0]) : 0;
+      if (task.order == Task::Order::kUtility) Note(Construct::kUtility);
+      if (task.order == Task::Order::kWeight) {
+        Note(Construct::kWeight);
+        if (rank < 0) evaluator_.Raise(Trouble::kError);
+        rank = WeightDraw(Descend(place, ranks.size()), rank);
+      }
+      ranks.push_back({Kind::kFloat, {FromFloat(rank)}});
+    }
+    return Descending(ranks);
+  }
+
+  // Calls `attempt` for the bindings of a choice, in order, until it returns true.
+  bool Choose(const Choice& choice, Frame frame, absl::FunctionRef<bool(Frame&)> attempt) {
+    if (!choice.with.empty()) Note(Construct::kWith);
+    std::vector<Loop> loops;
+    loops.reserve(choice.with.size());
+    for (const int local : choice.with) loops.push_back({local});
+    bool done = false;
+    std::int64_t tried = 0;
+    const auto is_last_try = [&](Frame& bound) {
+      done = attempt(bound);
+      if (done || ++tried != choice.limit) return done;
+      Note(Construct::kLimitReached);
+      return true;
+    };
+    if (!choice.score) {
+      evaluator_.AnyBinding(loops, frame, [&] {
+        const bool admitted = evaluator_.Admit(choice.when, choice.lets, frame);
+        return !Spoiled() && admitted && is_last_try(frame);
+      });
+      return done;
+    }
+    std::vector<Frame> bindings;
+    std::vector<Operand> scores;
+    evaluator_.AnyBinding(loops, frame, [&] {
+      if (!evaluator_.Admit(choice.when, choice.lets, frame)) return false;
+      Note(Construct::kScore);
+      scores.push_back({choice.score->type.kind, evaluator_.Evaluate(*choice.score, frame)});
+      bindings.push_back(frame);
+      return false;
+    });
+    if (Spoiled()) return false;
+    for (const int position : Descending(scores)) {
+      if (is_last_try(bindings[position])) break;
+    }
+    return done;
+  }
+
+  // The path after a tree node, if it succeeds.
+  std::optional<Path> Tick(const TreeNode& node, std::uint64_t place, Frame frame, const Path& path,
+                           const Context& tree) {
+    frame.state = &path.state;
+    std::optional<Path> after;
+    switch (node.form) {
+      case TreeNode::Form::kSelector:
+        Note(Construct::kSelector);
+        for (std::size_t i = 0; i < node.children.size() && !after; ++i) {
+          after = Tick(node.children[i], Descend(place, i), frame, path, tree);
+        }
+        break;
+      case TreeNode::Form::kSequence:
+        Note(Construct::kSequence);
+        after = path;
+        for (std::size_t i = 0; i < node.children.size() && after; ++i) {
+          after = Tick(node.children[i], Descend(place, i), frame, *after, tree);
+        }
+        break;
+      case TreeNode::Form::kCondition:
+        Note(Construct::kCondition);
+        if (evaluator_.Admit(node.choice.when, {}, frame)) after = path;
+        break;
+      case TreeNode::Form::kDo: {
+        Note(Construct::kDo);
+        const auto calls = Place(evaluator_.Unroll(node.subtasks, frame), place);
+        if (Spoiled()) break;
+        InOrder(calls, path, tree, [&](const Path& first) {
+          after = first;
+          return true;
+        });
+        break;
+      }
+      case TreeNode::Form::kPick:
+        Note(Construct::kPick);
+        Choose(node.choice, frame, [&](Frame& bound) {
+          after = Tick(node.children[0], place, bound, path, tree);
+          return after.has_value();
+        });
+    }
+    return Spoiled() ? std::nullopt : after;
+  }
+
+  const Domain& domain_;
+  const Problem& problem_;
+  Evaluator evaluator_;
+  int depth_left_;
+  std::size_t words_performed_ = 0;
+  Solution solution_;
+};
+
+}  // namespace
+
+Solution Solve(const Domain& domain, const Problem& problem, const Limits& limits) {
+  return Search(domain, problem, limits).Run();
+}
+
+}  // namespace htn::reference
