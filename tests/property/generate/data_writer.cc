@@ -1,0 +1,64 @@
+#include "tests/property/generate/data_writer.h"
+
+#include <algorithm>
+
+namespace htn::property {
+
+std::string ExtremeInt(Random& random) {
+  return random.OneOf({"9223372036854775807", "9223372036854775806", "-9223372036854775807",
+                       "-9223372036854775808", "4611686018427387904", "9007199254740993",
+                       "4294967296", "2147483648", "2147483647", "-2147483649", "65536", "32768",
+                       "256", "128", "-129"});
+}
+
+Texts DataWriter::Members(const std::string& type) const {
+  if (!IsObject(type)) return vocabulary_.enums.at(type);
+  Texts members;
+  for (const auto& [kind, ids] : objects_) {
+    if (Fits(kind, type)) members.insert(members.end(), ids.begin(), ids.end());
+  }
+  return members;
+}
+
+Node DataWriter::Value(const std::string& type) {
+  const bool hazard = random_.Percent(vocabulary_.style.hazards);
+  if (type == "bool") return Scalar(random_.Percent(65) ? "true" : "false");
+  if (type == "int") {
+    return Scalar(hazard ? ExtremeInt(random_) : random_.Numeral(random_.Percent(10) ? -2 : 0, 4));
+  }
+  if (type == "float") {
+    return Scalar(hazard ? random_.OneOf({"1e308", "-1e308", "1e17", "1e-300", "-0.0"})
+                         : random_.OneOf({"0", "0.1", "0.5", "1", "1.5", "2", "2.25", "-1", "3"}));
+  }
+  if (type == "probability") return Scalar(random_.OneOf({"0", "0.25", "0.5", "0.9", "1"}));
+  if (type == "vec3") {
+    return ListOf(Texts{random_.Numeral(0, 2), random_.Numeral(0, 1), Value("float").text});
+  }
+  const Texts members = Members(type);
+  if (members.empty() || (hazard && IsObject(type))) return {Node::Shape::kNull, "null"};
+  return Scalar(random_.Pick(members));
+}
+
+void DataWriter::SetEntry(const Symbol& variable, Node& values) {
+  Texts path = {variable.name};
+  for (const std::string& key : variable.keys) {
+    const Texts members = Members(key);
+    if (members.empty()) return;
+    path.push_back(random_.Pick(members));
+  }
+  Node* entry = &values;
+  for (const std::string& key : path) entry = &At(*entry, key);
+  *entry = Value(variable.type);
+}
+
+void DataWriter::Fill(const Symbol& variable, Node& values) {
+  int entries = 1;
+  for (const std::string& key : variable.keys) entries *= static_cast<int>(Members(key).size());
+  entries = std::min(entries, 24);
+  const int least = IsObject(variable.type) || random_.Percent(70) ? entries : 0;
+  for (int count = random_.Between(least, entries * 2); count > 0; --count) {
+    SetEntry(variable, values);
+  }
+}
+
+}  // namespace htn::property

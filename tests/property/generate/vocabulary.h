@@ -1,0 +1,95 @@
+// What a random domain declares. Types are known by their names.
+//
+// The object types are always Place and Unit, Unit's subtypes Hero and Beast, and Beast's subtype
+// Ghost. A domain with objects has the variables `here`, `who`, `road` and `toll`.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tests/property/generate/random.h"
+#include "tests/property/generate/yaml.h"
+
+namespace htn::property {
+
+// The numbers are percentages.
+struct Style {
+  std::string_view name;
+  bool objects = false;
+  bool floats = false;
+  bool finite = false;  // Effects keep numbers in a small range, so that states come round again.
+  int tables = 0;       // Variables that have keys.
+  int sensed = 0;       // Variables that are sensed.
+  int intricate = 0;    // Expressions that go beyond one test or one constant.
+  int hazards = 0;      // Operations and values that invite an evaluation error.
+  int recursion = 0;    // Calls that may lead back to their caller.
+  int extras = 0;       // Each of utility, weight, any_order, pause, trees, goals and scripts.
+  int walks = 0;        // Tasks that search a graph.
+  int optimising = 0;   // Problems with an optimising objective.
+  int teams = 0;        // Actions with `by`.
+};
+
+// A parameter or a local, or an expression with its type.
+struct Term {
+  std::string type;
+  std::string text;
+};
+
+// A variable or a derived value.
+struct Symbol {
+  std::string section;  // state, world, sensed or derived.
+  std::string name;
+  Texts keys;  // The types of its keys or parameters.
+  std::string type;
+
+  bool writable() const { return section == "state" || section == "world"; }
+};
+
+struct Callee {
+  std::string name;
+  std::vector<Term> parameters;
+  Texts when;  // Of an action.
+};
+
+struct Vocabulary {
+  Style style;
+  std::map<std::string, Texts> enums;
+  std::vector<Symbol> symbols;
+  std::vector<Callee> actions;
+  std::vector<Callee> tasks;  // And trees.
+  int names_made = 0;
+
+  std::string NewName(std::string_view prefix);
+};
+
+struct ObjectKind {
+  std::string_view name;
+  std::string_view parent;
+};
+
+inline constexpr ObjectKind kObjectKinds[] = {{"Place", "object"},
+                                              {"Unit", "object"},
+                                              {"Hero", "Unit"},
+                                              {"Beast", "Unit"},
+                                              {"Ghost", "Beast"}};
+
+bool IsObject(std::string_view type);
+// Whether a value of `type` can stand where `wanted` is needed, without a conversion.
+bool Fits(std::string_view type, std::string_view wanted);
+
+// A style, enums and variables; no derived values or callees yet.
+Vocabulary RandomVocabulary(Random& random);
+std::string RandomKeyType(Random& random, const Style& style);
+std::string RandomValueType(Random& random, const Style& style);
+
+// `Unit a, int b`.
+std::string Declaration(const std::vector<Term>& terms);
+// `name(inside)`, or just the name if `inside` is empty.
+std::string Applied(std::string_view name, std::string_view inside);
+// `name(a, b)`, with the parameters' own names.
+std::string CallOf(const Callee& callee);
+
+}  // namespace htn::property

@@ -1,0 +1,51 @@
+// The real planner against the reference, on random domains. HTN_DOMAINS sets how many, and
+// HTN_FIRST_SEED the first one's seed:
+//
+//   HTN_DOMAINS=200000 build/tests/property_test
+//   HTN_DOMAINS=1 HTN_FIRST_SEED=4711 build/tests/property_test
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "absl/strings/numbers.h"
+#include "tests/property/compare/survey.h"
+
+namespace htn::property {
+namespace {
+
+constexpr std::uint64_t kUsualDomains = 2000;
+
+std::uint64_t Setting(const char* name, std::uint64_t value) {
+  const char* text = std::getenv(name);
+  EXPECT_TRUE(text == nullptr || absl::SimpleAtoi(text, &value)) << name << " is not a number";
+  return value;
+}
+
+TEST(RandomDomains, PlanAsTheReferenceDoes) {
+  const std::uint64_t domains = Setting("HTN_DOMAINS", kUsualDomains);
+  Survey survey = RunSurvey(Setting("HTN_FIRST_SEED", 1), domains);
+  for (const std::string& failure : survey.failures) ADD_FAILURE() << failure;
+  auto& counts = survey.tally.counts;
+  std::cout << "domains: " << domains << "\n";
+  for (const auto& [what, count] : counts) std::cout << what << ": " << count << "\n";
+  if (domains < kUsualDomains) return;
+
+  // Agreement means little unless the problems are worth asking.
+  const reference::Coverage& coverage = survey.tally.coverage;
+  EXPECT_TRUE(coverage.ops.all()) << "by Op, from the right: " << coverage.ops;
+  EXPECT_TRUE(coverage.constructs.all()) << "by Construct, from the right: " << coverage.constructs;
+  const auto percent = [&](const char* what) { return 100 * counts[what] / counts["problems"]; };
+  ASSERT_GT(counts["problems"], 0);
+  EXPECT_LE(percent("skipped"), 10);
+  EXPECT_GE(percent("found, 3 steps or more"), 50);
+  EXPECT_GE(percent("found first, after undoing a step"), 10);
+  for (const char* what : {"no plan", "error", "found, for a team", "found, with tasks left",
+                           "found, optimising", "rounds of supplying facts", "slices",
+                           "hits on another's entry", "cut short by a smaller budget"}) {
+    EXPECT_GE(percent(what), 1) << what;
+  }
+}
+
+}  // namespace
+}  // namespace htn::property
