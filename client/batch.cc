@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "planner/language/names.h"
 #include "planner/language/spelling.h"
+#include "planner/language/text.h"
 #include "wire/nodes.h"
 
 namespace htn::client {
@@ -149,8 +150,8 @@ int Batch::Find(std::string_view name, Kind kind, std::size_t key_count) {
     return -1;
   }
   if (variable.keys.size() != key_count) {
-    Fail(absl::StrCat("'", variable.name, "' has ", variable.keys.size(),
-                      " key(s), but was looked up with ", key_count));
+    Fail(absl::StrCat("'", variable.name, "' has ", Count(variable.keys.size(), "key"),
+                      ", but was looked up with ", key_count));
     return -1;
   }
   return *found;
@@ -171,7 +172,7 @@ void Batch::Fail(const std::string& message) {
 }
 
 void Batch::FailUnknown(const std::string& what, std::string_view name, const std::string& hint) {
-  Fail(absl::StrCat("unknown ", what, " '", std::string(name), "'", hint));
+  Fail(Cat("unknown ", what, " ", Cite(name), hint));
 }
 
 }  // namespace htn::client

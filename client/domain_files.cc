@@ -9,15 +9,11 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "planner/language/input_limits.h"
 
 namespace htn::client {
-namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t kMaxFileMiB = 256;
-
-}  // namespace
 
 absl::StatusOr<std::string> ReadFile(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -26,8 +22,9 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   while (file) {
     file.read(buffer.data(), buffer.size());
     text.append(buffer.data(), file.gcount());
-    if (text.size() > kMaxFileMiB << 20) {
-      return absl::InvalidArgumentError(absl::StrCat("it is larger than ", kMaxFileMiB, " MiB"));
+    if (text.size() > kMaxDocumentBytes) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("it is larger than ", kMaxDocumentBytes >> 20, " MiB"));
     }
   }
   if (file.eof()) return text;

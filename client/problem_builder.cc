@@ -4,8 +4,8 @@
 #include <utility>
 #include <variant>
 
-#include "absl/strings/str_format.h"
 #include "client/values.h"
+#include "planner/language/literal.h"
 #include "wire/nodes.h"
 
 namespace htn::client {
@@ -15,7 +15,7 @@ using wire::ScalarNode;
 
 Node ToNode(bool value) { return ScalarNode(value ? "true" : "false"); }
 Node ToNode(std::int64_t value) { return ScalarNode(std::to_string(value)); }
-Node ToNode(double value) { return ScalarNode(absl::StrFormat("%.17g", value)); }
+Node ToNode(double value) { return ScalarNode(SpellFloat(value)); }
 Node ToNode(const std::string& value) { return ScalarNode(value); }
 Node ToNode(const Vec3& value) {
   return {.shape = Node::Shape::kList,

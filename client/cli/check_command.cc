@@ -3,6 +3,7 @@
 
 #include "client/cli/commands.h"
 #include "client/domain_files.h"
+#include "planner/language/text.h"
 
 namespace htn::cli {
 namespace {
@@ -20,9 +21,8 @@ ExitStatus Check(const std::string& domain, const std::string& server) {
   std::cerr << FormatDiagnostics(loaded->diagnostics);
   if (loaded->domain == nullptr) return ExitStatus::kBadInput;
   std::cout << domain << ": ok";
-  if (const std::size_t warnings = loaded->diagnostics.size(); warnings > 0) {
-    std::cout << ", " << warnings << (warnings == 1 ? " warning" : " warnings");
-  }
+  if (!loaded->diagnostics.empty())
+    std::cout << ", " << Count(loaded->diagnostics.size(), "warning");
   std::cout << '\n';
   return ExitStatus::kSuccess;
 }

@@ -56,6 +56,7 @@ Json ExplanationJson(const Explanation& explanation) {
   Json& attempts = json["attempts"] = Json::array();
   for (const Attempt& attempt : explanation.attempts) attempts.push_back(AttemptJson(attempt));
   json["omitted"] = explanation.omitted;
+  SetUnlessEmpty(json, "chosen_methods", explanation.chosen_methods);
   for (const TaskEffort& effort : explanation.efforts) {
     json["efforts"].push_back(
         {{"task", effort.task}, {"expansions", effort.expansions}, {"share", effort.share}});

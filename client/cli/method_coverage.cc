@@ -1,43 +1,14 @@
 #include "client/cli/method_coverage.h"
 
 #include <cstddef>
-#include <optional>
-#include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "planner/language/names.h"
 #include "planner/language/spelling.h"
 
 namespace htn::cli {
-namespace {
-
-// `call` is as in `go(mine)`, and `attempt` as in `from_cover with c = wall`.
-const Method* FindMethod(const Domain& domain, const std::string& call,
-                         const std::string& attempt) {
-  const std::optional<int> callee = FindCallee(domain, call.substr(0, call.find('(')));
-  if (!callee || domain.is_action(*callee)) return nullptr;
-  for (const Method& method : domain.task(*callee).methods) {
-    if (method.choice.with.empty() ? attempt == method.name
-                                   : absl::StartsWith(attempt, method.name + " with ")) {
-      return &method;
-    }
-  }
-  return nullptr;
-}
-
-}  // namespace
 
 void MethodCoverage::Add(const Explanation& explanation) {
-  std::vector<const Attempt*> ancestors;
-  for (const Attempt& attempt : explanation.attempts) {
-    while (!ancestors.empty() && ancestors.back()->depth >= attempt.depth) ancestors.pop_back();
-    if (attempt.subject == Attempt::Subject::kMethod &&
-        attempt.verdict == Attempt::Verdict::kChosen && !ancestors.empty()) {
-      chosen_.insert(FindMethod(domain_, ancestors.back()->text, attempt.text));
-    }
-    ancestors.push_back(&attempt);
-  }
+  chosen_.insert(explanation.chosen_methods.begin(), explanation.chosen_methods.end());
 }
 
 std::string MethodCoverage::Report() const {
@@ -47,11 +18,11 @@ std::string MethodCoverage::Report() const {
   for (const Task& task : domain_.tasks) {
     for (const Method& method : task.methods) {
       ++total;
-      if (chosen_.contains(&method)) {
+      const std::string name = absl::StrCat(task.name, ".", method.name);
+      if (chosen_.contains(name)) {
         ++chosen;
       } else {
-        absl::StrAppend(&others, "  ", SpellLocation(domain_, method.location), ": ", task.name,
-                        ": ", method.name, "\n");
+        absl::StrAppend(&others, "  ", SpellLocation(domain_, method.location), ": ", name, "\n");
       }
     }
   }

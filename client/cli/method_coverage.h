@@ -21,7 +21,7 @@ class MethodCoverage {
 
  private:
   const Domain& domain_;
-  std::set<const Method*> chosen_;
+  std::set<std::string> chosen_;  // As `task.method`.
 };
 
 }  // namespace htn::cli

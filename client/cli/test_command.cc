@@ -4,10 +4,12 @@
 #include <iostream>
 #include <map>
 #include <memory>
+#include <optional>
 #include <system_error>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "client/cli/backend.h"
 #include "client/cli/commands.h"
 #include "client/cli/method_coverage.h"
@@ -122,8 +124,10 @@ class TestCommand {
     std::cout << file << ':' << test.line << ':' << test.column << ": failed: " << test.name << '\n'
               << difference;
     const bool has_reason = answer->outcome == Outcome::kNoPlan && explanation;
-    const std::string why = has_reason ? explanation->summary + "\n" : FormatRemarks(*answer);
-    if (!why.empty()) std::cout << "  " << why;
+    const std::string why = has_reason ? explanation->summary : FormatRemarks(*answer);
+    for (const absl::string_view line : absl::StrSplit(why, '\n', absl::SkipEmpty())) {
+      std::cout << "  " << line << '\n';
+    }
     return absl::OkStatus();
   }
 
