@@ -1,12 +1,25 @@
 #include "tests/property/compare/survey.h"
 
+#include <cstdio>
 #include <map>
 #include <utility>
 
+#include "absl/debugging/failure_signal_handler.h"
 #include "tests/property/generate/yaml.h"
 
 namespace htn::property {
 namespace {
+
+std::string last_words;  // Names the seed under way, should the planner crash on it.
+
+void NameTheSeedOnACrash() {
+  absl::FailureSignalHandlerOptions options;
+  options.call_previous_handler = true;  // A sanitizer's.
+  options.writerfn = [](const char* line) {
+    if (line == nullptr) std::fputs(last_words.c_str(), stderr);  // The report has ended.
+  };
+  absl::InstallFailureSignalHandler(options);
+}
 
 class Shrinker {
  public:
@@ -68,7 +81,9 @@ Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains) {
   };
   std::map<std::string, Failure> failures;
   Rig rig;
+  NameTheSeedOnACrash();
   for (std::uint64_t seed = first_seed; seed < first_seed + domains; ++seed) {
+    last_words = Cat({"stopped on seed ", std::to_string(seed), "\n"});
     const Trial trial = Generate(seed);
     const std::optional<Difference> difference = Compare(trial, rig);
     if (!difference) continue;
