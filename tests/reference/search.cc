@@ -128,6 +128,8 @@ class Search {
     if (problem_.objective == Objective::kCheapest) value = path.cost;
     if (problem_.objective == Objective::kLikeliest) value = path.chance;
     if (problem_.objective == Objective::kBestUtility) value = path.utility;
+    // The language does not say how totals too large for a float compare.
+    if (!std::isfinite(value)) evaluator_.Raise(Trouble::kTooMuchWork);
     if (solution_.ending == Ending::kFound) {
       const double best = solution_.value;
       const double gain = problem_.objective == Objective::kCheapest ? best - value : value - best;

@@ -142,7 +142,10 @@ std::string_view CheckWaits(const Domain& domain, const Problem& problem, const 
 
 std::string_view CheckExplanation(const Domain& domain, const Objects& objects,
                                   const Result& result) {
-  if (result.explanation == nullptr) return "no explanation";
+  if (result.explanation == nullptr) {  // A request's script may end it before any search.
+    const bool searched = result.outcome == Outcome::kFound || result.outcome == Outcome::kNoPlan;
+    return searched ? "no explanation" : "";
+  }
   if (result.explanation->omitted > 0) return "";
   Texts chosen;
   for (const Attempt& attempt : result.explanation->attempts) {
