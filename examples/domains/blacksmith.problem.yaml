@@ -1,0 +1,2 @@
+plan: craft_sword
+state: {at: home}
