@@ -10,3 +10,11 @@ function(htn_test name folder)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 add_subdirectory(property)
+
+if(HTN_BUILD_SERVICE)
+  htn_test(wire_test wire htn::wire)
+  htn_test(server_core_test server/core htn::server_core)
+  htn_test(server_test server/service htn::server htn::grpc)
+  add_test(NAME htnd_test COMMAND tests/server/htnd_test.sh $<TARGET_FILE:htnd>
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()
