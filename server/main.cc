@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <iostream>
 #include <string>
 
@@ -26,7 +27,7 @@ void AddFlags(CLI::App& app, ServerOptions& options) {
   app.set_version_flag("--version", "htnd " HTN_VERSION);
   app.add_option("--listen", options.listen, "Where to serve gRPC; port 0 takes a free one")
       ->type_name("HOST:PORT");
-  app.add_option("--metrics", options.metrics, "Where to serve /metrics; port 0 takes a free one")
+  app.add_option("--metrics", options.metrics, "Where to serve /metrics; '' serves none")
       ->type_name("HOST:PORT");
   app.add_option("--threads", options.threads, "Threads for long searches and large batches")
       ->check(from(1, 1024));
@@ -81,5 +82,6 @@ int main(int argc, char** argv) {
             << " metrics=" << (*server)->metrics_address() << std::endl;
   int received = 0;
   sigwait(&stop_signals, &received);
-  return 0;
+  (*server)->Stop();
+  std::quick_exit(0);  // Nothing is left to finish, and the metrics listener is slow to close.
 }

@@ -68,17 +68,21 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   std::unique_ptr<Server> server(new Server(options));
   Parts& parts = *server->parts_;
   absl::Status status = Listen(parts.transport, "--listen", options.listen, server->grpc_address_);
-  if (!status.ok()) return status;
-  status = Listen(parts.metrics, "--metrics", options.metrics, server->metrics_address_);
+  if (status.ok() && !options.metrics.empty()) {
+    status = Listen(parts.metrics, "--metrics", options.metrics, server->metrics_address_);
+  }
   if (!status.ok()) return status;
   return server;
 }
 
-Server::~Server() {
+Server::~Server() { Stop(); }
+
+void Server::Stop() {
   parts_->transport.ReportUnhealthy();
   const Clock::time_point deadline = Clock::now() + shutdown_grace_;
   parts_->registry_pool.Shutdown(deadline);
   parts_->search_pool.Shutdown(deadline);
+  parts_->transport.Close();
 }
 
 }  // namespace htn::server

@@ -20,7 +20,7 @@ namespace htn::server {
 
 struct ServerOptions {
   std::string listen = wire::kDefaultAddress;  // HOST:PORT. The port 0 takes any that is free.
-  std::string metrics = "127.0.0.1:7421";      // Likewise.
+  std::string metrics = "127.0.0.1:7421";      // Likewise. Empty serves none.
   // For searches that outlast their first slice.
   int threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
   int max_queue = 256;                  // Such searches that may wait for a thread.
@@ -35,9 +35,12 @@ class Server {
   // Returns once both listeners are serving.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
 
-  // Reports itself unhealthy, gives the requests under way `shutdown_grace` to finish, answers
-  // the rest UNAVAILABLE, and stops listening.
+  // Stops first. Closing the metrics listener then takes up to two seconds.
   ~Server();
+
+  // Reports itself unhealthy, gives the requests under way `shutdown_grace` to finish, answers
+  // the rest UNAVAILABLE, and stops serving gRPC.
+  void Stop();
 
   // HOST:PORT, with the port that was bound.
   const std::string& grpc_address() const { return grpc_address_; }

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "htn/v1/batch.pb.h"
+#include "planner/language/text.h"
 #include "wire/enums.h"
 #include "wire/nodes.h"
 
@@ -109,14 +110,13 @@ absl::StatusOr<Objects> DecodeObjects(const Domain& domain, const v1::PlanBatchR
 
 absl::StatusOr<Objective> DecodeObjective(const std::string& name) {
   if (name.empty()) return Objective::kFirst;
-  std::string known;
-  for (int number = 1; const auto objective = DecodeEnum(number, Objective::kBestUtility);
-       ++number) {
-    if (name == ObjectiveName(*objective)) return *objective;
-    absl::StrAppend(&known, known.empty() ? "" : ", ", std::string(ObjectiveName(*objective)));
+  std::vector<std::string_view> known;
+  for (int number = 0; number <= static_cast<int>(Objective::kBestUtility); ++number) {
+    const auto objective = static_cast<Objective>(number);
+    if (name == known.emplace_back(ObjectiveName(objective))) return objective;
   }
   return absl::InvalidArgumentError(
-      absl::StrCat("objective: unknown objective '", name, "'; it must be one of ", known));
+      Cat("objective: ", Cite(name), " is not an objective; the objectives are ", ListOf(known)));
 }
 
 // Reads `plan` as a problem file's would be read, among the objects that have ids.

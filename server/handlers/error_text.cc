@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "planner/language/text.h"
 
 namespace htn::server {
 namespace {
@@ -17,7 +18,7 @@ bool Fits(std::string_view text, std::size_t spare = 0) {
 }
 
 std::size_t CharacterStart(std::string_view text, std::size_t position) {
-  while (position > 0 && (text[position] & 0xc0) == 0x80) --position;
+  while (position > 0 && IsContinuationByte(text[position])) --position;
   return position;
 }
 

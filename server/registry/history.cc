@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/language/text.h"
 
 namespace htn::server {
 namespace {
@@ -16,8 +17,8 @@ auto Is(const std::string& id) {
 
 absl::Status NotKept(const std::string& id, const Version& current) {
   return absl::FailedPreconditionError(absl::StrCat("version: domain '", current.domain().name,
-                                                    "' keeps no version '", id,
-                                                    "'; its current version is ", current.id));
+                                                    "' keeps no version ", Cite(id),
+                                                    "; its current version is ", current.id));
 }
 
 }  // namespace

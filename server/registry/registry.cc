@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "planner/language/names.h"
+#include "planner/language/text.h"
 
 namespace htn::server {
 
@@ -29,7 +30,7 @@ absl::StatusOr<Registry::Snapshot> Registry::Find(const std::string& name) const
   std::vector<std::string> names;
   for (const Snapshot& history : List()) names.push_back(history->current()->domain().name);
   return absl::NotFoundError(
-      absl::StrCat("no domain named '", name, "' is registered", DidYouMean(name, names)));
+      absl::StrCat("no domain named ", Cite(name), " is registered", DidYouMean(name, names)));
 }
 
 absl::StatusOr<Registry::Snapshot> Registry::RollBack(const std::string& name,

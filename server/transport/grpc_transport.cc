@@ -118,9 +118,7 @@ class GrpcTransport::Service final : public v1::PlanService::CallbackService {
 GrpcTransport::GrpcTransport(DomainHandlers& domains, PlanHandlers& plans, Metrics& metrics)
     : service_(std::make_unique<Service>(domains, plans, metrics)) {}
 
-GrpcTransport::~GrpcTransport() {
-  if (server_) server_->Shutdown(std::chrono::system_clock::now() + kFlushTime);
-}
+GrpcTransport::~GrpcTransport() { Close(); }
 
 absl::StatusOr<int> GrpcTransport::Listen(const std::string& address) {
   grpc::EnableDefaultHealthCheckService(true);
@@ -149,6 +147,11 @@ absl::StatusOr<int> GrpcTransport::Listen(const std::string& address) {
 
 void GrpcTransport::ReportUnhealthy() {
   if (server_) server_->GetHealthCheckService()->Shutdown();
+}
+
+void GrpcTransport::Close() {
+  if (server_) server_->Shutdown(std::chrono::system_clock::now() + kFlushTime);
+  server_.reset();
 }
 
 }  // namespace htn::server

@@ -19,7 +19,6 @@ class GrpcTransport {
  public:
   // The arguments must outlive this.
   GrpcTransport(DomainHandlers& domains, PlanHandlers& plans, Metrics& metrics);
-  // Gives replies a moment to leave, cancels whatever is still open, and waits for its handlers.
   ~GrpcTransport();
 
   // Starts serving at HOST:PORT. Returns the port, which matters if it was 0.
@@ -27,6 +26,8 @@ class GrpcTransport {
 
   // Health checks answer NOT_SERVING from now on.
   void ReportUnhealthy();
+  // Gives replies a moment to leave, cancels whatever is still open, and waits for its handlers.
+  void Close();
 
  private:
   class Service;

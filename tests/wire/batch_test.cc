@@ -117,7 +117,7 @@ TEST_F(BatchCodec, NamesTheFieldOfAMalformedRequest) {
        "facts.sizes: agent 1 has the size -1"},
       {[](Request& r) { r.add_object_counts(1); }, "object_counts: has 2 counts"},
       {[](Request& r) { r.add_object_ids("cy"); }, "object_ids: has 3 ids"},
-      {[](Request& r) { r.set_objective("cheepest"); }, "objective: unknown objective 'cheepest'"},
+      {[](Request& r) { r.set_objective("cheepest"); }, "objective: 'cheepest' is not"},
       {[](Request& r) { r.set_plan("buy"); }, "give exactly one of"},
       {[](Request& r) { r.clear_agent_calls(); }, "give exactly one of"},
       {[](Request& r) {

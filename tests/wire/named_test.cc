@@ -96,17 +96,18 @@ TEST(AnswerCodec, CarriesEveryField) {
       2,         Attempt::Subject::kMethod, Attempt::Verdict::kRejected, "snack", 0.0, "gold is 0",
       "shop:3:4"};
   v1::PlanReply reply;
-  EncodeAnswer({.outcome = Outcome::kFound,
-                .steps = {step},
-                .tasks_left = {"patrol"},
-                .missing = {{"mood", {"ann"}, "mood[ann]"}},
-                .value = 0,
-                .proven_best = false,
-                .cached = true,
-                .search_steps = 7,
-                .message = "note",
-                .explanation = Explanation{"why", {attempt, {}}, 3, {{"buy", 5, 0.25}}, {"buy.snack"}}},
-               reply);
+  EncodeAnswer(
+      {.outcome = Outcome::kFound,
+       .steps = {step},
+       .tasks_left = {"patrol"},
+       .missing = {{"mood", {"ann"}, "mood[ann]"}},
+       .value = 0,
+       .proven_best = false,
+       .cached = true,
+       .search_steps = 7,
+       .message = "note",
+       .explanation = Explanation{"why", {attempt, {}}, 3, {{"buy", 5, 0.25}}, {"buy.snack"}}},
+      reply);
   const Answer got = DecodeAnswer(reply).value();
   EXPECT_EQ(got.outcome, Outcome::kFound);
   EXPECT_THAT(got.steps, ElementsAre(testing::FieldsAre(step.action, step.arguments, step.text,

@@ -198,9 +198,11 @@ TEST_F(PlanCall, NamesTheCauseOfABadRequest) {
 }
 
 TEST_F(PlanCall, AnErrorThatQuotesAHugeNameStillArrives) {
-  v1::PlanRequest request;
-  for (int i = 0; i < 100'000; ++i) request.mutable_domain()->append("木");
-  EXPECT_THAT(Call(&Stub::Plan, request).status, FailsWith(StatusCode::NOT_FOUND, "木 ... 木"));
+  std::string name;
+  for (int i = 0; i < 100'000; ++i) name += "木";
+  const grpc::Status status = Plan(R"("plan": "buy", "state": {")" + name + R"(": 1e17})").status;
+  EXPECT_THAT(status, FailsWith(StatusCode::INVALID_ARGUMENT, "木 ... 木"));
+  EXPECT_THAT(status.error_message(), HasSubstr("send it as a string"));
 }
 
 class BatchCall : public RunningServer {

@@ -16,6 +16,11 @@ constexpr const char* kEndless = R"j("plan": "grind(50)", "budget": {"timeLimitS
 
 class Operation : public RunningServer {
  protected:
+  void RestartWithMetrics(const ServerOptions& options = {}) {
+    metrics_address = "127.0.0.1:0";
+    Restart(options);
+  }
+
   std::future<grpc::Status> StartEndlessPlan(grpc::ClientContext& context) const {
     return std::async(std::launch::async, [this, &context] {
       v1::PlanReply reply;
@@ -34,6 +39,7 @@ class Operation : public RunningServer {
 };
 
 TEST_F(Operation, ADeadlineStopsTheSearch) {
+  RestartWithMetrics();
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::milliseconds(500));
   EXPECT_EQ(StartEndlessPlan(context).get().error_code(), StatusCode::DEADLINE_EXCEEDED);
@@ -43,7 +49,7 @@ TEST_F(Operation, ADeadlineStopsTheSearch) {
 }
 
 TEST_F(Operation, AFullQueueRefusesLongSearchesAloneUntilCancellationFreesIt) {
-  Restart({.threads = 1, .max_queue = 1});
+  RestartWithMetrics({.threads = 1, .max_queue = 1});
   std::array<grpc::ClientContext, 2> contexts;
   std::array endless = {StartEndlessPlan(contexts[0]), StartEndlessPlan(contexts[1])};
   EXPECT_TRUE(Eventually([&] { return Metric("htn_queue_depth") == 1; }));
@@ -62,7 +68,7 @@ TEST_F(Operation, AFullQueueRefusesLongSearchesAloneUntilCancellationFreesIt) {
 }
 
 TEST_F(Operation, ShutdownAnswersTheSearchesUnderWay) {
-  Restart({.threads = 1, .shutdown_grace = std::chrono::milliseconds(0)});
+  RestartWithMetrics({.threads = 1, .shutdown_grace = std::chrono::milliseconds(0)});
   std::array<grpc::ClientContext, 2> contexts;
   std::array endless = {StartEndlessPlan(contexts[0]), StartEndlessPlan(contexts[1])};
   EXPECT_TRUE(Eventually([&] { return Metric("htn_queue_depth") == 1; }));
@@ -122,6 +128,7 @@ TEST_F(Operation, RegisteringUnderLoadFailsNoRequestAndEveryReplyMatchesItsVersi
 }
 
 TEST_F(Operation, MetricsMove) {
+  RestartWithMetrics();
   EXPECT_EQ(Metric("htn_domains"), 1);
   EXPECT_EQ(Metric("htn_search_steps_total"), 0);
   const std::string request = R"j("plan": "count_to(100)")j";
@@ -145,13 +152,14 @@ TEST_F(Operation, MetricsMove) {
 }
 
 TEST_F(Operation, ASmallCacheEvicts) {
-  Restart({.cache_bytes = 256 << 10});
+  RestartWithMetrics({.cache_bytes = 256 << 10});
   for (int n = 300; n < 800; ++n) Plan(absl::StrCat(R"("plan": "count_to()", n, ")\""));
   EXPECT_GT(Metric("htn_cache_evictions_total"), 0);
   EXPECT_LE(Metric("htn_cache_bytes"), 256 << 10);
 }
 
 TEST_F(Operation, ASecondServerCannotShareAPort) {
+  RestartWithMetrics();
   const auto error = [](const std::string& listen, const std::string& metrics) {
     return Server::Start({.listen = listen, .metrics = metrics}).status().ToString();
   };

@@ -37,7 +37,8 @@ class RunningServer : public testing::Test {
   void SetUp() override { Restart({}); }
 
   void Restart(ServerOptions options) {
-    options.listen = options.metrics = "127.0.0.1:0";
+    options.listen = "127.0.0.1:0";
+    options.metrics = metrics_address;
     server = Server::Start(options).value();
     grpc::ChannelArguments arguments;
     arguments.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
@@ -111,6 +112,7 @@ class RunningServer : public testing::Test {
   }
 
   const std::shared_ptr<const Domain> domain = shop::LoadShop();
+  std::string metrics_address;  // None, unless a test needs one: that listener is slow to close.
   std::unique_ptr<Server> server;
   std::unique_ptr<Stub> stub;
   std::string version;
