@@ -18,4 +18,4 @@ def running_htnd(programs: Path) -> Iterator[str]:
                 raise OSError("htnd did not start")
             yield ready[1]
         finally:
-            server.terminate()
+            server.kill()  # It holds nothing that is worth a graceful stop.

@@ -5,15 +5,25 @@
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <system_error>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "planner/language/input_limits.h"
 
 namespace htn::client {
+namespace {
 
 namespace fs = std::filesystem;
+
+fs::path Absolute(const std::string& path) {
+  std::error_code ignored;  // Without a working folder, no relative path can be read either.
+  return fs::absolute(path, ignored).lexically_normal();
+}
+
+}  // namespace
 
 absl::StatusOr<std::string> ReadFile(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -31,7 +41,17 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   return absl::Status(absl::ErrnoToStatusCode(errno), std::generic_category().message(errno));
 }
 
-LoadedDomain LoadDomainFile(const std::string& path) { return LoadDomain(path, ReadFile); }
+LoadedDomain LoadDomainFile(const std::string& path) {
+  // An import that leaves the working folder and comes back can spell one file in a second way.
+  // Absolute paths cannot, but they make longer messages, so they are used only then.
+  std::set<fs::path> seen;
+  bool read_twice = false;
+  LoadedDomain loaded = LoadDomain(path, [&](const std::string& file) {
+    read_twice |= !seen.insert(Absolute(file)).second;
+    return ReadFile(file);
+  });
+  return read_twice ? LoadDomain(Absolute(path).string(), ReadFile) : std::move(loaded);
+}
 
 absl::StatusOr<std::shared_ptr<const Domain>> DomainOrErrors(LoadedDomain loaded) {
   if (loaded.domain != nullptr) return loaded.domain;
@@ -45,19 +65,15 @@ absl::StatusOr<std::shared_ptr<const Domain>> DomainOrErrors(LoadedDomain loaded
 absl::StatusOr<std::vector<SourceFile>> ReadDomainFiles(const std::string& path) {
   const auto domain = DomainOrErrors(LoadDomainFile(path));
   if (!domain.ok()) return domain.status();
-  std::error_code error;
-  const fs::path here = fs::current_path(error);
-  if (error) return absl::ErrnoToStatus(error.value(), "cannot find the working folder");
 
   // An import that leaves the root file's folder and comes back names that folder. Only then do the
   // paths start further up.
   const std::vector<SourceFile>& on_disk = (*domain)->files;
   std::vector<SourceFile> files = on_disk;
-  for (fs::path base = (here / path).lexically_normal(); base != base.parent_path();) {
+  for (fs::path base = Absolute(path); base != base.parent_path();) {
     base = base.parent_path();
     for (std::size_t i = 0; i < files.size(); ++i) {
-      const fs::path absolute = (here / on_disk[i].path).lexically_normal();
-      files[i].path = absolute.lexically_relative(base).generic_string();
+      files[i].path = Absolute(on_disk[i].path).lexically_relative(base).generic_string();
     }
     if (LoadDomain(files).domain != nullptr) return files;
   }

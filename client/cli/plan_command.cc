@@ -61,6 +61,7 @@ class PlanCommand {
     if (!answer.explanation) {
       if (!many_) text += Advice(node, answer);
     } else if (!arguments_.json) {
+      if (text.empty() && many_) text = "found\n";
       text += FormatExplanation(*answer.explanation);
     }
     if (text.empty()) return;
