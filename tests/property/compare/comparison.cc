@@ -138,10 +138,13 @@ class Comparison {
     }
     Expect("a reused planner differs", asked, plain, Ask(planner, asked, asked.options()));
 
-    planner.Start(agent, asked.options());
-    const int slice = random_.Between(1, 7);
-    while (!planner.Advance(slice)) ++rig_.tally.counts["slices"];
-    Expect("a sliced search differs", asked, plain, Reply(domain_, planner.result()));
+    Planner sliced;  // A new one, so that its memory grows between slices.
+    sliced.Load(program_, asked.problem.world).IgnoreError();
+    sliced.Start(agent, asked.options());
+    const int slice = random_.Percent(50) ? 1 : random_.Between(2, 9);
+    std::int64_t& slices = rig_.tally.counts["slices"];
+    while (!sliced.Advance(slice)) ++slices;
+    Expect("a sliced search differs", asked, plain, Reply(domain_, sliced.result()));
 
     for (PlanCache* cache : {&rig_.roomy_cache, &rig_.tiny_cache}) {
       for (int repeat = 0; repeat < 2; ++repeat) {
@@ -167,6 +170,9 @@ class Comparison {
       const int least = random_.Percent(30) ? steps - 2 : 1;
       options.budget.steps = std::max(1, random_.Between(least, steps + 1));
       budget = Cat({" with a budget of ", std::to_string(options.budget.steps), " steps"});
+    } else if (random_.Percent(30)) {
+      options.budget.bytes = random_.Between(1, 4000);
+      budget = Cat({" with a budget of ", std::to_string(options.budget.bytes), " bytes"});
     } else {
       options.budget.depth = random_.Between(1, 4);
       budget = Cat({" with a depth of ", std::to_string(options.budget.depth)});

@@ -90,7 +90,10 @@ Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains) {
     ++rig.tally.counts["domains that differ"];
     Failure& failure = failures[difference->kind];
     if (failure.seeds.empty()) failure.report = Shrinker(trial, *difference).Report();
-    if (failure.seeds.size() < 20) failure.seeds.push_back(std::to_string(seed));
+    if (failure.seeds.size() == 20) continue;
+    failure.seeds.push_back(std::to_string(seed));
+    // At once, since a long run may be stopped before its report.
+    std::fputs(Cat({"seed ", failure.seeds.back(), ": ", difference->kind, "\n"}).c_str(), stderr);
   }
   Survey survey{std::move(rig.tally)};
   for (const auto& [kind, failure] : failures) {

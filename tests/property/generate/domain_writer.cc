@@ -19,11 +19,12 @@ Node DomainWriter::Write() && {
   for (int count = random_.Between(0, 3); count > 0 && style_.intricate > 5; --count) {
     WriteDerived();
   }
-  for (int count = random_.Between(3, 7); count > 0; --count) WriteRandomAction();
+  for (int count = random_.Between(3, 7) * vocabulary_.bulk; count > 0; --count)
+    WriteRandomAction();
 
   // The idioms that choose their own parameters must do so before anything calls them, so they are
   // written first, while the tasks are unknown, and only the others may call any task.
-  std::vector<Callee> tasks(random_.Between(2, 6));
+  std::vector<Callee> tasks(random_.Between(2, 6) * vocabulary_.bulk);
   std::vector<bool> written;
   for (Callee& task : tasks) {
     task.name = vocabulary_.NewName("task");
@@ -32,7 +33,7 @@ Node DomainWriter::Write() && {
     if (written.back()) {
       WriteTask(task, walk ? Walk(task) : Countdown(task));
     } else {
-      task.parameters = Parameters(2);
+      task.parameters = Parameters(random_.Percent(10) ? 7 : 2);
     }
   }
   vocabulary_.tasks = tasks;
@@ -113,19 +114,22 @@ void DomainWriter::WriteRandomAction() {
         {random_.OneOf({"Unit", "Unit", "Unit", "Hero", "Tool"}), vocabulary_.NewName("p")});
   }
   ExpressionWriter scope = Scope(action.parameters);
-  action.when =
-      scope.Conditions(random_.Percent(performed ? 75 : 50) ? 0 : random_.Between(1, 5) / 5 + 1);
+  if (random_.Percent(performed ? 25 : 50)) {
+    action.when = scope.Conditions(random_.Percent(75) ? 1 : random_.Between(2, 3));
+  }
   Node body{Node::Shape::kMap};
   if (performed) Put(body, "by", action.parameters.back().text);
   Put(body, "let", Lets(scope));
-  for (const char* key : {"effect", "expect"}) {
-    Texts effects(key == std::string_view("effect") ? random_.Between(0, 3) : random_.Percent(12));
-    for (std::string& effect : effects) {
+  const auto effects = [&](int count) {
+    Texts written(count);
+    for (std::string& effect : written) {
       const bool focused = !action.parameters.empty() && random_.Percent(70);
       effect = scope.Effect(focused ? &action.parameters.back() : nullptr);
     }
-    Put(body, key, effects);
-  }
+    return written;
+  };
+  Put(body, "effect", effects(random_.Between(0, random_.Percent(8) ? 9 : 3)));
+  Put(body, "expect", effects(random_.Percent(12)));
   WriteAction(action, std::move(body), scope);
 }
 

@@ -8,6 +8,7 @@ namespace {
 
 constexpr Style kStyles[] = {
     {.name = "scalars", .intricate = 3, .hazards = 2, .optimising = 10},
+    {.name = "gauges", .floats = true, .intricate = 3, .hazards = 2, .optimising = 5},
     {.name = "loops",
      .finite = true,
      .tables = 15,
@@ -112,6 +113,7 @@ std::string RandomValueType(Random& random, const Style& style) {
 Vocabulary RandomVocabulary(Random& random) {
   Vocabulary vocabulary{kStyles[random.Between(0, std::ssize(kStyles) - 1)]};
   const Style& style = vocabulary.style;
+  if (random.Percent(3)) vocabulary.bulk = 4;
   for (const auto& [type, prefix] : {std::pair("Mood", "mood"), std::pair("Tool", "tool")}) {
     for (int count = random.Percent(5) ? 1 : random.Between(2, 4); count > 0; --count) {
       vocabulary.enums[type].push_back(vocabulary.NewName(prefix));
@@ -130,7 +132,7 @@ Vocabulary RandomVocabulary(Random& random) {
     declare("road", {"Place", "Place"}, "bool");
     declare("toll", Texts(random.Between(1, 2), "Place"), "int");
   }
-  for (int count = random.Between(2, 7); count > 0; --count) {
+  for (int count = random.Between(2, 7) * vocabulary.bulk * vocabulary.bulk; count > 0; --count) {
     Texts keys;
     if (random.Percent(style.tables)) keys.resize(random.Percent(15) ? 3 : random.Between(1, 2));
     for (std::string& key : keys) key = RandomKeyType(random, style);
