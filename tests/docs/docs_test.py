@@ -1,0 +1,112 @@
+"""Runs the manual's examples: docs_test.py FOLDER_OF_PROGRAMS, from the repository root.
+
+On a page that is followed step by step:
+  - a `yaml` block that starts with `# NAME` is written to that file, and with `# NAME, continued`
+    is added to it;
+  - a `console` block holds commands after `$ `, each followed by all that it prints on standard
+    output and standard error. `...` stands for any text.
+On the other pages, each `yaml` block that is a whole domain must load.
+"""
+
+import contextlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from collections.abc import Iterator
+from pathlib import Path
+
+DEFAULT_ADDRESS = "127.0.0.1:7420"
+
+
+def blocks(page: str) -> list[tuple[str, str]]:
+    """The language and text of each fenced block."""
+    return re.findall(r"^```(\w*)\n(.*?)^```$", Path(page).read_text("utf-8"), re.M | re.S)
+
+
+def run(command: str, folder: Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["bash", "-c", command], cwd=folder, encoding="utf-8", timeout=60,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+
+
+@contextlib.contextmanager
+def server(folder: Path) -> Iterator[str]:
+    """Runs htnd on free ports, so that a developer's own server is left alone."""
+    command = ["htnd", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout is not None
+            ready = re.search(r"grpc=(\S+)", process.stdout.readline())
+            assert ready, "htnd did not start"
+            yield ready[1]
+        finally:
+            process.terminate()
+
+
+class DocsTest(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.address = ""
+
+    def write(self, listing: str) -> None:
+        heading = re.match(r"# (\S+\.yaml)(, continued)?\n", listing)
+        assert heading, f"this listing names no file:\n{listing}"
+        with open(self.folder / heading[1], "a" if heading[2] else "w", encoding="utf-8") as file:
+            file.write(listing)
+
+    def expect(self, command: str, shown: str) -> None:
+        if command == "htnd &":
+            self.address = self.enterContext(server(self.folder))
+            return
+        if re.search(r"--server|htn (push|list|get|rollback|delete)", command):
+            self.assertTrue(self.address, "the page has not started htnd")
+            self.assertIn(f"--server {DEFAULT_ADDRESS}", command)
+        printed = run(command.replace(DEFAULT_ADDRESS, self.address), self.folder).stdout
+        if not re.fullmatch(".*".join(map(re.escape, shown.split("..."))), printed, re.S):
+            self.assertEqual(shown, printed)
+
+    def follow(self, page: str) -> None:
+        commands = 0
+        for language, text in blocks(page):
+            if language == "yaml":
+                self.write(text)
+                continue
+            self.assertEqual(language, "console")
+            for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+                commands += 1
+                with self.subTest(command):
+                    self.expect(command, shown)
+        self.assertGreater(commands, 0)
+
+    def load_domains(self, page: str) -> None:
+        shutil.copytree("examples/domains/lib", self.folder / "lib")
+        domains = [text for language, text in blocks(page)
+                   if language == "yaml" and re.search(r"^domain:", text, re.M)
+                   and not re.search(r"^cases:", text, re.M)]
+        self.assertTrue(domains, f"{page} shows no whole domain")
+        for domain in domains:
+            (self.folder / "shown.htn.yaml").write_text(domain, "utf-8")
+            checked = run("htn check shown.htn.yaml", self.folder)
+            self.assertEqual(checked.returncode, 0, checked.stdout)
+
+    def test_tutorial(self) -> None:
+        self.follow("docs/tutorial.md")
+
+    def test_recipes(self) -> None:
+        self.follow("docs/recipes.md")
+
+    def test_readme(self) -> None:
+        self.load_domains("README.md")
+
+    def test_language_reference(self) -> None:
+        self.load_domains("docs/language.md")
+
+
+if __name__ == "__main__":
+    os.environ["PATH"] = f"{Path(sys.argv.pop(1)).resolve()}{os.pathsep}{os.environ['PATH']}"
+    unittest.main()
