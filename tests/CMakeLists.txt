@@ -9,6 +9,8 @@ function(htn_test name folder)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
+
+htn_test(answer_test planner/answer)
 add_subdirectory(property)
 
 if(HTN_BUILD_SERVICE)
@@ -17,8 +19,7 @@ if(HTN_BUILD_SERVICE)
   htn_test(server_test server/service htn::server htn::grpc)
   add_test(NAME htnd_test COMMAND tests/server/htnd_test.sh $<TARGET_FILE:htnd>
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-htn_test(answer_test planner/answer)
-if(HTN_BUILD_SERVICE)
+  add_subdirectory(docs)
   add_subdirectory(e2e)
   find_package(OpenSSL REQUIRED)
   htn_test(client_test client htn::client OpenSSL::Crypto)
