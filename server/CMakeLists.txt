@@ -13,10 +13,9 @@ add_library(htn_server STATIC server.cc ${sources})
 add_library(htn::server ALIAS htn_server)
 target_link_libraries(htn_server
   PUBLIC htn::server_core htn::wire
-  PRIVATE htn::grpc gRPC::grpc++_reflection prometheus-cpp::pull)
+  PRIVATE htn::grpc gRPC::grpc++_reflection prometheus-cpp::pull
+  INTERFACE $<TARGET_OBJECTS:htn_descriptors>)
 
 add_executable(htnd main.cc)
 target_compile_definitions(htnd PRIVATE HTN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(htnd PRIVATE htn::server CLI11::CLI11)
-# The argument parser takes long to optimise, and runs once.
-set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(htnd PRIVATE htn::server absl::synchronization CLI11::CLI11)

@@ -18,6 +18,13 @@ Result BatchResults::operator[](std::size_t agent) const {
   return result;
 }
 
+void BatchResults::Reserve(std::size_t agents) {
+  constexpr std::size_t kUsualWords = 8;
+  outcomes.reserve(agents);
+  steps.ends.reserve(agents);
+  steps.words.reserve(agents * kUsualWords);
+}
+
 void BatchResults::Add(const Result& result) {
   const std::size_t agent = size();
   outcomes.push_back(result.outcome);

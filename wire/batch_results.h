@@ -39,6 +39,8 @@ struct BatchResults {
   // Views into this object, without `cached`, `search_steps` or an explanation.
   Result operator[](std::size_t agent) const;
 
+  // Makes room for that many agents with short plans.
+  void Reserve(std::size_t agents);
   // Copies the next agent's result.
   void Add(const Result& result);
   // Copies the results of the agents that follow.

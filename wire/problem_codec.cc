@@ -9,9 +9,10 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "htn/v1/plan.pb.h"
+#include "planner/language/literal.h"
+#include "planner/language/text.h"
 #include "wire/nodes.h"
 
 namespace htn::wire {
@@ -95,11 +96,14 @@ absl::Status EncodeField(const std::string& key, const Node& node, v1::PlanReque
     return absl::InvalidArgumentError(
         ": unknown key; a problem has plan, objective, objects, state, sensed, goal and seed");
   }
-  std::uint64_t seed = 0;
-  if (node.shape != Node::Shape::kNull && !absl::SimpleAtoi(node.text, &seed)) {
-    return absl::InvalidArgumentError(": expected a whole number that is not negative");
+  if (node.is_null()) return absl::OkStatus();
+  const std::string_view text = Trim(node.text);
+  const std::optional<std::uint64_t> digits = ParseWhole<std::uint64_t>(text);
+  const std::int64_t number = ParseInt(text).value_or(-1);
+  if (!digits && number < 0) {
+    return absl::InvalidArgumentError(": expected a whole number from 0 to 2^64 - 1");
   }
-  request.set_seed(seed);
+  request.set_seed(digits.value_or(number));
   return absl::OkStatus();
 }
 
@@ -130,7 +134,9 @@ absl::Status DecodeMap(const Struct& map, Node& node) {
   node.shape = Node::Shape::kMap;
   node.items.reserve(2 * entries.size());
   for (const auto* entry : entries) {
-    node.items.push_back(ScalarNode(entry->first));
+    Node& key = node.items.emplace_back();
+    key.shape = Node::Shape::kScalar;
+    key.text = entry->first;
     const absl::Status status = DecodeValue(entry->second, node.items.emplace_back());
     if (!status.ok()) return Within("." + entry->first, status);
   }

@@ -85,7 +85,9 @@ class Part final : public Job {
         planner_(shared_->scheduler.planners),
         begin_(begin),
         end_(end),
-        block_begin_(begin) {}
+        block_begin_(begin) {
+    results_.Reserve(end - begin);
+  }
 
   bool Advance() override {
     if (const absl::Status status = Prepare(); !status.ok()) {

@@ -1,9 +1,12 @@
 // The server as a whole: load, deadlines, metrics, starting and stopping.
+#include <grpcpp/generic/generic_stub.h>
+
 #include <atomic>
 #include <future>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "grpc/health/v1/health.pb.h"
 #include "server/registry/version.h"
 #include "tests/server/service/running_server.h"
 
@@ -156,6 +159,43 @@ TEST_F(Operation, ASmallCacheEvicts) {
   for (int n = 300; n < 800; ++n) Plan(absl::StrCat(R"("plan": "count_to()", n, ")\""));
   EXPECT_GT(Metric("htn_cache_evictions_total"), 0);
   EXPECT_LE(Metric("htn_cache_bytes"), 256 << 10);
+}
+
+TEST_F(Operation, ReflectionCanDescribeEveryService) {
+  for (const char* service : {"htn.v1.PlanService", "grpc.health.v1.Health"}) {
+    EXPECT_NE(google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(service),
+              nullptr);
+  }
+}
+
+TEST_F(Operation, IsHealthyAndStopsDespiteAnOpenHealthWatch) {
+  using grpc::health::v1::HealthCheckRequest;
+  using grpc::health::v1::HealthCheckResponse;
+  grpc::TemplatedGenericStub<HealthCheckRequest, HealthCheckResponse> health(channel);
+  grpc::ClientContext context;
+  grpc::CompletionQueue queue;
+  const auto succeeds = [&queue] {
+    void* tag = nullptr;
+    bool ok = false;
+    return queue.Next(&tag, &ok) && ok;
+  };
+  const auto watch = health.PrepareCall(&context, "/grpc.health.v1.Health/Watch", &queue);
+  const auto next = [&] {
+    HealthCheckResponse response;
+    watch->Read(&response, this);
+    return succeeds() ? response.status() : HealthCheckResponse::UNKNOWN;
+  };
+  watch->StartCall(this);
+  ASSERT_TRUE(succeeds());
+  HealthCheckRequest request;
+  request.set_service("htn.v1.PlanService");
+  watch->WriteLast(request, {}, this);
+  ASSERT_TRUE(succeeds());
+  EXPECT_EQ(next(), HealthCheckResponse::SERVING);
+  std::thread stop([this] { server->Stop(); });
+  EXPECT_EQ(next(), HealthCheckResponse::NOT_SERVING);
+  EXPECT_EQ(next(), HealthCheckResponse::UNKNOWN);
+  stop.join();
 }
 
 TEST_F(Operation, ASecondServerCannotShareAPort) {

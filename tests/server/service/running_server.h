@@ -43,8 +43,9 @@ class RunningServer : public testing::Test {
     grpc::ChannelArguments arguments;
     arguments.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
     arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-    stub = v1::PlanService::NewStub(grpc::CreateCustomChannel(
-        server->grpc_address(), grpc::InsecureChannelCredentials(), arguments));
+    channel = grpc::CreateCustomChannel(server->grpc_address(), grpc::InsecureChannelCredentials(),
+                                        arguments);
+    stub = v1::PlanService::NewStub(channel);
     version = Register({shop::ShopSource()}).reply.domain().version();
     ASSERT_NE(version, "");
   }
@@ -114,6 +115,7 @@ class RunningServer : public testing::Test {
   const std::shared_ptr<const Domain> domain = shop::LoadShop();
   std::string metrics_address;  // None, unless a test needs one: that listener is slow to close.
   std::unique_ptr<Server> server;
+  std::shared_ptr<grpc::Channel> channel;
   std::unique_ptr<Stub> stub;
   std::string version;
 };
