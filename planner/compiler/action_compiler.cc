@@ -9,41 +9,7 @@
 namespace htn {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-// variable * factor + term, overflowing exactly when the expression that it stands for does.
-struct Affine {
-  Word factor = 1;
-  Word term = 0;
-};
-
-std::optional<Affine> Combine(Affine affine, Op op, Word constant) {
-  if (affine.term != 0) return std::nullopt;
-  if (op == Op::kAdd) return Affine{affine.factor, constant};
-  if (op == Op::kSubtract && constant != std::numeric_limits<Word>::min()) {
-    return Affine{affine.factor, -constant};
-  }
-  if (op == Op::kMultiply && affine.factor == 1) return Affine{constant, 0};
-  return std::nullopt;
-}
-
-std::optional<Affine> AsAffine(const Expression& value, int variable,
-                               const Environment& environment, const Unit& unit) {
-  if (value.op == Op::kVariable && value.index == variable) return Affine{};
-  if (value.op != Op::kAdd && value.op != Op::kSubtract && value.op != Op::kMultiply) return {};
-  for (const int side : {1, 0}) {
-    const std::optional<Word> constant = AsConstant(value.operands[side], environment, unit);
-    if (!constant || (side == 0 && value.op == Op::kSubtract)) continue;
-    const auto inner = AsAffine(value.operands[1 - side], variable, environment, unit);
-    return inner ? Combine(*inner, value.op, *constant) : std::nullopt;
-  }
-  return std::nullopt;
-}
-
-Op OpOf(Assignment::Mode mode) {
-  if (mode == Assignment::Mode::kAdd) return Op::kAdd;
-  return mode == Assignment::Mode::kSubtract ? Op::kSubtract : Op::kMultiply;
-}
+constexpr double kLargest = std::numeric_limits<double>::max();
 
 }  // namespace
 
@@ -96,17 +62,22 @@ void ActionCompiler::Account(const Action& action, Environment& environment) {
                   : assembler_.Constant(FromFloat(otherwise));
   };
   const Operand cost = evaluate(action.cost, 1);
-  if (action.cost) expressions_.RequireFloat(cost, 0, kInfinity, Halt::kNegativeCost, *action.cost);
+  if (action.cost) expressions_.RequireFloat(cost, 0, kLargest, Halt::kNegativeCost, *action.cost);
   const Operand chance = evaluate(action.chance, 1);
   if (action.chance) expressions_.RequireFloat(chance, 0, 1, Halt::kBadChance, *action.chance);
   const Operand reward = evaluate(action.reward, 0);
-  if (unit_.features.valued) {
-    assembler_.Notify(Audience::kOptimizer, {Event::What::kAccount, {}, {cost, chance, reward}});
+  if (!unit_.features.valued) return;
+  assembler_.Notify(Audience::kOptimizer, {Event::What::kAccount, {}, {cost, chance, reward}});
+  if (const std::optional<Expression>& amount = action.cost ? action.cost : action.reward) {
+    expressions_.RequireFloat(Operand::Fixed(unit_.layout.control(Control::kValue)), -kLargest,
+                              kLargest, Halt::kTotalTooLarge, *amount);
   }
 }
 
 void ActionCompiler::Assign(const Assignment& assignment, Environment& environment, Known& known) {
-  if (AssignFused(assignment, environment, known)) return;
+  if (const std::optional<Affine> affine = AsAffine(assignment, environment, unit_)) {
+    return fuser_.Update(assignment.target.index, *affine, &assignment.target, known);
+  }
   known.Forget(assignment.target.index);
   const Assembler::TempScope temps(assembler_);
   const Label done = assembler_.NewLabel();
@@ -114,28 +85,6 @@ void ActionCompiler::Assign(const Assignment& assignment, Environment& environme
   AssignOnce(assignment, environment);
   if (next != done) assembler_.Jump(next);
   assembler_.Bind(done);
-}
-
-bool ActionCompiler::AssignFused(const Assignment& assignment, Environment& environment,
-                                 Known& known) {
-  const Expression& target = assignment.target;
-  if (!IsPlainVariable(target, unit_) || !assignment.loops.empty() || unit_.features.observed) {
-    return false;
-  }
-  const Kind kind = unit_.domain.variables[target.index].type.kind;
-  const bool sets = assignment.mode == Assignment::Mode::kSet;
-  const std::optional<Word> constant = AsConstant(assignment.value, environment, unit_);
-  std::optional<Affine> affine;
-  if (constant && sets) {
-    affine = {0, kind == Kind::kProbability ? FromFloat(std::clamp(ToFloat(*constant), 0.0, 1.0))
-                                            : *constant};
-  } else if (kind == Kind::kInt && constant) {
-    affine = Combine({}, OpOf(assignment.mode), *constant);
-  } else if (kind == Kind::kInt && sets) {
-    affine = AsAffine(assignment.value, target.index, environment, unit_);
-  }
-  if (affine) fuser_.Update(target, affine->factor, affine->term, known);
-  return affine.has_value();
 }
 
 // A filter must not see the assignment's own writes, so the bindings that pass are listed first.

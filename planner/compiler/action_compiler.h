@@ -10,20 +10,16 @@ namespace htn {
 
 class ActionCompiler {
  public:
-  ActionCompiler(Unit& unit, ExpressionCompiler& expressions)
-      : unit_(unit), assembler_(unit.assembler), expressions_(expressions), fuser_(unit) {}
+  ActionCompiler(Unit& unit, ExpressionCompiler& expressions, Fuser& fuser)
+      : unit_(unit), assembler_(unit.assembler), expressions_(expressions), fuser_(fuser) {}
 
   // The parameters are bound to constants or frame locals. The code falls through on success.
   void Compile(int number, Environment& environment, Known& known, const Event::Subject& subject);
-
-  // Backtracks unless the range holds, as cheaply as an action's own precondition.
-  void Require(const Range& range, Known& known) { fuser_.Require(range, known); }
 
  private:
   void Probe(const Action& action, Environment environment);
   void Account(const Action& action, Environment& environment);
   void Assign(const Assignment& assignment, Environment& environment, Known& known);
-  bool AssignFused(const Assignment& assignment, Environment& environment, Known& known);
   Label OpenBindings(const Assignment& assignment, Environment& environment, Label done);
   void AssignOnce(const Assignment& assignment, Environment& environment);
   void AddStep(int number, const Environment& environment);
@@ -31,7 +27,7 @@ class ActionCompiler {
   Unit& unit_;
   Assembler& assembler_;
   ExpressionCompiler& expressions_;
-  Fuser fuser_;
+  Fuser& fuser_;
 };
 
 }  // namespace htn

@@ -3,16 +3,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "planner/compiler/selector.h"
+
 namespace htn {
-namespace {
-
-std::optional<Word> Apply(Word value, Word factor, Word term) {
-  if (__builtin_mul_overflow(value, factor, &value)) return std::nullopt;
-  if (__builtin_add_overflow(value, term, &value)) return std::nullopt;
-  return value;
-}
-
-}  // namespace
 
 void Fuser::Require(const Range& range, Known& known) {
   if (known.Decide(range) == true) return;
@@ -26,32 +19,80 @@ void Fuser::Require(const Range& range, Known& known) {
   known.Assume(range);
 }
 
-void Fuser::Update(const Expression& target, Word factor, Word term, Known& known) {
-  const Range before = known.Of(target.index);
-  const std::optional<Word> from_low = Apply(before.low, factor, term);
-  const std::optional<Word> from_high = Apply(before.high, factor, term);
-  const bool safe = from_low && from_high;
-  if (safe) {
-    const Range after{target.index, std::min(*from_low, *from_high),
-                      std::max(*from_low, *from_high)};
+void Fuser::Update(int variable, Affine affine, const Expression* target, Known& known) {
+  const Range before = known.Of(variable);
+  const std::optional<Word> from_low = affine.Of(before.low);
+  const std::optional<Word> from_high = affine.Of(before.high);
+  if (from_low && from_high) {
+    const Range after{variable, std::min(*from_low, *from_high), std::max(*from_low, *from_high)};
     if (after.low == after.high && after == before) return;
     known.Replace(after);
+    target = nullptr;
   } else {
-    known.Forget(target.index);
+    known.Forget(variable);
   }
 
-  const Slot slot = unit_.layout.variables[target.index].slot;
-  if (factor == 0 && !updates_.empty() && updates_.back().update.slot == slot &&
+  const Slot slot = unit_.layout.variables[variable].slot;
+  if (affine.factor == 0 && !updates_.empty() && updates_.back().update.slot == slot &&
       updates_.back().overflow_site == nullptr) {
     updates_.pop_back();
   }
   Open(updates_.size() < op::kMaxActUpdates);
-  updates_.push_back({{slot, factor, term}, safe ? nullptr : &target});
+  updates_.push_back({{slot, affine.factor, affine.term}, target});
 }
 
 void Fuser::AddToPlan(Word word) {
   Open(words_.size() < op::kMaxActWords);
   words_.push_back(word);
+}
+
+// Every row becomes instructions of the same kinds, padded with updates that change nothing. The
+// processor then sees one path whichever row applies, and has nothing to mispredict.
+void Fuser::Decide(const DecisionTable& table, Known& known) {
+  Assembler& assembler = unit_.assembler;
+  DecisionTable possible;
+  std::vector<Alternative> alternatives;
+  std::size_t most_words = 0;
+  for (const DecisionTable::Row& row : table.rows) {
+    Alternative alternative{{}, assembler.NewLabel()};
+    const auto may_hold = [&](const auto& bound) {
+      return known.Sift(bound.second, alternative.ranges);
+    };
+    if (!std::all_of(row.bounds.begin(), row.bounds.end(), may_hold)) continue;
+    alternatives.push_back(std::move(alternative));
+    possible.rows.push_back(row);
+    most_words = std::max(most_words, row.words.size());
+  }
+  if (alternatives.empty()) return assembler.Jump(unit_.backtrack);
+  if (alternatives.size() == 1) {
+    const DecisionTable::Row& row = possible.rows.front();
+    for (const Range& range : alternatives.front().ranges) Require(range, known);
+    for (const auto& [variable, affine] : row.updates) Update(variable, affine, nullptr, known);
+    for (const Word word : row.words) AddToPlan(word);
+    return;
+  }
+
+  EmitSelect(alternatives, unit_);
+  const Label done = assembler.NewLabel();
+  const std::vector<int> updated = possible.Updated();
+  for (std::size_t i = 0; i < alternatives.size(); ++i) {
+    DecisionTable::Row& row = possible.rows[i];
+    assembler.Bind(alternatives[i].label);
+    for (const int variable : updated) {
+      const Affine affine = row.updates[variable];
+      updates_.push_back({{unit_.layout.variables[variable].slot, affine.factor, affine.term}});
+    }
+    std::size_t word = 0;
+    do {
+      for (const std::size_t end = word + op::kMaxActWords; word < end; ++word) {
+        if (word < row.words.size()) words_.push_back(row.words[word]);
+      }
+      Emit();
+    } while (word < most_words);
+    assembler.Jump(done);
+  }
+  assembler.Bind(done);
+  for (const int variable : updated) known.Forget(variable);
 }
 
 void Fuser::Open(bool fits) {

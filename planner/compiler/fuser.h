@@ -1,10 +1,12 @@
-// Merges consecutive range tests, simple updates and constant steps into `op::Act` instructions,
+// Merges consecutive range tests, affine updates and constant steps into `op::Act` instructions,
 // across the boundaries of actions, and drops those that what is known makes needless. The pending
 // instruction is emitted as soon as anything else is.
 #pragma once
 
 #include <vector>
 
+#include "planner/compiler/affine.h"
+#include "planner/compiler/decision_table.h"
 #include "planner/compiler/ranges.h"
 #include "planner/compiler/unit.h"
 #include "planner/program/ops_state.h"
@@ -17,9 +19,12 @@ class Fuser {
 
   // Backtracks unless the range holds.
   void Require(const Range& range, Known& known);
-  // target = target * factor + term.
-  void Update(const Expression& target, Word factor, Word term, Known& known);
+  // An overflow is blamed on `target`, which is null if there can be none.
+  void Update(int variable, Affine affine, const Expression* target, Known& known);
   void AddToPlan(Word word);
+
+  // The state must be within the table's `valid` bounds.
+  void Decide(const DecisionTable& table, Known& known);
 
  private:
   struct PendingUpdate {

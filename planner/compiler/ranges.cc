@@ -95,6 +95,12 @@ std::optional<bool> Known::Decide(const Range& range) const {
   return std::nullopt;
 }
 
+bool Known::Sift(const Range& range, std::vector<Range>& undecided) const {
+  const std::optional<bool> decided = Decide(range);
+  if (decided != true) undecided.push_back(range);
+  return decided != false;
+}
+
 void Known::Assume(const Range& range) {
   // A range that cannot hold guards code that never runs.
   if (range.negated || Decide(range).has_value()) return;

@@ -38,6 +38,9 @@ class Known {
   // Empty if it could go either way.
   std::optional<bool> Decide(const Range& range) const;
 
+  // Returns false if the range cannot hold. Adds it to `undecided` unless it must.
+  bool Sift(const Range& range, std::vector<Range>& undecided) const;
+
   void Assume(const Range& range);
   void Replace(const Range& range);
   void Forget(int variable);

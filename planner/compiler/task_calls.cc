@@ -21,19 +21,52 @@ void TaskCompiler::CompileCalls(std::span<const Subtask> subtasks, bool any_orde
   std::vector<Environment> arguments;
   for (const Subtask& subtask : subtasks) arguments.push_back(BindArguments(subtask, environment));
   const bool ends_frame = position.is_last;
-  for (std::size_t i = 0; i < subtasks.size(); ++i) {
-    const int callee = subtasks[i].callee;
-    const CalleeFacts& facts = unit_.analysis.callees[callee];
-    position.is_last = ends_frame && i + 1 == subtasks.size();
-    if (!facts.inlined) {
-      Call(callee, arguments[i], position);
-      known.ForgetWrites(facts.reach);
-    } else if (unit_.domain.is_action(callee)) {
-      actions_.Compile(callee, arguments[i], known, {});
+  std::size_t first = 0;
+  for (const auto& [count, table] : tabulator_.Split(subtasks, environment)) {
+    position.is_last = ends_frame && first + count == subtasks.size();
+    if (table) {
+      CompileTable(*table, subtasks.subspan(first, count), std::span(arguments).subspan(first),
+                   known, position);
     } else {
-      CompileTask(callee, arguments[i], known, position);
+      CompileCall(subtasks[first].callee, arguments[first], known, position);
     }
+    first += count;
   }
+}
+
+void TaskCompiler::CompileCall(int callee, Environment& arguments, Known& known,
+                               const Position& position) {
+  const CalleeFacts& facts = unit_.analysis.callees[callee];
+  if (!facts.inlined) {
+    Call(callee, arguments, position);
+    known.ForgetWrites(facts.reach);
+  } else if (unit_.domain.is_action(callee)) {
+    actions_.Compile(callee, arguments, known, {});
+  } else {
+    CompileTask(callee, arguments, known, position);
+  }
+}
+
+// In a state for which the table is not valid, the subtasks are called one by one.
+void TaskCompiler::CompileTable(const DecisionTable& table, std::span<const Subtask> subtasks,
+                                std::span<Environment> arguments, Known& known, Position position) {
+  std::vector<Range> doubts;
+  for (const auto& [variable, range] : table.valid) known.Sift(range, doubts);
+  if (doubts.empty()) return fuser_.Decide(table, known);
+
+  const Label plainly = assembler_.NewLabel();
+  const Label done = assembler_.NewLabel();
+  Known valid = known;
+  for (const Range& range : doubts) Require(range, plainly, valid);
+  fuser_.Decide(table, valid);
+  assembler_.Jump(done);
+  assembler_.Bind(plainly);
+  position.is_last = false;
+  for (std::size_t i = 0; i < subtasks.size(); ++i) {
+    Call(subtasks[i].callee, arguments[i], position);
+    known.ForgetWrites(unit_.analysis.callees[subtasks[i].callee].reach);
+  }
+  assembler_.Bind(done);
 }
 
 // Adds the calls to the machine's `Rows`.

@@ -144,14 +144,7 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
     unit_.frame.used = shared_locals;
     Known own = known;
     for (const Range& range : candidate.ranges) {
-      if (!selected && otherwise == unit_.backtrack) {
-        actions_.Require(range, own);
-      } else if (!selected) {
-        const Label holds = assembler_.NewLabel();
-        assembler_.EmitBranch<op::IfInRange>(holds, otherwise).test = range.AsTest(unit_.layout);
-        assembler_.Bind(holds);
-      }
-      own.Assume(range);
+      selected ? own.Assume(range) : Require(range, otherwise, own);
     }
 
     Position inner = position;
@@ -180,6 +173,14 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
   if (!position.is_last) assembler_.Bind(done);
 }
 
+void TaskCompiler::Require(const Range& range, Label otherwise, Known& known) {
+  if (otherwise == unit_.backtrack) return fuser_.Require(range, known);
+  const Label holds = assembler_.NewLabel();
+  assembler_.EmitBranch<op::IfInRange>(holds, otherwise).test = range.AsTest(unit_.layout);
+  assembler_.Bind(holds);
+  known.Assume(range);
+}
+
 // `untrue`, if given, is a condition that is known to be false.
 std::vector<TaskCompiler::Candidate> TaskCompiler::FindCandidates(std::span<const Method> methods,
                                                                   const Expression* untrue,
@@ -187,7 +188,7 @@ std::vector<TaskCompiler::Candidate> TaskCompiler::FindCandidates(std::span<cons
                                                                   const Known& known) {
   std::vector<Candidate> candidates;
   for (const Method& method : methods) {
-    Candidate candidate{&method, {}, {}, assembler_.NewLabel()};
+    Candidate candidate{{{}, assembler_.NewLabel()}, &method};
     bool possible = true;
     bool in_place = false;
     for (const Expression& condition : method.choice.when) {
@@ -196,9 +197,8 @@ std::vector<TaskCompiler::Candidate> TaskCompiler::FindCandidates(std::span<cons
       if (in_place || !range) {
         candidate.others.push_back(&condition);
         in_place = in_place || unit_.analysis.traits.Of(condition).may_fail;
-      } else if (const std::optional<bool> decided = known.Decide(*range); decided != true) {
-        candidate.ranges.push_back(*range);
-        possible &= decided != false;
+      } else {
+        possible &= known.Sift(*range, candidate.ranges);
       }
     }
     if (possible || method.rank) candidates.push_back(std::move(candidate));
@@ -208,33 +208,14 @@ std::vector<TaskCompiler::Candidate> TaskCompiler::FindCandidates(std::span<cons
 
 // Emits one instruction that picks among the candidates by their ranges, if that is likely to pay.
 bool TaskCompiler::Select(std::span<const Candidate> candidates) {
-  if (candidates.size() < 2 || candidates.size() > op::kMaxSelectMethods) return false;
-  std::vector<std::pair<Range, std::uint64_t>> tests;  // With the methods that need each.
+  std::size_t with_ranges = 0;
   std::size_t decided = 0;
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    decided += candidates[i].others.empty() || !candidates[i].ranges.empty();
-    for (const Range& range : candidates[i].ranges) {
-      auto test = std::find_if(tests.begin(), tests.end(),
-                               [&](const auto& other) { return other.first == range; });
-      if (test == tests.end()) test = tests.insert(test, {range, 0});
-      test->second |= std::uint64_t{1} << i;
-      if (tests.size() > op::kMaxSelectTests) return false;
-    }
+  for (const Candidate& candidate : candidates) {
+    with_ranges += !candidate.ranges.empty();
+    decided += candidate.others.empty() || !candidate.ranges.empty();
   }
-  if (tests.empty() || 2 * decided <= candidates.size()) return false;
-
-  const Target* const methods = TableOf(candidates);
-  WithConstant<op::kMaxSelectTests>(tests.size(), [&](auto count) {
-    auto& select = assembler_.Emit<op::Select<count>>();
-    select.candidates = ~std::uint64_t{0} >> (op::kMaxSelectMethods - candidates.size());
-    select.methods = methods;
-    for (int i = 0; i < count; ++i) {
-      select.tests[i] = {tests[i].first.AsTest(unit_.layout), ~tests[i].second};
-    }
-    assembler_.LinkNext(select.again);
-  });
-  assembler_.Emit<op::SelectNext>().methods = methods;
-  return true;
+  return candidates.size() > 1 && with_ranges > 0 && 2 * decided > candidates.size() &&
+         EmitSelect(std::vector<Alternative>(candidates.begin(), candidates.end()), unit_);
 }
 
 // The first later candidate that might apply when the first one does.
@@ -279,14 +260,9 @@ Operand TaskCompiler::Rank(const Task& task, std::span<const Candidate> candidat
   assembler_.Link(assembler_.Emit<op::Try>().otherwise, next);
   auto& branch = assembler_.Emit<op::Switch>();
   branch.index = row;
-  branch.targets = TableOf(candidates);
+  branch.targets =
+      TableOf(std::vector<Alternative>(candidates.begin(), candidates.end()), assembler_);
   return row + 1;
-}
-
-const Target* TaskCompiler::TableOf(std::span<const Candidate> candidates) {
-  const std::span<Target> table = assembler_.NewTable<Target>(candidates.size());
-  for (std::size_t i = 0; i < table.size(); ++i) assembler_.Link(table[i], candidates[i].label);
-  return table.data();
 }
 
 // A shortcut is a first method such as "already done": a small test, no subtasks, and no other

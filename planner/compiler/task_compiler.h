@@ -14,6 +14,8 @@
 #include "planner/compiler/choice_compiler.h"
 #include "planner/compiler/expression_compiler.h"
 #include "planner/compiler/ranges.h"
+#include "planner/compiler/selector.h"
+#include "planner/compiler/tabulator.h"
 #include "planner/compiler/unit.h"
 #include "planner/language/problem.h"
 #include "planner/program/ops_control.h"
@@ -40,15 +42,14 @@ class TaskCompiler {
   };
 
   // A method that may apply, with the conditions that are left to test.
-  struct Candidate {
+  struct Candidate : Alternative {
     const Method* method;
-    std::vector<Range> ranges;
     Conditions others;
-    Label label;
   };
 
   void CompileEntry(int callee);
   void CompileTask(int callee, Environment& environment, Known& known, Position position);
+  void Require(const Range& range, Label otherwise, Known& known);
   std::vector<Candidate> FindCandidates(std::span<const Method> methods, const Expression* untrue,
                                         const Environment& environment, const Known& known);
   bool Select(std::span<const Candidate> candidates);
@@ -56,13 +57,15 @@ class TaskCompiler {
                                        const Environment& environment) const;
   Operand Rank(const Task& task, std::span<const Candidate> candidates, Environment& environment,
                const Position& position);
-  const Target* TableOf(std::span<const Candidate> candidates);
   bool HasShortcut(int callee) const;
   Event::Subject NewSubject(const Environment& environment, Position& position);
   void Descend(Position& position, int index);
 
   void CompileCalls(std::span<const Subtask> subtasks, bool any_order, Environment& environment,
                     Known& known, Position position);
+  void CompileCall(int callee, Environment& arguments, Known& known, const Position& position);
+  void CompileTable(const DecisionTable& table, std::span<const Subtask> subtasks,
+                    std::span<Environment> arguments, Known& known, Position position);
   void ListCalls(std::span<const Subtask> subtasks, Environment& environment);
   void CallThroughAgenda(bool any_order, Position position);
   Environment BindArguments(const Subtask& subtask, Environment& environment);
@@ -74,7 +77,9 @@ class TaskCompiler {
   Unit& unit_;
   Assembler& assembler_;
   ExpressionCompiler expressions_{unit_};
-  ActionCompiler actions_{unit_, expressions_};
+  Fuser fuser_{unit_};
+  Tabulator tabulator_{unit_};
+  ActionCompiler actions_{unit_, expressions_, fuser_};
   ChoiceCompiler choices_{unit_, expressions_};
   std::vector<Label> entries_;
   // For a task with a shortcut: the entry for callers who have found that it does not apply.

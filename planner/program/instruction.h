@@ -14,15 +14,6 @@
 
 namespace htn {
 
-using Handler = void(const Instruction* self, Word* memory, std::int64_t frame, Undo* trail,
-                     std::int64_t fuel, Machine* machine);
-
-struct Instruction {
-  static constexpr bool kFallsThrough = true;  // May go on to the instruction stored after it.
-
-  Handler* handler = nullptr;
-};
-
 // An instruction that names every instruction that it can go on to.
 struct Transfer : Instruction {
   static constexpr bool kFallsThrough = false;

@@ -7,7 +7,6 @@
 namespace htn {
 namespace {
 
-constexpr std::int64_t kChunkItems = (Machine::kChunk + 1) * Machine::kItemsPerStep;
 constexpr std::int64_t kBytesPerSparseWrite = 96;  // Its log entry, cell, bucket and links.
 
 }  // namespace
@@ -36,13 +35,6 @@ void Machine::SetCode(const Code& new_code) {
   std::copy(code->registers.begin(), code->registers.end(), memory - registers);
 }
 
-void Machine::Run(std::int64_t count) {
-  ReserveChunk();
-  halt = Halt::kNone;
-  steps_when_empty_ = steps() + count;
-  next->handler(next, memory, frame, trail.top, count, this);
-}
-
 void Machine::Unwind(std::int64_t size) {
   trail.top = UndoWrites(memory, trail.top, trail.begin() + size);
 }
@@ -57,7 +49,7 @@ void Machine::ReserveTrail(std::int64_t writes) {
   }
 }
 
-inline void Machine::ReserveChunk() {
+void Machine::ReserveChunk() {
   ReserveHeap(0);
   ReserveTrail(kChunkItems);
   if (!choices.HasRoom(kChunk + 2)) [[unlikely]] {

@@ -37,6 +37,18 @@ struct ChoicePoint {
   std::uint64_t datum;  // For the instruction that resumes.
 };
 
+class Machine;
+
+using Handler = void(const Instruction* self, Word* memory, std::int64_t frame, Undo* trail,
+                     std::int64_t fuel, Machine* machine);
+
+// See instruction.h.
+struct Instruction {
+  static constexpr bool kFallsThrough = true;  // May go on to the instruction stored after it.
+
+  Handler* handler = nullptr;
+};
+
 enum class Halt : std::uint8_t {
   kNone,  // The chunk ended.
   kFound,
@@ -53,6 +65,7 @@ enum class Halt : std::uint8_t {
   kNegativeCost,
   kBadChance,
   kNegativeWeight,
+  kTotalTooLarge,
 };
 
 // The members are public because instructions, the state loader and listeners all work on them.
@@ -69,6 +82,7 @@ class Machine {
 
   // Starts a search from the present state. The caller then sets `next` and `frame`.
   void Begin() {
+    halt = Halt::kNone;
     heap = heap_base;
     plan.top = plan.begin();
     trail_base = trail.size();
@@ -77,8 +91,15 @@ class Machine {
     *choices.top++ = {code->exhausted, 0, heap, trail.top, plan.top, 0};
   }
 
-  // Runs about `count` steps, at most `kChunk`, and sets `halt`.
-  void Run(std::int64_t count);
+  // Runs about `count` steps, at most `kChunk`, from a machine that has not halted.
+  void Run(std::int64_t count) {
+    if (heap > heap_limit_ || !trail.HasRoom(kChunkItems) || !plan.HasRoom(kChunkItems) ||
+        !choices.HasRoom(kChunk + 2)) [[unlikely]] {
+      ReserveChunk();
+    }
+    steps_when_empty_ = steps() + count;
+    next->handler(next, memory, frame, trail.top, count, this);
+  }
   std::int64_t steps() const { return steps_when_empty_ - fuel; }
   void ResetSteps() { steps_when_empty_ = fuel = 0; }
 
@@ -138,6 +159,8 @@ class Machine {
   std::vector<Word> tasks_left;
 
  private:
+  static constexpr std::int64_t kChunkItems = (kChunk + 1) * kItemsPerStep;
+
   void ReserveChunk();
   void Reallocate(std::int64_t register_room, std::int64_t heap_limit);
 

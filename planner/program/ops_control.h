@@ -61,7 +61,7 @@ template <int kTests>
 struct Select : Transfer {
   struct Test {
     RangeTest range;
-    std::uint64_t survivors;  // The methods that remain if it fails.
+    std::uint64_t needed_by;  // A bit for each method.
   };
 
   std::uint64_t candidates;
@@ -70,11 +70,12 @@ struct Select : Transfer {
   std::array<Test, kTests> tests;
 
   HTN_INLINE void Run(Cpu cpu) const {
-    std::uint64_t set = candidates;
+    std::uint64_t failed = 0;
 #pragma GCC unroll 16
     for (const Test& test : tests) {
-      set &= test.survivors | -static_cast<std::uint64_t>(test.range.Holds(cpu.memory));
+      failed |= test.needed_by & -static_cast<std::uint64_t>(!test.range.Holds(cpu.memory));
     }
+    const std::uint64_t set = candidates ^ failed;
     if (set == 0) [[unlikely]] {
       return cpu.Backtrack();
     }

@@ -4,9 +4,17 @@ namespace htn {
 
 Descent::Descent() { machine.listeners = {&optimizer, &tracer, &team}; }
 
-void Descent::BeginListening() {
-  if (machine.code->features.traced) tracer.BeginPass(machine);
-  if (machine.code->features.valued) {
+void Descent::BeginPass() {
+  const Features features = machine.code->features;
+  machine.Begin();
+  const Inheritance root{pauses ? 0 : frame::kWhole, static_cast<Word>(seed_), Trace::kNone};
+  first_ = ListCalls(machine, calls_, root, {machine.code->found, 0});
+  first_heap_ = machine.heap;
+  machine.next = first_.next;
+  machine.frame = first_.frame;
+  is_plain_ = goal.empty() && !features.valued && !features.traced;
+  if (features.traced) tracer.BeginPass(machine);
+  if (features.valued) {
     optimizer.BeginPass(machine);
     HashFutures(machine, machine.frame, {});
   }

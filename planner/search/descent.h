@@ -2,8 +2,8 @@
 // budget, tests the goal, and drives the optimiser's passes.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "planner/program/agenda.h"
@@ -34,10 +34,20 @@ class Descent {
     if (machine.code != &code) machine.SetCode(code);
     calls_ = calls;
     seed_ = seed;
-    max_steps_ = budget.steps;
-    max_bytes_ = std::min(budget.bytes, kMaxBytes);
-    machine.max_depth = std::min(budget.depth, frame::kDepthMask - 1);
+    SetBudget(budget);
     BeginPass();
+  }
+
+  // Whether the last descent left its first frames fit for another agent with the same calls.
+  bool CanRepeat(const Code& code) const {
+    return machine.code == &code && is_plain_ && !code.has_weights;
+  }
+  void Repeat(const Budget& budget) {
+    SetBudget(budget);
+    machine.Begin();
+    machine.heap = first_heap_;
+    machine.next = first_.next;
+    machine.frame = first_.frame;
   }
 
   // Runs until the end, or until `machine.steps()` reaches `until`.
@@ -48,7 +58,7 @@ class Descent {
         machine.Run(std::min(Machine::kChunk, max_steps_ - machine.steps()));
       }
       if (machine.halt != Halt::kNone && (is_plain_ || IsFinal())) return End::kHalted;
-      if (UsedBytes() > max_bytes_) return End::kOutOfMemory;
+      if (UsedBytes() > std::min(max_bytes_, kMaxBytes)) return End::kOutOfMemory;
       if (machine.steps() >= until) return End::kNone;
     }
   }
@@ -69,24 +79,20 @@ class Descent {
  private:
   static constexpr std::int64_t kMaxBytes = std::int64_t{8} << 30;  // Slots are 32 bits.
 
-  void BeginPass() {
-    const Features features = machine.code->features;
-    machine.Begin();
-    machine.halt = Halt::kNone;
-    const Inheritance root{pauses ? 0 : frame::kWhole, static_cast<Word>(seed_), Trace::kNone};
-    const Continuation first = ListCalls(machine, calls_, root, {machine.code->found, 0});
-    machine.next = first.next;
-    machine.frame = first.frame;
-    is_plain_ = goal.empty() && !features.valued && !features.traced;
-    if (!is_plain_) BeginListening();
+  void SetBudget(const Budget& budget) {
+    max_steps_ = budget.steps;
+    max_bytes_ = budget.bytes;
+    machine.max_depth = std::clamp<Word>(budget.depth, 1, frame::kDepthMask - 1);
   }
-  void BeginListening();
+  void BeginPass();
   bool IsFinal();
   bool MeetsGoal();
   std::int64_t UsedBytes() const;
 
   Words calls_;
   std::uint64_t seed_ = 0;
+  Continuation first_{};
+  std::int64_t first_heap_ = 0;
   std::int64_t max_steps_ = 0;
   std::int64_t max_bytes_ = 0;
   bool is_plain_ = true;  // The machine's first halt is the end.

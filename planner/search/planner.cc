@@ -1,5 +1,7 @@
 #include "planner/search/planner.h"
 
+#include <algorithm>
+#include <functional>
 #include <limits>
 #include <string>
 #include <utility>
@@ -35,6 +37,7 @@ class Planner::Search {
       return absl::OkStatus();
     }
     cache_.ForgetWorld();
+    calls_.clear();
     if (program != program_) {
       program_ = program;
       machine().code = nullptr;
@@ -47,8 +50,8 @@ class Planner::Search {
     return status;
   }
 
-  void Start(const Agent& agent, const Options& options) {
-    if (has_extras_) ClearExtras();
+  HTN_INLINE void Start(const Agent& agent, const Options& options) {
+    if (has_extras_ || phase_ != Phase::kDone) ClearExtras();
     agent_ = agent;
     options_ = options;
     stores_ = false;
@@ -60,13 +63,18 @@ class Planner::Search {
       return Refuse(loader_.error());
     }
     if (agent.script != nullptr) return BeginScript();
-    if (!loader_.CheckCalls(agent.calls)) [[unlikely]] {
-      return Refuse(loader_.error());
+    const bool same_calls =
+        !calls_.empty() && agent.calls.size() == calls_.size() &&
+        std::equal(calls_.begin(), calls_.end(), agent.calls.begin(), std::equal_to());
+    if (!same_calls) {
+      if (!loader_.CheckCalls(agent.calls)) return Refuse(loader_.error());
+      calls_.assign(agent.calls.begin(), agent.calls.end());
+      repeatable_ = false;
     }
     BeginSearch();
   }
 
-  bool Advance(std::int64_t steps) {
+  HTN_INLINE bool Advance(std::int64_t steps) {
     while (phase_ != Phase::kDone) {
       const std::int64_t before = machine().steps();
       const Descent::End end = descent_.Advance(before + std::min(steps, kNoLimit));
@@ -126,14 +134,27 @@ class Planner::Search {
     phase_ = Phase::kScript;
   }
 
-  void BeginSearch() {
+  HTN_INLINE void BeginSearch() {
+    phase_ = Phase::kSearch;
+    if (!options_.goal.empty() || optimizes() || UsesCache() || !repeatable_ ||
+        !descent_.CanRepeat(*plain_code_)) {
+      return BeginSearchAfresh();
+    }
+    descent_.Repeat(options_.budget);
+  }
+
+  bool UsesCache() const {
+    return options_.cache != nullptr && !options_.explain &&
+           (!options_.cache_only_if_it_pays || cache_.Pays());
+  }
+
+  void BeginSearchAfresh() {
     if (!options_.goal.empty() || optimizes()) {
       has_extras_ = true;
       descent_.pauses = false;
       if (!loader_.ReadGoal(options_.goal, descent_.goal)) return Refuse(loader_.error());
     }
-    if (options_.cache != nullptr && !options_.explain &&
-        (!options_.cache_only_if_it_pays || cache_.Pays())) {
+    if (UsesCache()) {
       has_extras_ = true;
       if (cache_.Find(*program_, *world_, machine().memory, agent_, options_, result_)) {
         phase_ = Phase::kDone;
@@ -141,9 +162,9 @@ class Planner::Search {
       }
       stores_ = true;
     }
-    descent_.Begin(optimizes() ? SearchCode(false) : *plain_code_, agent_.calls, agent_.seed,
+    descent_.Begin(optimizes() ? SearchCode(false) : *plain_code_, calls_, agent_.seed,
                    options_.budget);
-    phase_ = Phase::kSearch;
+    repeatable_ = true;
   }
 
   const Code& SearchCode(bool traced) {
@@ -153,7 +174,7 @@ class Planner::Search {
                            .traced = traced});
   }
 
-  void EndPhase(Descent::End end) {
+  HTN_INLINE void EndPhase(Descent::End end) {
     if (phase_ == Phase::kSearch) [[likely]] {
       EndSearch(end);
       if (program_->analysis().has_teams && Team::IsNeeded(domain(), result_.steps)) {
@@ -182,14 +203,14 @@ class Planner::Search {
       return;
     }
     const Words calls = machine().rows.words();
-    script_calls_.assign(calls.begin(), calls.end());
+    calls_.assign(calls.begin(), calls.end());
     machine().rows.Clear();
-    agent_.calls = script_calls_;
+    agent_.calls = calls_;
     machine().ResetSteps();  // The search has a budget of its own, as it would from these calls.
     BeginSearch();
   }
 
-  void EndSearch(Descent::End end) {
+  HTN_INLINE void EndSearch(Descent::End end) {
     result_.search_steps = machine().steps();
     if (end == Descent::End::kHalted && machine().halt == Halt::kFound) [[likely]] {
       result_.outcome = Outcome::kFound;
@@ -198,8 +219,12 @@ class Planner::Search {
         has_extras_ = true;
         result_.tasks_left = tasks_left_ = machine().tasks_left;
       }
-      return;
+    } else {
+      EndSearchOtherwise(end);
     }
+  }
+
+  void EndSearchOtherwise(Descent::End end) {
     result_.steps = {};
     ReportFailure(end, "");
     const Outcome outcome = result_.outcome;
@@ -287,6 +312,7 @@ class Planner::Search {
   bool has_extras_ = false;
   bool stores_ = false;
   bool stopped_ = false;
+  bool repeatable_ = false;  // The last search was of `calls_`.
   const Code* plain_code_ = nullptr;
   Agent agent_;
   Options options_;
@@ -299,7 +325,7 @@ class Planner::Search {
   std::vector<Word> loaded_facts_;  // Of the world in the machine, to spare loading it again.
   std::vector<Word> loaded_counts_;
   std::unique_ptr<Code> script_code_;
-  std::vector<Word> script_calls_;
+  std::vector<Word> calls_;              // Checked against the loaded world.
   std::vector<StateLoader::Cell> goal_;  // Set aside during a replay.
 
   // What the result points to, where the machine cannot keep it.
