@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "planner/answer/answer_text.h"
 
 namespace htn::server {
 namespace {
@@ -22,9 +23,7 @@ constexpr std::array kRpcNames = {"RegisterDomain", "CheckDomain",  "GetDomain",
                                   "RollBackDomain", "DeleteDomain", "Plan",      "PlanBatch"};
 static_assert(kRpcNames.size() == static_cast<int>(Rpc::kPlanBatch) + 1);
 
-constexpr std::array kOutcomeNames = {"found", "no_plan", "needs_facts", "budget_exhausted",
-                                      "error"};
-static_assert(kOutcomeNames.size() == static_cast<int>(Outcome::kError) + 1);
+constexpr std::size_t kOutcomeCount = static_cast<int>(Outcome::kError) + 1;
 
 // The last stands for any other.
 constexpr std::array kCodes = {StatusCode::kOk,
@@ -75,7 +74,7 @@ struct Metrics::Series {
   std::shared_ptr<ReadingsCollector> readings;
   std::array<std::array<prometheus::Counter*, kCodes.size()>, kRpcNames.size()> requests{};
   std::array<prometheus::Histogram*, kRpcNames.size()> durations{};
-  std::array<prometheus::Counter*, kOutcomeNames.size()> plans{};
+  std::array<prometheus::Counter*, kOutcomeCount> plans{};
   prometheus::Counter* search_steps = nullptr;
   prometheus::Histogram* batch_agents = nullptr;
   std::unique_ptr<prometheus::Exposer> exposer;
@@ -107,8 +106,9 @@ Metrics::Metrics(std::function<Readings()> read) : series_(std::make_unique<Seri
   }
 
   auto& plans = series.Counters("htn_plans_total", "Agents answered, alone or in a batch.");
-  for (std::size_t outcome = 0; outcome < kOutcomeNames.size(); ++outcome) {
-    series.plans[outcome] = &plans.Add({{"outcome", kOutcomeNames[outcome]}});
+  for (std::size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
+    series.plans[outcome] =
+        &plans.Add({{"outcome", std::string(OutcomeName(static_cast<Outcome>(outcome)))}});
   }
   series.search_steps =
       &series.Counters("htn_search_steps_total", "Search steps of the agents answered.").Add({});
@@ -143,7 +143,7 @@ void Metrics::RecordPlan(Outcome outcome, std::int64_t search_steps) {
 }
 
 void Metrics::RecordBatch(std::span<const Outcome> outcomes, std::int64_t search_steps) {
-  std::array<std::size_t, kOutcomeNames.size()> counts{};
+  std::array<std::size_t, kOutcomeCount> counts{};
   for (const Outcome outcome : outcomes) ++counts[static_cast<int>(outcome)];
   for (std::size_t outcome = 0; outcome < counts.size(); ++outcome) {
     if (counts[outcome] > 0)
