@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "planner/language/checker.h"
+#include "planner/language/input_limits.h"
 #include "planner/language/lexer.h"
 #include "planner/language/name_table.h"
 #include "planner/language/names.h"
@@ -39,6 +40,7 @@ std::optional<Type> Checker::ReadType(std::string_view name, bool must_be_finite
 }
 
 std::optional<int> Checker::Declare(std::string_view name, std::optional<Type> type) {
+  if (name.size() > kMaxNameBytes) type = Fail(name, TooLong(name));
   const Locals::Binding* binding = context_.locals.Find(name);
   const std::string taken =
       binding != nullptr && binding->local ? "a local name here" : DescribeValueName(domain_, name);

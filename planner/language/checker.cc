@@ -284,9 +284,9 @@ Checker::Result Checker::Unknown(const Syntax& syntax, Hint hint) const {
   if (const std::string what = DescribeCalleeName(domain_, name); !what.empty()) {
     advice = Cat("; it is ", what, ", which only 'do' can call");
   } else if (advice.empty() && syntax.form == Form::kName && hint) {
-    if (hint->kind == Kind::kEnum || (hint->kind == Kind::kObject && context_.request != nullptr)) {
+    if (hint->kind == Kind::kEnum)
       return Fail(name, DataReader(domain_, context_.reporter).WhyNot(*hint, name));
-    }
+    if (hint->kind == Kind::kObject && context_.request != nullptr) return ObjectId(syntax, hint);
   }
   return Fail(name, Cat(syntax.form == Form::kCall ? "unknown function " : "unknown name ",
                         Cite(name), advice));

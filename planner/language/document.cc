@@ -5,6 +5,7 @@
 
 #include "planner/language/input_limits.h"
 #include "planner/language/reporter.h"
+#include "planner/language/simple_json.h"
 #include "planner/language/text.h"
 #include "planner/language/yaml_reader.h"
 
@@ -13,15 +14,16 @@ namespace htn {
 absl::StatusOr<Node> ParseDocument(const std::string& file, std::string_view text, int first_line) {
   Reporter reporter;
   reporter.Enter(0, text);
-  std::size_t alias_bytes_left = kMaxAliasBytes;
   if (text.size() > kMaxDocumentBytes) {
     reporter.Error(Location{0, first_line, 1},
                    Cat("the file is larger than the limit of ", kMaxDocumentBytes >> 20, " MiB"));
-  } else if (std::optional<Node> root = ReadYaml(reporter, alias_bytes_left, first_line);
-             root && !reporter.failed()) {
-    return *std::move(root);
+    return reporter.FirstError(file, {});
   }
-  return reporter.FirstError(file, {});
+  std::size_t alias_bytes_left = kMaxAliasBytes;
+  std::optional<Node> root = ReadSimpleJson(text, first_line);
+  if (!root) root = ReadYaml(reporter, alias_bytes_left, first_line);
+  if (!root || reporter.failed()) return reporter.FirstError(file, {});
+  return *std::move(root);
 }
 
 }  // namespace htn

@@ -140,6 +140,10 @@ std::vector<Entry> MergeEntries(const ParsedFiles& parsed, std::span<const Sourc
 }
 
 bool CheckName(std::string_view name, const Node& node, Reporter& reporter) {
+  if (name.size() > kMaxNameBytes) {
+    reporter.Error(node, TooLong(name));
+    return false;
+  }
   if (IsName(name)) return true;
   if (node.is_list() || node.is_map()) return Mismatch(node, "a name", reporter);
   reporter.Error(node,

@@ -9,7 +9,8 @@ namespace htn {
 inline constexpr std::size_t kMaxDomainBytes = 4 << 20;     // All of a domain's files together.
 inline constexpr std::size_t kMaxDocumentBytes = 64 << 20;  // A problem or a test file.
 inline constexpr std::size_t kMaxFiles = 256;
-inline constexpr std::size_t kMaxDomainNameBytes = 128;
+inline constexpr std::size_t kMaxNameBytes = 256;
+inline constexpr int kMaxBlankLines = 256;  // In a row.
 inline constexpr int kMaxDocumentDepth = 128;
 // What anchors and aliases may copy: the bytes of their text, and `kAliasNodeBytes` for each node.
 inline constexpr std::size_t kMaxAliasBytes = 8 << 20;

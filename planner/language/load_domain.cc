@@ -18,7 +18,7 @@ namespace htn {
 namespace {
 
 bool IsDomainName(std::string_view name) {
-  if (name.size() > kMaxDomainNameBytes || WordLength(name) == 0) return false;
+  if (name.size() > kMaxNameBytes || WordLength(name) == 0) return false;
   while (!(name = name.substr(WordLength(name))).empty()) {
     if (name[0] != '-' && name[0] != '.') return false;
     name.remove_prefix(1);
@@ -69,8 +69,8 @@ class Loader {
       domain_.name = name->text;
     } else {
       Mismatch(*name,
-               Cat("a domain name of letters, digits, '_', '-' and '.', at most ",
-                   kMaxDomainNameBytes, " bytes long"),
+               Cat("a domain name of letters, digits, '_', '-' and '.', at most ", kMaxNameBytes,
+                   " bytes long"),
                reporter_);
     }
   }

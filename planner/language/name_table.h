@@ -39,6 +39,8 @@ std::string DescribeCalleeName(const Domain& domain, std::string_view name);
 
 std::vector<std::string_view> TypeNames(const Domain& domain);
 
+std::string TooLong(std::string_view name);  // The message for one over `kMaxNameBytes`.
+
 // "an int", "a Cover".
 std::string DescribeType(const Domain& domain, Type type);
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "absl/strings/ascii.h"
+#include "planner/language/input_limits.h"
 #include "planner/language/name_table.h"
 #include "planner/language/spelling.h"
 #include "planner/language/text.h"
@@ -13,6 +14,7 @@ namespace htn {
 namespace {
 
 constexpr std::size_t kLongestCompared = 48;
+constexpr std::size_t kMostCompared = 20'000;  // Keeps many errors among many names quick.
 
 template <typename Value>
 std::optional<Value> Find(const NameMap<Value>& map, std::string_view name) {
@@ -81,7 +83,8 @@ std::string_view Closest(std::string_view name, std::span<const std::string_view
   // One edit for every three letters, and never so many that nothing of the name is left.
   std::size_t limit = std::min({(letters.size() + 1) / 3 + 1, letters.size(), std::size_t{4}});
   std::string_view closest;
-  for (const std::string_view candidate : candidates) {
+  for (const std::string_view candidate :
+       candidates.first(std::min(candidates.size(), kMostCompared))) {
     if (candidate == name) continue;
     const std::size_t distance = EditDistance(letters, Letters(candidate), limit);
     if (distance < limit) {
@@ -126,6 +129,10 @@ std::string DescribeCalleeName(const Domain& domain, std::string_view name) {
   const std::optional<int> callee = FindCallee(domain, name);
   if (!callee) return "";
   return domain.is_action(*callee) ? "an action" : "a task";
+}
+
+std::string TooLong(std::string_view name) {
+  return Cat(Cite(name), " is longer than the limit of ", kMaxNameBytes, " bytes");
 }
 
 std::string DescribeType(const Domain& domain, Type type) {

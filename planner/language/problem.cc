@@ -142,8 +142,7 @@ class ProblemReader {
       return data_.Parse(type, *content);
     if (type.kind == Kind::kBool && !DescribeValueName(domain_, text).empty()) return std::nullopt;
     if (text == "null") return std::nullopt;
-    const std::optional<Datum> value = data_.Parse(type, text);
-    if (value || !text.starts_with('#')) return value;
+    if (!text.starts_with('#')) return data_.Parse(type, text);
     const Word number = ParseWhole<Word>(text.substr(1)).value_or(kNull);
     return data_.IsObjectOf(number, type) ? std::optional(Datum{number}) : std::nullopt;
   }

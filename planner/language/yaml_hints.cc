@@ -58,14 +58,4 @@ std::string ExplainYamlError(std::string_view complaint, std::string_view line) 
   return Cat("invalid YAML: ", complaint, hint.empty() ? "" : "; ", hint);
 }
 
-std::string ExplainEncodingError(std::string_view text, std::size_t valid_length) {
-  const char bad = text[valid_length];
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
-      (bad == 0 && valid_length < 2)) {
-    return "the file is UTF-16 or UTF-32; save it as UTF-8";
-  }
-  if (static_cast<unsigned char>(bad) >= ' ') return "the file is not UTF-8; save it as UTF-8";
-  return Cat("the control character with code ", static_cast<int>(bad), " is not allowed");
-}
-
 }  // namespace htn

@@ -10,6 +10,7 @@
 #include "planner/language/input_limits.h"
 #include "planner/language/name_map.h"
 #include "planner/language/text.h"
+#include "planner/language/yaml_guard.h"
 #include "planner/language/yaml_hints.h"
 
 namespace htn {
@@ -241,18 +242,6 @@ class Builder {
   std::optional<Node> root_;
 };
 
-bool CheckEncoding(Reporter& reporter, int first_line) {
-  const std::string_view text = reporter.source();
-  const std::size_t valid = ValidLength(text);
-  if (valid == text.size()) return true;
-  const std::vector<std::string_view> lines = SplitLines(text.substr(0, valid));
-  const auto column = lines.back().size() - std::ranges::count_if(lines.back(), IsContinuationByte);
-  reporter.Error(reporter.Locate({.line = static_cast<int>(lines.size()) - 1 + first_line,
-                                  .column = static_cast<int>(column) + 1}),
-                 ExplainEncodingError(text, valid));
-  return false;
-}
-
 void ReportSyntaxError(fy_diag* diag, Reporter& reporter, int first_line) {
   void* position = nullptr;
   const fy_diag_error* error = fy_diag_errors_iterate(diag, &position);
@@ -266,7 +255,7 @@ void ReportSyntaxError(fy_diag* diag, Reporter& reporter, int first_line) {
 }  // namespace
 
 std::optional<Node> ReadYaml(Reporter& reporter, std::size_t& alias_bytes_left, int first_line) {
-  if (!CheckEncoding(reporter, first_line)) return std::nullopt;
+  if (!IsSafeForYamlParser(reporter, first_line)) return std::nullopt;
 
   const fy_diag_cfg diag_config{.level = FYET_ERROR, .module_mask = ~0U};
   const std::unique_ptr<fy_diag, decltype(&fy_diag_destroy)> diag(fy_diag_create(&diag_config),
