@@ -1,0 +1,55 @@
+"""Checks that the JSON Schemas accept the project's own files and refuse broken ones."""
+import json
+import unittest
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+SCHEMAS = Path("schema").resolve()
+
+
+def errors(kind: str, document: Any) -> list[str]:
+    path = SCHEMAS / f"{kind}.schema.json"
+    schema = json.loads(path.read_text(encoding="utf-8"))
+    jsonschema.Draft7Validator.check_schema(schema)
+    resolver = jsonschema.RefResolver(path.as_uri(), schema)
+    validator = jsonschema.Draft7Validator(schema, resolver=resolver)
+    return [error.message for error in validator.iter_errors(document)]
+
+
+def documents(pattern: str) -> list[Any]:
+    paths = [*Path("examples").rglob(pattern), *Path("bench").rglob(pattern)]
+    assert paths
+    return [yaml.safe_load(path.read_text(encoding="utf-8")) for path in paths]
+
+
+class SchemaTest(unittest.TestCase):
+    def test_domains_are_valid(self) -> None:
+        for domain in documents("*.htn.yaml"):
+            self.assertEqual(errors("domain", domain), [])
+
+    def test_test_files_and_their_problems_are_valid(self) -> None:
+        for test in documents("*.test.yaml"):
+            self.assertEqual(errors("test", test), [])
+            for case in test["cases"]:
+                del case["name"], case["expect"]
+                self.assertEqual(errors("problem", case), [])
+
+    def test_mistakes_are_refused(self) -> None:
+        for kind, text in [
+            ("domain", "actions: {fire: {wehn: x}}"),
+            ("domain", "tasks: {fight: {method: m}}"),
+            ("domain", "tasks: {fight: [{method: m, score: 1}]}"),
+            ("domain", "trees: {lead: {do: a, condition: b}}"),
+            ("problem", "{plan: a, objective: best}"),
+            ("problem", "{state: {}}"),
+            ("test", "{domain: d, cases: [{name: n, plan: a, expect: noplan}]}"),
+            ("test", "{domain: d, cases: [{name: n, plan: a, expect: [], objects: 3}]}"),
+        ]:
+            self.assertNotEqual(errors(kind, yaml.safe_load(text)), [], text)
+
+
+if __name__ == "__main__":
+    unittest.main()
