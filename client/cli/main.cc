@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/strings/numbers.h"
+#include "absl/synchronization/mutex.h"
 #include "client/cli/commands.h"
 #include "wire/endpoint.h"
 
@@ -156,6 +157,8 @@ class CommandLine {
 }  // namespace htn::cli
 
 int main(int argc, char** argv) {
+  // Debian's Abseil checks the order of every lock, which slows each gRPC call.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   std::ios::sync_with_stdio(false);
   htn::cli::ExitStatus status = htn::cli::CommandLine().Run(argc, argv);
   if (!std::cout.flush()) {

@@ -39,7 +39,7 @@ class PlanCommand {
       Print(*answer);
       Remark(*node, *answer);
     } else if (absl::IsInvalidArgument(answer.status())) {
-      Print({.outcome = Outcome::kError, .message = std::string(answer.status().message())});
+      Print({.outcome = Outcome::kError, .message = absl::StrCat(answer.status().message())});
       Fail(answer.status());
     } else {
       return answer.status();

@@ -193,7 +193,7 @@ class WorkloadTest : public BatchTest {
     const std::string lines = OutputOf("python3 bench/workloads/generate.py " + workload);
     std::vector<Batch> batches;
     for (const absl::string_view line : absl::StrSplit(lines, '\n', absl::SkipEmpty())) {
-      const Node node = ParseDocument(workload, std::string(line)).value();
+      const Node node = ParseDocument(workload, {line.data(), line.size()}).value();
       const Problem problem = ReadProblem(*remote.domain, node).value();
       if (batches.empty() || batches.back().data().shared.world.facts != problem.world.facts) {
         batches.emplace_back(remote, node);
