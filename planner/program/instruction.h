@@ -82,13 +82,17 @@ struct Cpu {
   }
 
   // Pops the latest choice point, which stays readable at the top of its stack, and resumes there.
+  // No chunk ends between the two, because growing the stacks would lose it.
   HTN_INLINE void Backtrack() {
+    if (--fuel <= 0) [[unlikely]] {
+      return SuspendAt(machine->code->backtrack, memory, frame, trail, fuel, machine);
+    }
     const ChoicePoint* const choice = --machine->choices.top;
     trail = UndoWrites(memory, trail, choice->trail);
     frame = choice->frame;
     machine->heap = choice->heap;
     machine->plan.top = choice->plan;
-    return Go(choice->resume);
+    return choice->resume->handler(choice->resume, memory, frame, trail, fuel, machine);
   }
 
   HTN_INLINE void Stop(Target at, Halt halt) {

@@ -14,7 +14,7 @@ namespace htn::op {
 struct Jump : Transfer {
   Target to;
 
-  HTN_INLINE void Run(Cpu cpu) const { return cpu.Go(to); }
+  HTN_INLINE void Run(Cpu cpu) const { return cpu.Go(to, 0); }
 };
 
 // Goes to the target whose position is `index`.
@@ -113,14 +113,15 @@ struct Commit : Instruction {
 
 inline constexpr int kMaxCallArguments = 4;
 
-// Writes a word of the frame that the next instruction's call will make.
+// Writes a word of the frame that the next instruction's call will make. It takes no step, so that
+// no chunk ends, and the heap cannot move, before the call.
 struct PassArgument : Instruction {
   Operand from;
   int index;
 
   HTN_INLINE void Run(Cpu cpu) const {
     cpu.memory[cpu.machine->heap + frame::kArguments + index] = cpu[from];
-    return cpu.GoPast(this);
+    return cpu.GoPast(this, 0);
   }
 };
 
