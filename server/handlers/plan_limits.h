@@ -8,7 +8,7 @@
 namespace htn::server {
 
 struct PlanLimits {
-  // A request's budget, the default one too, is lowered to this. The steps take a few minutes.
+  // A request's budget, the default one too, is lowered to this. The steps last several minutes.
   Budget budget = {.steps = 100'000'000'000, .depth = 10'000'000, .bytes = 1 << 30};
   std::size_t batch_agents = 1'000'000;
 };

@@ -17,8 +17,8 @@ namespace htn::server {
 
 using Clock = std::chrono::steady_clock;
 
-// Under a millisecond, and many times what it costs to pass a job to another thread.
-inline constexpr std::int64_t kSliceSteps = 250'000;
+// About a millisecond at most, and many times what it costs to pass a job to another thread.
+inline constexpr std::int64_t kSliceSteps = 100'000;
 
 // Both parts must outlive every job.
 struct Scheduler {
