@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_format.h"
 #include "planner/language/text.h"
 
 namespace htn {
@@ -72,8 +71,8 @@ std::string ExplainToken(const Token& token) {
   if (token.text == "=") return "'=' assigns; write '==' to compare";
   if (token.text == "#") return "a comment cannot stand inside a quoted or multi-line value";
   if (token.text[0] == '"' || token.text[0] == '\'') return "this quote is never closed";
-  if (const char32_t code = FirstCharacter(token.text).code; code >= 0x80) {
-    return Cat(Cite(token.text), absl::StrFormat(" (U+%04X)", static_cast<unsigned>(code)),
+  if (FirstCharacter(token.text).code >= 0x80) {
+    return Cat(Cite(token.text),
                " is not allowed here; spaces, quotes and operators must be plain ASCII");
   }
   return "";

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
 
 namespace htn {
 namespace {
@@ -20,6 +21,12 @@ bool IsWordCharacter(char32_t code) {
   if (code < 0x80) return absl::ascii_isalnum(code) || code == '_';
   return std::ranges::none_of(
       kNotLetters, [code](auto range) { return range.first <= code && code <= range.second; });
+}
+
+// Spaces that look like the plain one, or like nothing.
+bool IsInvisible(char32_t code) {
+  return (code >= 0x7f && code <= 0xa0) || (code >= 0x2000 && code <= 0x200f) ||
+         (code >= 0x2028 && code <= 0x202f) || code == 0x3000 || code == 0xfeff;
 }
 
 }  // namespace
@@ -141,7 +148,11 @@ std::string Cite(std::string_view text) {
   std::string cited = "'";
   while (!text.empty() && cited.size() <= kLongest) {
     const Character next = FirstCharacter(text);
-    cited += next.size == 0 ? "?" : next.code < ' ' ? " " : text.substr(0, next.size);
+    if (IsInvisible(next.code)) {
+      absl::StrAppendFormat(&cited, "<U+%04X>", static_cast<unsigned>(next.code));
+    } else {
+      cited += next.size == 0 ? "?" : next.code < ' ' ? " " : text.substr(0, next.size);
+    }
     text.remove_prefix(std::max<std::size_t>(next.size, 1));
   }
   return cited + (text.empty() ? "'" : "...'");

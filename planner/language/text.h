@@ -66,7 +66,7 @@ std::string Cat(const Parts&... parts) {
     if constexpr (std::is_integral_v<Part>) {
       return std::to_string(part);
     } else {
-      return std::string_view(part);
+      return static_cast<std::string_view>(part);
     }
   };
   return Concatenate({spell(parts)...});

@@ -25,6 +25,11 @@ bool HasBracketInFlow(std::string_view line) {
 
 std::string_view Hint(std::string_view complaint, std::string_view line) {
   if (Has(complaint, "tab")) return "indent with spaces";
+  if (Has(line, "\u00a0") || Has(line, "\u3000"))
+    return "retype this line's no-break or wide space as a plain one";
+  if (Has(line, "\uff1a")) return "retype this line's full-width colon as ': '";
+  if (Trim(line).starts_with("//")) return "a comment starts with '#'";
+  if (Trim(line).starts_with("```")) return "remove the Markdown fence";
   if (HasBracketInFlow(line)) {
     return "YAML refuses an unquoted 'hp[e]' inside [...] or {...}; quote the expression, or write "
            "it without the outer brackets";

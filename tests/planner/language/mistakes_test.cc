@@ -50,7 +50,7 @@ TEST(Mistakes, HabitsFromOtherLanguages) {
           {"cost: speed ^ 2", "write '**' instead of '^'"},
           {"cost: 0,5", "5 => expected one expression, but a comma starts another"},
           {"timeout: 10s", "10s => '10s' is not a number"},
-          {"when: alive，night", "，night => '，' (U+FF0C) is not allowed here"},
+          {"when: alive，night", "，night => '，' is not allowed here"},
           {"precondition: alive", "unknown key 'precondition' in an action; did you mean 'when'?"},
       });
 }
@@ -71,6 +71,9 @@ TEST(Mistakes, YamlTraps) {
           {"when: alive\n\tcost: 2", "indent with spaces"},
           {"when: alive\n   cost: 2", "must start in the same column"},
           {"when: alive\n    cost:2\n    reward: 1", "with a space after the colon"},
+          {"when:\u00a0alive\n    cost: 1", "retype this line's no-break or wide space"},
+          {"// Why.\n    cost: 1", "a comment starts with '#'"},
+          {"when: alive\u00a0and night", "'<U+00A0>' is not allowed here"},
           {"when: *nothing", "*nothing => no anchor '&nothing'"},
           {"when: alive\n---\ndomain: other", "a second starts here"},
       });
