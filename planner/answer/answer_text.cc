@@ -34,7 +34,8 @@ std::string Headline(const char* what, const std::string& detail) {
 }  // namespace
 
 std::string_view OutcomeName(Outcome outcome) {
-  constexpr std::array kNames = {"found", "no_plan", "needs_facts", "budget_exhausted", "error"};
+  constexpr std::array kNames = {"found", "no_plan", "needs_facts", "budget_exhausted",
+                                 "error", "kept"};
   return kNames[static_cast<int>(outcome)];
 }
 
@@ -58,6 +59,7 @@ std::string FormatRemarks(const Answer& answer) {
     case Outcome::kError:
       return Headline("evaluation error", answer.message);
     case Outcome::kFound:
+    case Outcome::kKept:
       break;
   }
   std::string text;

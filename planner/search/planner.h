@@ -42,6 +42,23 @@ class Planner {
   void Stop();
   const Result& result() const;
 
+  // Changes entries of the loaded world, in time proportional to the facts. On INVALID_ARGUMENT
+  // nothing has changed. The cache is not used again until the next `Load`, which loads afresh.
+  absl::Status ChangeWorld(Words facts);
+  // The loaded world's value for the variable at `entry` and the keys after it, which must be
+  // valid.
+  void ReadWorld(const Word* entry, Word* value);
+
+  // For carrying out `step`, one call of an action, in the agent's present state. The agent's tasks
+  // are ignored. Either can also end in `kNeedsFacts`, `kError` or `kBudgetExhausted`.
+
+  // `kFound` if the action's `while` holds, and then `value` is its timeout in seconds or infinity.
+  // Otherwise `kNoPlan`.
+  const Result& Watch(const Agent& agent, Words step);
+  // Works out the action's `effect`, without its `when` or `expect`, and changes nothing. `kFound`,
+  // and then `effects` are facts for the caller to apply, to the agent or to the world.
+  const Result& Perform(const Agent& agent, Words step, Words& effects);
+
   // Memory held for reuse, so that a pool can drop a planner that one large search has grown.
   std::int64_t bytes() const;
 

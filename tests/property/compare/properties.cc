@@ -78,6 +78,8 @@ std::string_view CheckAgainstReference(const Domain& domain, const Problem& prob
     case Outcome::kNeedsFacts:
       if (solution.ending != Ending::kNeedsFacts) return "needs facts that are never read";
       return CheckMissing(domain, problem, solution, reply);
+    case Outcome::kKept:
+      return "kept a plan that it was not given";
     case Outcome::kNoPlan:
     case Outcome::kFound:
       break;
