@@ -2,7 +2,7 @@
 // treats specially. operators.cc holds the general expressions.
 #include "tests/property/generate/expression_writer.h"
 
-#include <algorithm>
+#include <utility>
 
 #include "tests/property/generate/data_writer.h"
 
@@ -194,8 +194,12 @@ std::string ExpressionWriter::Change(const Term& target) {
     if (finite && depth > 0) return Cat({" = ", Int(depth), " % 3"});
     if (finite) return " = " + (random_.Percent(50) ? IntConstant() : "(" + text + " + 1) % 3");
     if (depth > 0 || random_.Percent(15)) return mode + Int(depth);
-    if (random_.Percent(75)) return mode + IntConstant();
-    return Cat({" = ", text, " * ", IntConstant(), random_.OneOf({" + ", " - "}), IntConstant()});
+    if (random_.Percent(65)) return mode + IntConstant();
+    const std::string factor = random_.Percent(70) ? random_.Numeral(-3, 3) : IntConstant();
+    Texts terms = {random_.Pick<std::string>({text + " * " + factor, factor + " * " + text, text}),
+                   IntConstant()};
+    if (random_.Percent(25)) std::swap(terms[0], terms[1]);
+    return Cat({" = ", terms[0], random_.OneOf({" + ", " - "}), terms[1]});
   }
   if (Fits(target.type, "float")) return mode + (finite ? FloatConstant() : Number(depth));
   if (target.type == "vec3") return mode + (mode == " *= " ? Number(depth) : Vector(depth));

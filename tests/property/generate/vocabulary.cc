@@ -8,6 +8,7 @@ namespace {
 
 constexpr Style kStyles[] = {
     {.name = "scalars", .intricate = 3, .hazards = 2, .optimising = 10},
+    {.name = "extremes", .hazards = 10},
     {.name = "gauges", .floats = true, .intricate = 3, .hazards = 2, .optimising = 5},
     {.name = "loops",
      .finite = true,
@@ -132,7 +133,8 @@ Vocabulary RandomVocabulary(Random& random) {
     declare("road", {"Place", "Place"}, "bool");
     declare("toll", Texts(random.Between(1, 2), "Place"), "int");
   }
-  for (int count = random.Between(2, 7) * vocabulary.bulk * vocabulary.bulk; count > 0; --count) {
+  for (int count = random.Between(style.tables > 0 ? 2 : 0, 7) * vocabulary.bulk * vocabulary.bulk;
+       count > 0; --count) {
     Texts keys;
     if (random.Percent(style.tables)) keys.resize(random.Percent(15) ? 3 : random.Between(1, 2));
     for (std::string& key : keys) key = RandomKeyType(random, style);

@@ -60,8 +60,8 @@ struct Vocabulary {
   std::vector<Symbol> symbols;
   std::vector<Callee> actions;
   std::vector<Callee> tasks;  // And trees.
-  int bulk =
-      1;  // Multiplies how much is declared, to pass the sizes at which a compiler changes tack.
+  // Multiplies how much is declared, to pass the sizes at which a compiler works differently.
+  int bulk = 1;
   int names_made = 0;
 
   std::string NewName(std::string_view prefix);
