@@ -16,7 +16,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -28,37 +27,12 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "client/batch_plans.h"
+#include "client/fields.h"
 #include "client/registry_types.h"
-#include "client/values.h"
 #include "planner/language/document.h"
 #include "wire/batch.h"
 
 namespace htn::client {
-
-// A variable without keys, or one entry of a table. It serves every batch of one version.
-template <Value T, std::size_t KeyCount = 0>
-struct Field {
-  int variable = -1;
-  int offset = -1;  // In an agent's values; -1 if it travels as a fact.
-  std::array<Word, KeyCount> keys{};
-
-  void AppendFact(const T& value, std::vector<Word>& facts) const {
-    facts.push_back(variable);
-    for (const Word key : keys) facts.push_back(key);
-    for (const Word word : ToWords(value)) facts.push_back(word);
-  }
-};
-
-template <Value T, std::size_t KeyCount>
-struct Table {
-  int variable = -1;
-
-  template <std::same_as<Symbol>... Keys>
-  Field<T, KeyCount> operator()(Keys... keys) const {
-    static_assert(sizeof...(Keys) == KeyCount, "give one symbol for each of the table's keys");
-    return {variable, -1, {keys.word...}};
-  }
-};
 
 // Writes the agent that was added last. Valid until its batch next gains or loses agents.
 class AgentWriter {
@@ -103,6 +77,7 @@ class Batch {
 
   const absl::Status& status() const { return status_; }
 
+  // Fields and tables serve every batch of one version.
   template <Value T>
   Field<T> FindVariable(std::string_view name) {
     const int variable = Find(name, KindOf<T>(), 0);

@@ -40,9 +40,7 @@ class StepView {
   // The argument for a parameter, counted from 0, which must exist and be of `T`'s kind.
   template <Value T>
   T Get(int parameter) const {
-    const Word* argument = call_ + 1;
-    for (int i = 0; i < parameter; ++i) argument += declaration().locals[i].type.width();
-    return FromWords<T>(argument);
+    return ArgumentOf<T>(declaration(), call_ + 1, parameter);
   }
 
   StepView next() const { return {context_, call_ + context_->call_sizes[*call_]}; }

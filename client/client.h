@@ -10,7 +10,6 @@
 // (FAILED_PRECONDITION), or trouble on the way (UNAVAILABLE, DEADLINE_EXCEEDED and others).
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -31,8 +30,6 @@ class Channel;
 }  // namespace grpc
 
 namespace htn::client {
-
-using Seconds = std::chrono::duration<double>;
 
 // Zero takes the server's default, and a value above its maximum is lowered to that.
 struct SearchOptions {

@@ -1,22 +1,25 @@
-// The C++ types that stand for a domain's values in a batch, and their words.
+// The C++ types that stand for a domain's values, and their words.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <chrono>
+#include <compare>
 #include <concepts>
 #include <cstdint>
 
-#include "planner/language/value.h"
+#include "planner/language/data.h"
 
 namespace htn::client {
 
+using Seconds = std::chrono::duration<double>;
 using Vec3 = std::array<double, 3>;
 
-// An enum member or an object; see `Batch::FindMember` and `Batch::FindObject`. The default is the
-// null object.
+// An enum member or an object, from a batch or a runner. The default is the null object.
 struct Symbol {
   Word word = 0;
 
-  friend bool operator==(Symbol, Symbol) = default;
+  friend auto operator<=>(Symbol, Symbol) = default;
 };
 
 template <typename T>
@@ -56,6 +59,20 @@ constexpr T FromWords(const Word* words) {
   } else {
     return static_cast<T>(*words);
   }
+}
+
+template <Value T>
+constexpr Datum ToDatum(const T& value) {
+  Datum datum{};
+  std::ranges::copy(ToWords(value), datum.begin());
+  return datum;
+}
+
+// One of a call's arguments, counted from 0.
+template <Value T>
+T ArgumentOf(const Definition& callee, const Word* arguments, int parameter) {
+  for (int i = 0; i < parameter; ++i) arguments += callee.locals[i].type.width();
+  return FromWords<T>(arguments);
 }
 
 }  // namespace htn::client

@@ -1,0 +1,156 @@
+// Carries out plans for a game's agents, and keeps them right as the world changes.
+//
+//   Runner runner(EmbeddedPlanner(), files);  // Or `RemotePlanner(client)`, from remote.h.
+//   const auto ammo = runner.FindVariable<std::int64_t>("ammo");
+//   const auto hp = runner.FindTable<std::int64_t, 1>("hp");
+//   runner.BindAction("fire", [&](const ActiveStep& step) {
+//     return Shoot(step.agent, step.Get<Symbol>(0)) ? StepStatus::kSucceeded :
+//     StepStatus::kRunning;
+//   });
+//   const Symbol orc = runner.AddObject("Enemy", "orc");
+//   const AgentId guard = runner.AddAgent("fight", {.repeat = true});
+//   // Each frame:
+//   runner.Set(guard, ammo, 3);
+//   runner.SetWorld(hp(orc), 40);
+//   if (absl::Status status = runner.Tick(frame_time); !status.ok()) Log(status);
+//
+// Fields, tables, symbols, agent ids and bindings stay valid as objects come and go and the domain
+// gets new versions. A call with a mistake in it does nothing, and the next `Tick` or `Sync`
+// returns the mistake. A runner is for one thread at a time. Callbacks run only within `Tick` and
+// `Sync`, and may call anything but those two.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "client/fields.h"
+#include "client/runner/types.h"
+
+namespace htn::client {
+
+class PlannerLink;  // Where plans come from.
+
+// Plans in this process, within `Tick`, for about `steps_per_tick` search steps (1 to 3 ns each) at
+// a time. A longer search goes on in later ticks.
+std::shared_ptr<PlannerLink> EmbeddedPlanner(std::int64_t steps_per_tick = 1'000'000);
+
+class Runner {
+ public:
+  // `files` holds the domain's root file and then its imports; see domain_files.h. A link serves
+  // one runner.
+  Runner(std::shared_ptr<PlannerLink> link, std::span<const SourceFile> files,
+         const RunnerOptions& options = {});
+  Runner(Runner&&) noexcept;
+  Runner& operator=(Runner&&) noexcept;
+  ~Runner();  // Calls no stop hook.
+
+  // Takes in the planner's reply if there is one, moves the steps on by `elapsed`, and sends what
+  // has changed. Never waits. Returns the first mistake or evaluation error since the last call;
+  // the other agents carry on regardless.
+  absl::Status Tick(Seconds elapsed);
+  // Waits until the planner has answered every change so far, and runs no step. Calling it before
+  // each `Tick` makes a run repeatable. Returns as `Tick` does, or DEADLINE_EXCEEDED.
+  absl::Status Sync(Seconds timeout = Seconds(10));
+  // Why the planner cannot be reached at present. The runner keeps trying.
+  absl::Status connection() const;
+
+  // Makes these files the domain's current version, on the server too. Values carry over by name.
+  absl::Status UpdateDomain(std::span<const SourceFile> files);
+
+  template <Value T>
+  Field<T> FindVariable(std::string_view name) {
+    return {Find(name, KindOf<T>(), 0)};
+  }
+  template <Value T, std::size_t KeyCount>
+  Table<T, KeyCount> FindTable(std::string_view name) {
+    return {Find(name, KindOf<T>(), KeyCount)};
+  }
+  Symbol FindMember(std::string_view enum_name, std::string_view member);
+  Symbol FindObject(std::string_view id);
+
+  Symbol AddObject(std::string_view type, std::string_view id);
+  // Values that hold the object become null, and entries that it is a key of go.
+  void RemoveObject(Symbol object);
+
+  // `tasks` is one or more calls, as in a problem's `plan`: "fight", or "go(mine), dig"; or empty.
+  AgentId AddAgent(std::string_view tasks, const AgentOptions& options = {});
+  // The agent goes on with its plan until the new one arrives. The tasks that it already has change
+  // nothing unless it is done; then it starts them again.
+  void SetTasks(AgentId agent, std::string_view tasks);
+  // Its steps are stopped, and no `on_abort` action runs. For those, first give it no tasks.
+  void RemoveAgent(AgentId agent);
+
+  // A call for `AddAgent` or `SetTasks`, with its ids quoted: `Call("attack", orc)`.
+  template <Value... Arguments>
+  std::string Call(std::string_view task, const Arguments&... arguments) const {
+    return JoinCall(task, {Spell(KindOf<Arguments>(), ToWords(arguments))...});
+  }
+
+  // `state` values. Setting the value that is already there sends nothing.
+  template <Value T, std::size_t KeyCount>
+  void Set(AgentId agent, const Field<T, KeyCount>& field, const std::type_identity_t<T>& value) {
+    Write(&agent, field.variable, field.keys, ToWords(value));
+  }
+  template <Value T, std::size_t KeyCount>
+  T Get(AgentId agent, const Field<T, KeyCount>& field) const {
+    return FromWords<T>(Read(&agent, field.variable, field.keys).data());
+  }
+
+  // `world` values.
+  template <Value T, std::size_t KeyCount>
+  void SetWorld(const Field<T, KeyCount>& field, const std::type_identity_t<T>& value) {
+    Write(nullptr, field.variable, field.keys, ToWords(value));
+  }
+  template <Value T, std::size_t KeyCount>
+  T GetWorld(const Field<T, KeyCount>& field) const {
+    return FromWords<T>(Read(nullptr, field.variable, field.keys).data());
+  }
+
+  // `run` is called once a tick while the step lasts, and `stop` if the runner ends it first. The
+  // action's `effect` is applied when `run` says that it succeeded.
+  void BindAction(std::string_view name, ActionCallback run, StopCallback stop = nullptr);
+
+  // `sense` takes the agent and a `Symbol` for each key, and returns a `T`:
+  //   runner.BindSensed<double, 1>("path_length", [&](AgentId agent, Symbol cover) { ... });
+  template <Value T, std::size_t KeyCount = 0, typename Sense>
+  void BindSensed(std::string_view name, Sense sense) {
+    BindSensor(Find(name, KindOf<T>(), KeyCount), [sense](AgentId agent, Words keys) mutable {
+      const T value = [&]<std::size_t... Key>(std::index_sequence<Key...>) {
+        return sense(agent, Symbol{keys[Key]}...);
+      }
+      (std::make_index_sequence<KeyCount>());
+      return ToDatum(value);
+    });
+  }
+
+  // Called once an agent has taken up a new plan, has been left without one, or is done.
+  void OnPlanChange(std::function<void(const PlanChange&)> observer);
+
+  Activity activity(AgentId agent) const;
+  std::vector<PlannedStep> plan(AgentId agent) const;
+  std::string text(Symbol symbol) const;           // A member's name, an object's id, or "null".
+  std::string text(const ActiveStep& step) const;  // `move(a, b)`.
+
+ private:
+  class Impl;
+
+  int Find(std::string_view name, Kind kind, std::size_t key_count);
+  void Write(const AgentId* agent, int variable, Words keys, Words value);
+  Datum Read(const AgentId* agent, int variable, Words keys) const;
+  void BindSensor(int variable, std::function<Datum(AgentId, Words)> sense);
+  std::string Spell(Kind kind, Words value) const;
+  static std::string JoinCall(std::string_view task, const std::vector<std::string>& arguments);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace htn::client
