@@ -19,6 +19,7 @@ void Agents::clear() {
   facts.clear();
   calls.clear();
   seeds.clear();
+  running.clear();
 }
 
 void PackedBatch::Unpack(std::size_t begin, std::size_t end, Agents& agents) const {

@@ -10,6 +10,7 @@
 
 #include "planner/language/problem.h"
 #include "planner/search/request.h"
+#include "wire/running.h"
 #include "wire/words.h"
 
 namespace htn::wire {
@@ -19,10 +20,12 @@ struct Agents {
   std::size_t count = 0;
   std::vector<Word> values;  // Of all agents, end to end. Empty if all take the defaults.
   WordLists facts;
-  WordLists calls;          // Empty if the agents share their tasks.
-  std::vector<Word> seeds;  // Agents past its end have the seed 0.
+  WordLists calls;               // Empty if the agents share their tasks.
+  std::vector<Word> seeds;       // Agents past its end have the seed 0.
+  std::vector<Running> running;  // For `Batch::running`. Agents past its end have no plan yet.
 
-  // Copies all but the script. Give every agent values, or none; likewise calls.
+  // Copies all but the script and the running plan. Give every agent values, or none; likewise
+  // calls.
   void Add(const Agent& agent);
   // Keeps the memory, for the next tick's batch.
   void clear();
@@ -33,6 +36,8 @@ struct Batch {
   Problem shared;    // Only its world, calls, goal and objective are sent. Ids are optional.
   std::string plan;  // As in a problem file. This is the way to send a script.
   Agents agents;
+  bool running = false;  // The agents carry their plans out and ask again. Needs the objects' ids.
+  bool cooperative = false;
 };
 
 // A batch as the server receives it. The agents stay packed, in the request's own memory, until a

@@ -12,6 +12,10 @@ Result BatchResults::operator[](std::size_t agent) const {
                 .waits = waits[agent],
                 .missing = missing[agent],
                 .value = agent < totals.size() ? totals[agent] : 0};
+  if (!reasons.empty()) {
+    result.reason = reasons[agent];
+    result.continues = std::binary_search(continuing.begin(), continuing.end(), agent);
+  }
   const auto message = std::partition_point(messages.begin(), messages.end(),
                                             [&](const Message& m) { return m.agent < agent; });
   if (message != messages.end() && message->agent == agent) result.message = message->text;
@@ -40,12 +44,29 @@ void BatchResults::Add(const Result& result) {
   if (!result.proven_best) unproven.push_back(agent);
   if (!result.message.empty()) {
     messages.push_back({agent, std::string(result.message)});
-    message_bytes += result.message.size();
+    text_bytes += result.message.size();
   }
 }
 
+void BatchResults::AddRunning(const Result& result, std::string_view token) {
+  reasons.push_back(result.reason);
+  if (result.continues) continuing.push_back(size());
+  if (!token.empty()) {
+    tokens.resize(size());
+    tokens.emplace_back(token);
+    text_bytes += token.size();
+  }
+  Add(result);
+}
+
 void BatchResults::Add(const BatchResults& later) {
-  for (std::size_t agent = 0; agent < later.size(); ++agent) Add(later[agent]);
+  for (std::size_t agent = 0; agent < later.size(); ++agent) {
+    if (later.reasons.empty()) {
+      Add(later[agent]);
+    } else {
+      AddRunning(later[agent], later.token(agent));
+    }
+  }
   search_steps += later.search_steps;
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "planner/search/request.h"
@@ -26,23 +27,34 @@ struct BatchResults {
   std::vector<std::size_t> unproven;  // The agents whose plan is not proven best, ascending.
   std::vector<Message> messages;      // By agent, ascending.
   std::int64_t search_steps = 0;      // Of all agents together.
-  std::size_t message_bytes = 0;      // Of the messages that `Add` has copied.
+  std::size_t text_bytes = 0;         // Of the messages and tokens that `Add` has copied.
+
+  // For running plans.
+  std::vector<Reason> reasons;          // Empty, or one for each agent.
+  std::vector<std::size_t> continuing;  // The agents whose new plan `continues`, ascending.
+  std::vector<std::string> tokens;      // Agents past its end have none.
 
   std::size_t size() const { return outcomes.size(); }
 
   // The least that a reply can take to carry these results.
   std::size_t least_bytes() const {
     return size() + steps.words.size() + tasks_left.words.size() + waits.words.size() +
-           missing.words.size() + message_bytes;
+           missing.words.size() + text_bytes;
   }
 
-  // Views into this object, without `cached`, `search_steps` or an explanation.
+  // Views into this object, without `cached`, `search_steps`, `running`, `reads` or an explanation.
   Result operator[](std::size_t agent) const;
+  // Of the agent's new plan. In a batch, an agent without one is to go on as it is.
+  std::string_view token(std::size_t agent) const {
+    return agent < tokens.size() ? tokens[agent] : std::string_view();
+  }
 
   // Makes room for that many agents with short plans.
   void Reserve(std::size_t agents);
   // Copies the next agent's result.
   void Add(const Result& result);
+  // Likewise, with what it says of a running plan. Use this for every agent, or for none.
+  void AddRunning(const Result& result, std::string_view token);
   // Copies the results of the agents that follow.
   void Add(const BatchResults& later);
 };

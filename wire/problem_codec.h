@@ -4,9 +4,11 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "planner/language/document.h"
+#include "wire/running.h"
 
 namespace htn::v1 {
 class PlanRequest;
+class RunningState;
 }  // namespace htn::v1
 
 namespace htn::wire {
@@ -18,5 +20,9 @@ absl::Status EncodeProblem(const Node& problem, v1::PlanRequest& request);
 
 // The map for `ReadProblem`. INVALID_ARGUMENT names a number that may have been rounded.
 absl::StatusOr<Node> DecodeProblem(const v1::PlanRequest& request);
+
+// For `PlanRequest.running`. The token and the progress are checked where the token is read.
+void EncodeRunning(const Running& running, v1::RunningState& message);
+Running DecodeRunning(const v1::RunningState& message);
 
 }  // namespace htn::wire

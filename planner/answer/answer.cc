@@ -77,7 +77,9 @@ Answer MakeAnswer(const Domain& domain, const Objects& objects, Objective object
                 .proven_best = result.proven_best,
                 .cached = result.cached,
                 .search_steps = result.search_steps,
-                .message = std::string(result.message)};
+                .message = std::string(result.message),
+                .reason = result.reason,
+                .continues = result.continues};
   const Words left = result.tasks_left;
   for (std::size_t at = 0; at < left.size(); at += CallSize(domain, left[at])) {
     answer.tasks_left.push_back(SpellCall(domain, objects, &left[at]));

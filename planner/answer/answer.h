@@ -44,6 +44,11 @@ struct Answer {
   std::int64_t search_steps = 0;
   std::string message;
   std::optional<Explanation> explanation;
+
+  // For a running plan; see `Result`.
+  Reason reason = Reason::kNone;
+  bool continues = false;
+  std::string token;  // Of a new plan, from `PlanTokens`. `MakeAnswer` leaves it empty.
 };
 
 Answer MakeAnswer(const Domain& domain, const Objects& objects, Objective objective,

@@ -9,7 +9,7 @@
 
 namespace htn {
 
-// `found`, `no_plan`, `needs_facts`, `budget_exhausted` or `error`.
+// `found`, `no_plan`, `needs_facts`, `budget_exhausted`, `error` or `kept`.
 std::string_view OutcomeName(Outcome outcome);
 
 // One step a line.

@@ -1,0 +1,72 @@
+// The world, agents and running plans of one game, kept from tick to tick. A tick brings changes,
+// and only the agents that they can affect are looked at. One thread at a time may use a match.
+//
+//   Match match({});
+//   if (absl::Status status = match.Start(tick); !status.ok()) return status;
+//   while (!match.Advance(100'000, [&](const Update& update) { Apply(update); })) {}
+//
+// Agents may go on while a tick is being answered, so a new plan is an offer. An agent that has
+// moved on declines it: the very next tick reports progress on the plan that it had before. Any
+// other next tick accepts it, with no step begun unless it `continues`.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "planner/live/tick.h"
+#include "planner/search/request.h"
+
+namespace htn {
+
+struct MatchOptions {
+  // Agents respect each other's plans, and have their turn in the order of their ids. They must all
+  // use one domain.
+  bool cooperative = false;
+  bool tokens = false;  // Give each new plan's token.
+  Objective objective = Objective::kFirst;
+  Budget budget;  // For each look at an agent.
+  std::size_t max_agents = 1'000'000;
+};
+
+class Match {
+ public:
+  using Report = absl::FunctionRef<void(const Update&)>;
+
+  // What the latest tick has taken so far.
+  struct Effort {
+    std::size_t looked_at = 0;
+    std::array<std::size_t, static_cast<int>(Outcome::kKept) + 1> outcomes{};  // Of those agents.
+    std::int64_t search_steps = 0;
+  };
+
+  explicit Match(const MatchOptions& options);
+  ~Match();
+
+  // Takes in a tick, once the last has ended, and keeps no pointer into it. A tick that is refused
+  // changes nothing, and does not count as the next one:
+  //   INVALID_ARGUMENT     it is malformed; the message names the field
+  //   FAILED_PRECONDITION  it names another version of a domain than earlier ticks did
+  //   RESOURCE_EXHAUSTED   it would pass `max_agents`
+  absl::Status Start(const Tick& tick);
+  // Looks at agents for about `steps` search steps, and returns true once the tick has ended. Each
+  // agent is reported at most once a tick.
+  bool Advance(std::int64_t steps, Report report);
+  // Ends the tick now. The search under way is out of budget, and the other agents wait for the
+  // next tick.
+  void Stop(Report report);
+
+  // Whether the next tick has agents to look at even if it brings no change.
+  bool unsettled() const;
+  const Effort& effort() const;
+  std::size_t agent_count() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace htn
