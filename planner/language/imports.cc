@@ -23,7 +23,7 @@ class Importer {
       Add(path, *std::move(text));
     } else {
       sources_.push_back({path});
-      Fail({}, std::string(text.status().message()));
+      Fail({}, std::string{text.status().message()});
     }
     if (!complete_) return std::nullopt;
     return std::move(result_);
@@ -82,7 +82,7 @@ class Importer {
     if (sources_.size() == kMaxFiles) return fail(Cat("more files than the limit of ", kMaxFiles));
     absl::StatusOr<std::string> text = read_(path);
     if (text.ok()) return Add(path, *std::move(text));
-    return fail(Cat("cannot import ", Cite(item.text), ": ", std::string(text.status().message())));
+    return fail(Cat("cannot import ", Cite(item.text), ": ", std::string{text.status().message()}));
   }
 
   const FileReader& read_;

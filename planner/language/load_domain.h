@@ -1,4 +1,5 @@
-// Source text to checked domain. Opens no file itself, and is safe to call from any thread.
+// Source text to checked domain. Opens no file itself, and is safe to call from any thread. The
+// most deeply nested input that it accepts needs about 512 KiB of stack.
 #pragma once
 
 #include <functional>

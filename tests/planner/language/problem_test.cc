@@ -32,7 +32,7 @@ absl::StatusOr<Problem> Read(const std::string& text) {
 }
 
 Word Index(std::string_view variable) { return FindVariable(Guard(), variable).value_or(-1); }
-std::string Message(const absl::Status& status) { return std::string(status.message()); }
+std::string Message(const absl::Status& status) { return std::string{status.message()}; }
 
 void ForgetLines(Node& node) {
   node.line = node.column = 0;
