@@ -14,33 +14,68 @@ constexpr double kLargest = std::numeric_limits<double>::max();
 }  // namespace
 
 void ActionCompiler::Compile(int number, Environment& environment, Known& known,
-                             const Event::Subject& subject) {
+                             const Event::Subject& subject, ActionPart part) {
   const Action& action = unit_.domain.actions[number];
   const Assembler::TempScope temps(assembler_);
   Traits traits;
   ForEachExpression(action,
-                    [&](const Expression& part) { traits += unit_.analysis.traits.Of(part); });
-  expressions_.SetProbe(traits.reads_sensed, [&] { Probe(action, environment); });
+                    [&](const Expression& item) { traits += unit_.analysis.traits.Of(item); });
+  // The other parts are short, and ask for what they lack one entry at a time.
+  expressions_.SetProbe(traits.reads_sensed && part == ActionPart::kAll,
+                        [&] { Probe(action, environment); });
+  if (part == ActionPart::kWatch) return Watch(action, environment);
   if (unit_.features.observed) assembler_.Notify(Audience::kTeam, {Event::What::kStep});
 
-  for (const Expression& condition : action.when) {
+  if (part == ActionPart::kAll) Require(action.when, environment, known, subject);
+  BindLets(action, environment);
+  if (part == ActionPart::kRest) Require(action.holds_while, environment, known, subject);
+  if (part != ActionPart::kEffect) Account(action, environment);
+  if (unit_.features.recorded) {
+    assembler_.Notify(Audience::kRecorder, {Event::What::kStep});
+    expressions_.MarkVariablesOf(action.holds_while);
+  }
+  for (const Assignment& effect : action.effects) Assign(effect, environment, known);
+  if (part == ActionPart::kEffect) return;
+  for (const Assignment& expect : action.expects) Assign(expect, environment, known);
+  AddStep(number, environment);
+}
+
+void ActionCompiler::Require(std::span<const Expression> conditions, Environment& environment,
+                             Known& known, const Event::Subject& subject) {
+  for (const Expression& condition : conditions) {
     if (const std::optional<Range> range = AsRange(condition, environment, unit_)) {
       fuser_.Require(*range, known);
     } else {
       expressions_.RequireItem(condition, environment, unit_.backtrack, subject);
     }
   }
+}
+
+void ActionCompiler::BindLets(const Action& action, Environment& environment) {
   for (const Let& let : action.lets) expressions_.BindLet(let, assembler_.Temp(), environment);
-  Account(action, environment);
-  ForEachAssignment(action, [&](const Assignment& part) { Assign(part, environment, known); });
-  AddStep(number, environment);
+}
+
+void ActionCompiler::Watch(const Action& action, Environment& environment) {
+  std::vector<int> lets;
+  for (const Let& let : action.lets) lets.push_back(let.local);
+  const auto uses_lets = [&](const Expression& item) { return UsesAny(item, lets); };
+  if (std::any_of(action.holds_while.begin(), action.holds_while.end(), uses_lets) ||
+      (action.timeout && uses_lets(*action.timeout))) {
+    BindLets(action, environment);
+  }
+  Known known;
+  Require(action.holds_while, environment, known, {});
+  const Operand timeout =
+      action.timeout ? expressions_.Evaluate(*action.timeout, environment)
+                     : assembler_.Constant(FromFloat(std::numeric_limits<double>::infinity()));
+  assembler_.Emit<op::AddToPlan<1>>().words = {timeout};
 }
 
 void ActionCompiler::Probe(const Action& action, Environment environment) {
   for (const Expression& condition : action.when) {
     expressions_.Require(condition, environment, unit_.needs_facts);
   }
-  for (const Let& let : action.lets) expressions_.BindLet(let, assembler_.Temp(), environment);
+  BindLets(action, environment);
   for (const auto* amount : {&action.cost, &action.chance, &action.reward}) {
     if (*amount) expressions_.Evaluate(**amount, environment);
   }
@@ -133,20 +168,15 @@ void ActionCompiler::AssignOnce(const Assignment& assignment, Environment& envir
     expressions_.Calculate(Op::kMin, result, result, type, one, type, target);
     value = result;
   }
-  const bool commutes =
-      target.type.kind == Kind::kInt &&
-      (assignment.mode == Assignment::Mode::kAdd || assignment.mode == Assignment::Mode::kSubtract);
-  expressions_.Observe(commutes ? Event::What::kAdd : Event::What::kWrite, entry);
+  expressions_.ObserveWrite(
+      entry, value,
+      assignment.mode == Assignment::Mode::kAdd || assignment.mode == Assignment::Mode::kSubtract);
   expressions_.Store(entry, value);
 }
 
 void ActionCompiler::AddStep(int number, const Environment& environment) {
   std::vector<Operand> words = {assembler_.Constant(number)};
-  for (int i = 0; i < environment.definition->parameter_count; ++i) {
-    for (int word = 0; word < environment.TypeOf(i).width(); ++word) {
-      words.push_back(environment.locals[i].operand + word);
-    }
-  }
+  environment.AppendArguments(words);
   if (std::all_of(words.begin(), words.end(),
                   [&](Operand word) { return assembler_.ValueOf(word).has_value(); })) {
     for (const Operand word : words) fuser_.AddToPlan(assembler_.ValueOf(word).value_or(0));

@@ -14,9 +14,14 @@ class ActionCompiler {
       : unit_(unit), assembler_(unit.assembler), expressions_(expressions), fuser_(fuser) {}
 
   // The parameters are bound to constants or frame locals. The code falls through on success.
-  void Compile(int number, Environment& environment, Known& known, const Event::Subject& subject);
+  void Compile(int number, Environment& environment, Known& known, const Event::Subject& subject,
+               ActionPart part = ActionPart::kAll);
 
  private:
+  void Require(std::span<const Expression> conditions, Environment& environment, Known& known,
+               const Event::Subject& subject);
+  void BindLets(const Action& action, Environment& environment);
+  void Watch(const Action& action, Environment& environment);
   void Probe(const Action& action, Environment environment);
   void Account(const Action& action, Environment& environment);
   void Assign(const Assignment& assignment, Environment& environment, Known& known);

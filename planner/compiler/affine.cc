@@ -42,7 +42,7 @@ std::optional<Word> Affine::Of(Word value) const {
 std::optional<Affine> AsAffine(const Assignment& assignment, const Environment& environment,
                                const Unit& unit) {
   const Expression& target = assignment.target;
-  if (!IsPlainVariable(target, unit) || !assignment.loops.empty() || unit.features.observed) {
+  if (!IsPlainVariable(target, unit) || !assignment.loops.empty() || !unit.merges()) {
     return std::nullopt;
   }
   const Kind kind = unit.domain.variables[target.index].type.kind;

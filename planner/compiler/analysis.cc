@@ -162,6 +162,7 @@ Analysis::Analysis(const Domain& domain)
     for (const int callee : component) callees[callee].reach = reach;
   }
   AnalyseRecursion(domain, components, callees);
+  for (const CalleeFacts& facts : callees) has_ancestor_rule |= facts.needs_ancestor_rule;
   ChooseInlined(domain, components, *this);
 }
 

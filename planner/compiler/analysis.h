@@ -64,6 +64,7 @@ struct Analysis {
   bool has_rewards = false;
   bool has_teams = false;
   bool has_sensed = false;
+  bool has_ancestor_rule = false;
 };
 
 }  // namespace htn

@@ -46,12 +46,12 @@ void ChoiceCompiler::SetProbe(const Choice& choice, std::span<const Subtask> sub
 }
 
 void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Environment& environment,
-                             Label exhausted, Event::Subject subject) {
-  // A binding is one row of frame locals: the `with` variables, the lets, and the score if traced.
+                             Label exhausted, Event::Subject& subject) {
+  // A binding is one row of frame locals: the `with` variables, the lets, and the score if wanted.
   const int with_count = static_cast<int>(choice.with.size());
   int width = with_count;
   for (const Let& let : choice.lets) width += let.value.type.width();
-  const bool keeps_score = choice.score && unit_.features.traced;
+  const bool keeps_score = choice.score && (unit_.features.traced || unit_.features.recorded);
   const Operand row = unit_.frame.Take(width + keeps_score);
   const bool counts = choice.limit && !choice.score;
   const Operand count = unit_.frame.Take(counts);
@@ -67,12 +67,13 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
 
   if (choice.score) {
     const Assembler::TempScope temps(assembler_);
-    const Operand score = expressions_.Evaluate(*choice.score, environment);
-    std::vector<Operand> words = WordsFrom(row, width);
+    Operand score = expressions_.Evaluate(*choice.score, environment);
+    const std::vector<Operand> words = WordsFrom(row, width + keeps_score);
     if (keeps_score) {
-      words.push_back(score);
-      subject.score = word;
+      assembler_.Copy(word, score);
+      subject.score = score = word;
     }
+    Record(Event::What::kRankBinding, choice, environment, subject);
     expressions_.RankRow(score, choice.score->type);
     expressions_.AddToRow(words);
     assembler_.Jump(next);
@@ -87,6 +88,16 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
     assembler_.Notify(Audience::kTracer,
                       {Event::What::kTry, nullptr, WordsFrom(row, with_count), subject});
   }
+}
+
+void ChoiceCompiler::Record(Event::What what, const Choice& choice, const Environment& environment,
+                            const Event::Subject& subject) {
+  if (!unit_.features.recorded) return;
+  Event event{what, nullptr, {}, subject};
+  for (const int local : DecisionLocals(*environment.definition, choice)) {
+    environment.AppendWords(local, event.operands);
+  }
+  assembler_.Notify(Audience::kRecorder, std::move(event));
 }
 
 // Tests each condition as soon as its variables are bound, unless that would change which error, if

@@ -22,7 +22,11 @@ class ChoiceCompiler {
   // and goes to `exhausted` when there is none. Without `with` it leaves no choice point.
   // `conditions` are the items of `when` that are still to be tested.
   void Compile(const Choice& choice, Conditions conditions, Environment& environment,
-               Label exhausted, Event::Subject subject);
+               Label exhausted, Event::Subject& subject);
+
+  // Recorded code tells the recorder of the binding.
+  void Record(Event::What what, const Choice& choice, const Environment& environment,
+              const Event::Subject& subject);
 
  private:
   Label OpenBindings(const Choice& choice, Conditions conditions, Operand row,

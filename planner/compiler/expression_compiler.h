@@ -82,7 +82,11 @@ class ExpressionCompiler {
   Entry Locate(const Expression& variable, Environment& environment);
   Operand Load(const Entry& entry, Operand to);
   void Store(const Entry& entry, Operand from);
-  void Observe(Event::What what, const Entry& entry);
+  void ObserveRead(const Entry& entry);
+  // `adds` if the assignment is a `+=` or a `-=`.
+  void ObserveWrite(const Entry& entry, Operand value, bool adds);
+  // Recorded code marks all that the conditions might read, without evaluating them.
+  void MarkVariablesOf(std::span<const Expression> conditions);
 
   // Probes. Until the next call, a missing entry leads to the probe that `emit` compiles, given
   // whether the code that follows can read one at all.
@@ -110,6 +114,8 @@ class ExpressionCompiler {
                    Environment& environment, LoopStorage storage, Operand& list, bool& exact);
   Label OpenRows(Operand list, Operand row, int width, Label done);
 
+  void MarkVariable(int variable);
+  void MarkEntry(const Entry& entry);
   op::KeyPair Keys(const Entry& entry);
   op::DenseEntry Dense(const Entry& entry);
 

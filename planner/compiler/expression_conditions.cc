@@ -33,10 +33,12 @@ void ExpressionCompiler::Branch(const Expression& condition, Environment& enviro
   } else if (condition.op == Op::kDerived && !noting_) {
     Environment inner = BindDerived(condition, environment);
     Branch(unit_.domain.derived[condition.index].value, inner, yes, no);
-  } else if (condition.op == Op::kVariable && !noting_ && !probing_ && !unit_.features.observed &&
+  } else if (condition.op == Op::kVariable && !noting_ && !probing_ &&
              unit_.layout.variables[condition.index].form == Storage::Form::kDense) {
-    const op::DenseEntry entry = Dense(Locate(condition, environment));
-    assembler_.EmitBranch<op::IfDense>(yes, no).entry = entry;
+    const Entry entry = Locate(condition, environment);
+    ObserveRead(entry);
+    const op::DenseEntry dense = Dense(entry);
+    assembler_.EmitBranch<op::IfDense>(yes, no).entry = dense;
   } else {
     IfEqual(Evaluate(condition, environment), assembler_.Constant(0), no, yes);
   }

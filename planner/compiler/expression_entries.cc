@@ -1,4 +1,7 @@
+#include <utility>
+
 #include "planner/compiler/expression_compiler.h"
+#include "planner/compiler/walk.h"
 #include "planner/program/ops_state.h"
 
 namespace htn {
@@ -93,9 +96,47 @@ void ExpressionCompiler::Store(const Entry& entry, Operand from) {
   }
 }
 
-void ExpressionCompiler::Observe(Event::What what, const Entry& entry) {
-  if (!unit_.features.observed || probing_) return;
-  assembler_.Notify(Audience::kTeam, {what, entry.source, entry.keys});
+void ExpressionCompiler::ObserveRead(const Entry& entry) {
+  if (probing_) return;
+  if (unit_.features.observed) {
+    assembler_.Notify(Audience::kTeam, {Event::What::kRead, entry.source, entry.keys});
+  }
+  MarkEntry(entry);
+}
+
+void ExpressionCompiler::ObserveWrite(const Entry& entry, Operand value, bool adds) {
+  Event event{adds ? Event::What::kAdd : Event::What::kWrite, entry.source, entry.keys};
+  if (unit_.features.observed) {
+    // Adding floats in another order can give another sum.
+    if (entry.source->type.kind != Kind::kInt) event.what = Event::What::kWrite;
+    assembler_.Notify(Audience::kTeam, std::move(event));
+  } else if (unit_.features.recorded) {
+    event.operands.push_back(value);
+    assembler_.Notify(Audience::kRecorder, std::move(event));
+    // The ancestor rule asks whether a write changed anything.
+    if (unit_.analysis.has_ancestor_rule) MarkEntry(entry);
+  }
+}
+
+void ExpressionCompiler::MarkVariablesOf(std::span<const Expression> conditions) {
+  for (const Expression& condition : conditions) {
+    if (condition.op == Op::kVariable) MarkVariable(condition.index);
+    if (condition.op == Op::kDerived)
+      MarkVariablesOf({&unit_.domain.derived[condition.index].value, 1});
+    ForEachChild(condition, [&](const Expression& child) { MarkVariablesOf({&child, 1}); });
+  }
+}
+
+void ExpressionCompiler::MarkVariable(int variable) {
+  if (unit_.features.recorded) assembler_.Emit<op::MarkVariable>().variable = variable;
+}
+
+void ExpressionCompiler::MarkEntry(const Entry& entry) {
+  if (entry.keys.empty() || !unit_.features.recorded) return MarkVariable(entry.source->index);
+  auto& mark = assembler_.Emit<op::MarkEntry>();
+  mark.variable = entry.source->index;
+  mark.first_key = entry.keys[0];
+  mark.second_key = entry.keys.size() > 1 ? entry.keys[1] : assembler_.Constant(0);
 }
 
 op::KeyPair ExpressionCompiler::Keys(const Entry& entry) {

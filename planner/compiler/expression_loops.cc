@@ -59,6 +59,7 @@ Label ExpressionCompiler::OpenLoop(int local, LoopStorage storage, Conditions& c
     if (unit_.analysis.traits.Of(condition).may_fail) break;
   }
 
+  if (flag != nullptr) MarkVariable(flag->index);
   assembler_.Copy(storage.variable, members.before_first);
   const Label next = assembler_.Here();
   const Label body = assembler_.NewLabel();
@@ -107,6 +108,7 @@ bool ExpressionCompiler::ListMatches(const Expression& condition, int local,
   }
   if (!position || known.empty()) return false;
 
+  MarkVariable(condition.index);
   list = storage.list();
   const Assembler::TempScope temps(assembler_);
   const auto keys = assembler_.NewTable<op::ListMatches::Key>(known.size());

@@ -68,7 +68,7 @@ Operand ExpressionCompiler::Compute(const Expression& expression, Environment& e
   const Assembler::TempScope temps(assembler_);
   if (expression.op == Op::kVariable) {
     const Entry entry = Locate(expression, environment);
-    Observe(Event::What::kRead, entry);
+    ObserveRead(entry);
     return Load(entry, to);
   }
   if (expression.op == Op::kDerived) {
@@ -226,6 +226,7 @@ void ExpressionCompiler::Note(const Expression& expression, Operand value) {
 }
 
 void ExpressionCompiler::SetProbe(bool reads_sensed, absl::FunctionRef<void()> emit) {
+  on_missing_ = unit_.needs_facts;
   if (!reads_sensed) return;
   const Assembler::TempScope temps(assembler_);
   const Label after = assembler_.NewLabel();

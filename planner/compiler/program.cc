@@ -27,7 +27,7 @@ Program::Program(std::shared_ptr<const Domain> domain)
 
 const Code& Program::code(Features features) const {
   Lazy<Code>& code = codes_[features.valued | features.utility << 1 | features.traced << 2 |
-                            features.observed << 3];
+                            features.observed << 3 | features.recorded << 4];
   std::call_once(code.once, [&] {
     Unit unit(*domain_, layout_, analysis_, features);
     code.value = TaskCompiler(unit).CompileDomain();
@@ -35,8 +35,8 @@ const Code& Program::code(Features features) const {
   return *code.value;
 }
 
-std::unique_ptr<Code> Program::CompileScript(const Script& script) const {
-  Unit unit(*domain_, layout_, analysis_, {});
+std::unique_ptr<Code> Program::CompileScript(const Script& script, Features features) const {
+  Unit unit(*domain_, layout_, analysis_, features);
   return TaskCompiler(unit).CompileScript(script);
 }
 

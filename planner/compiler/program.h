@@ -26,7 +26,7 @@ class Program {
   std::int64_t id() const { return id_; }  // No other program in this process has had it.
 
   const Code& code(Features features) const;
-  std::unique_ptr<Code> CompileScript(const Script& script) const;
+  std::unique_ptr<Code> CompileScript(const Script& script, Features features) const;
   const Footprint& footprint(Word callee) const;
   const Footprint& whole_footprint() const { return whole_footprint_; }
 
@@ -42,7 +42,7 @@ class Program {
   const Analysis analysis_;
   const Footprint whole_footprint_;
   const std::int64_t id_;
-  mutable std::array<Lazy<Code>, 16> codes_;  // By a bit for each feature.
+  mutable std::array<Lazy<Code>, 32> codes_;  // By a bit for each feature.
   mutable std::vector<Lazy<Footprint>> footprints_;
 };
 

@@ -65,7 +65,7 @@ bool IsPlainVariable(const Expression& expression, const Unit& unit) {
 
 std::optional<Range> AsRange(const Expression& condition, const Environment& environment,
                              const Unit& unit) {
-  if (unit.features.traced || unit.features.observed) return std::nullopt;
+  if (!unit.merges()) return std::nullopt;
   if (IsPlainVariable(condition, unit)) return Range{condition.index, 1, kGreatest};
   if (condition.op == Op::kNot) {
     const std::optional<Range> range = AsRange(condition.operands[0], environment, unit);

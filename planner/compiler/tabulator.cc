@@ -19,9 +19,10 @@ std::vector<Tabulator::Run> Tabulator::Split(std::span<const Subtask> subtasks,
                                              const Environment& environment) {
   std::vector<Run> runs;
   // Actions alone make no choice, and are merged just as well without a table.
-  const bool chooses = std::any_of(subtasks.begin(), subtasks.end(), [&](const Subtask& subtask) {
-    return !unit_.domain.is_action(subtask.callee) && OfSubtask(subtask, environment);
-  });
+  const bool chooses =
+      unit_.merges() && std::any_of(subtasks.begin(), subtasks.end(), [&](const Subtask& subtask) {
+        return !unit_.domain.is_action(subtask.callee) && OfSubtask(subtask, environment);
+      });
   if (!chooses) return std::vector<Run>(subtasks.size(), {1, std::nullopt});
   for (auto subtask = subtasks.rbegin(); subtask != subtasks.rend(); ++subtask) {
     const std::optional<DecisionTable>& table = OfSubtask(*subtask, environment);

@@ -12,7 +12,7 @@ void TaskCompiler::CompileCalls(std::span<const Subtask> subtasks, bool any_orde
   const bool has_loops = std::any_of(subtasks.begin(), subtasks.end(),
                                      [](const Subtask& subtask) { return !subtask.loops.empty(); });
   if (position.on_agenda || any_order || has_loops) {
-    ListCalls(subtasks, environment);
+    ListCalls(subtasks, environment, true);
     CallThroughAgenda(any_order, position);
     known = {};
     return;
@@ -70,7 +70,8 @@ void TaskCompiler::CompileTable(const DecisionTable& table, std::span<const Subt
 }
 
 // Adds the calls to the machine's `Rows`.
-void TaskCompiler::ListCalls(std::span<const Subtask> subtasks, Environment& environment) {
+void TaskCompiler::ListCalls(std::span<const Subtask> subtasks, Environment& environment,
+                             bool are_children) {
   for (const Subtask& subtask : subtasks) {
     const Assembler::TempScope temps(assembler_);
     const Label done = assembler_.NewLabel();
@@ -81,9 +82,28 @@ void TaskCompiler::ListCalls(std::span<const Subtask> subtasks, Environment& env
       for (int i = 0; i < argument.type.width(); ++i) words.push_back(value + i);
     }
     expressions_.AddToRow(words);
+    if (unit_.features.recorded && are_children && !subtask.loops.empty() &&
+        subtask.callee != kPause) {
+      assembler_.Notify(Audience::kRecorder, {Event::What::kCall});
+    }
     if (next != done) assembler_.Jump(next);
     assembler_.Bind(done);
   }
+}
+
+// The listener may refuse the decision, so the choice points for its alternatives must exist.
+void TaskCompiler::RecordDecision(const Choice& choice, std::span<const Subtask> subtasks,
+                                  Environment& environment, Event::Subject subject) {
+  if (!unit_.features.recorded) return;
+  for (const Subtask& subtask : subtasks) {
+    subject.calls += subtask.loops.empty() && subtask.callee != kPause;
+  }
+  choices_.Record(Event::What::kDecide, choice, environment, subject);
+  if (subject.method == nullptr) return;
+  expressions_.MarkVariablesOf(subject.method->holds_while);
+  if (subject.method->on_abort.empty()) return;
+  ListCalls(subject.method->on_abort, environment, false);
+  assembler_.Notify(Audience::kRecorder, {Event::What::kAborts});
 }
 
 void TaskCompiler::CallThroughAgenda(bool any_order, Position position) {
@@ -151,11 +171,7 @@ void TaskCompiler::Call(int callee, Environment& arguments, const Position& posi
   }
 
   std::vector<Operand> words;
-  for (int i = 0; i < arguments.definition->parameter_count; ++i) {
-    for (int word = 0; word < arguments.TypeOf(i).width(); ++word) {
-      words.push_back(arguments.locals[i].operand + word);
-    }
-  }
+  arguments.AppendArguments(words);
   for (int i = op::kMaxCallArguments; i < static_cast<int>(words.size()); ++i) {
     auto& pass = assembler_.Emit<op::PassArgument>();
     pass.from = words[i];

@@ -24,14 +24,16 @@ std::unique_ptr<Code> TaskCompiler::CompileDomain() {
   Code& code = assembler_.code();
   const int count =
       unit_.features.observed ? static_cast<int>(domain.actions.size()) : domain.callee_count();
-  code.entries.resize(count + 1);
-  code.entries[0] = {&assembler_.Emit<op::Pause>(), frame::kArguments};
+  code.entries.push_back({&assembler_.Emit<op::Pause>(), frame::kArguments});
   for (int callee = 0; callee < count; ++callee) {
     entries_.push_back(assembler_.NewLabel());
     past_shortcut_.push_back(HasShortcut(callee) ? std::optional(assembler_.NewLabel())
                                                  : std::nullopt);
   }
   for (int callee = 0; callee < count; ++callee) CompileEntry(callee);
+  if (unit_.features.recorded) CompileParts();
+  for (std::size_t i = 0; i < entries_.size(); ++i)
+    assembler_.Link(code.entries[i + 1].start, entries_[i]);
   for (op::CallHeader* call : calls_) {
     call->frame_size = code.entry(call->callee).frame_size;
     call->steps = static_cast<int>((call->frame_size - 1) / Machine::kHeapPerStep + 1);
@@ -43,28 +45,68 @@ std::unique_ptr<Code> TaskCompiler::CompileScript(const Script& script) {
   Environment environment(script);
   assembler_.LinkNext(assembler_.code().entries.emplace_back().start);
   choices_.SetProbe({}, script.subtasks, environment);
-  ListCalls(script.subtasks, environment);
+  ListCalls(script.subtasks, environment, false);
   assembler_.Jump(unit_.found);
   return assembler_.Finish();
 }
 
-void TaskCompiler::CompileEntry(int callee) {
-  const CalleeFacts& facts = unit_.analysis.callees[callee];
-  Code::Entry& entry = assembler_.code().entries[callee + 1];
-  Environment environment(unit_.domain.callee(callee));
+// Starts the next callee, whose arguments are those that `DecisionLocals` lists.
+Environment TaskCompiler::BeginEntry(const Definition& definition, const Choice& choice) {
+  Environment environment(definition);
   unit_.frame = {};
   unit_.frame.Take(frame::kArguments);
-  for (int i = 0; i < environment.definition->parameter_count; ++i) {
-    environment.locals[i] = {unit_.frame.Take(environment.TypeOf(i).width())};
+  for (const int local : DecisionLocals(definition, choice)) {
+    environment.locals[local] = {unit_.frame.Take(environment.TypeOf(local).width())};
   }
-  entry.argument_words = unit_.frame.used - frame::kArguments;
+  for (const Let& let : choice.lets) environment.locals[let.local].nullable = true;
+  std::vector<Code::Entry>& entries = assembler_.code().entries;
+  if (entries_.size() < entries.size()) entries_.push_back(assembler_.NewLabel());
+  assembler_.Bind(entries_[entries.size() - 1]);
+  entries.push_back({.argument_words = unit_.frame.used - frame::kArguments});
+  return environment;
+}
+
+void TaskCompiler::EndEntry() {
+  assembler_.Jump(unit_.leave);
+  Code& code = assembler_.code();
+  code.entries.back().frame_size = unit_.frame.size;
+  code.max_frame_size = std::max(code.max_frame_size, unit_.frame.size);
+}
+
+// The further callees of recorded code; see `ActionPart`.
+void TaskCompiler::CompileParts() {
+  const Domain& domain = unit_.domain;
+  for (const ActionPart part : {ActionPart::kRest, ActionPart::kWatch, ActionPart::kEffect}) {
+    for (int action = 0; action < static_cast<int>(domain.actions.size()); ++action) {
+      Environment environment = BeginEntry(domain.actions[action], {});
+      Known known;
+      actions_.Compile(action, environment, known, {}, part);
+      EndEntry();
+    }
+  }
+  for (const Task& task : domain.tasks) {
+    for (const Method& method : task.methods) {
+      if (method.holds_while.empty()) continue;
+      assembler_.code().while_callees[&method] = static_cast<Word>(entries_.size());
+      Environment environment = BeginEntry(task, method.choice);
+      expressions_.SetProbe(false, [] {});
+      for (const Expression& condition : method.holds_while) {
+        expressions_.Require(condition, environment, unit_.backtrack);
+      }
+      EndEntry();
+    }
+  }
+}
+
+void TaskCompiler::CompileEntry(int callee) {
+  const CalleeFacts& facts = unit_.analysis.callees[callee];
+  Environment environment = BeginEntry(unit_.domain.callee(callee), {});
+  Code::Entry& entry = assembler_.code().entries.back();
   entry.recursive = facts.recursive;
-  assembler_.Bind(entries_[callee]);
-  assembler_.Link(entry.start, entries_[callee]);
 
   Position position{Operand::InFrame(frame::kContext), std::nullopt,
                     Operand::InFrame(frame::kAttempt),
-                    !unit_.optimizes() || facts.reach.needs_agenda, true};
+                    !unit_.calls_directly() || facts.reach.needs_agenda, true};
   if (position.on_agenda && unit_.analysis.has_weights) {
     position.place = Operand::InFrame(frame::kPlace);
   }
@@ -97,14 +139,13 @@ void TaskCompiler::CompileEntry(int callee) {
       position.context = WithFlags(position.context, frame::kWhole | frame::kInTree);
     }
     position.is_last = false;
-    CompileNode(*tree, environment, position);
+    int nodes = 0;
+    CompileNode(*tree, callee, nodes, environment, position);
   } else {
     if (unit_.features.valued) assembler_.Notify(Audience::kOptimizer, {Event::What::kVisit});
     CompileTask(callee, environment, known, position);
   }
-  assembler_.Jump(unit_.leave);
-  entry.frame_size = unit_.frame.size;
-  assembler_.code().max_frame_size = std::max(assembler_.code().max_frame_size, entry.frame_size);
+  EndEntry();
 }
 
 // The code falls through, or returns if `position.is_last`, once for each way to do the task.
@@ -127,7 +168,7 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
 
   std::vector<Candidate> candidates = FindCandidates(methods, untrue, environment, known);
   std::optional<Operand> rank;
-  if (task.order != Task::Order::kListed) rank = Rank(task, candidates, environment, position);
+  if (task.order != Task::Order::kListed) rank = Rank(callee, candidates, environment, position);
   const bool selected = !rank && Select(candidates);
   const bool in_turn = !rank && !selected;
   // A lone method's code joins what comes before and after it, so their actions can be merged.
@@ -151,6 +192,8 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
     Event::Subject subject = NewSubject(environment, inner);
     subject.method = &method;
     subject.rank = rank;
+    subject.callee = callee;
+    subject.option = static_cast<int>(&method - task.methods.data());
     choices_.SetProbe(method.choice, method.subtasks, environment);
     choices_.Compile(method.choice, candidate.others, environment, otherwise, subject);
     if (in_turn && method.choice.with.empty()) {
@@ -158,7 +201,8 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
         assembler_.Link(assembler_.Emit<op::Try>().otherwise, *alternative);
       }
     }
-    Descend(inner, static_cast<int>(&method - task.methods.data()));
+    RecordDecision(method.choice, method.subtasks, environment, subject);
+    Descend(inner, subject.option);
     CompileCalls(method.subtasks, method.any_order, environment, own, inner);
     most_locals = std::max(most_locals, unit_.frame.used);
     if (is_alone) {
@@ -231,8 +275,9 @@ std::optional<Label> TaskCompiler::NextAlternative(std::span<const Candidate> ca
 }
 
 // Goes to each candidate in the order of its utility or draw. Returns where its rank then is.
-Operand TaskCompiler::Rank(const Task& task, std::span<const Candidate> candidates,
+Operand TaskCompiler::Rank(int callee, std::span<const Candidate> candidates,
                            Environment& environment, const Position& position) {
+  const Task& task = unit_.domain.task(callee);
   Traits traits;
   for (const Method& method : task.methods) traits += unit_.analysis.traits.Of(*method.rank);
   expressions_.SetProbe(traits.reads_sensed, [&] {
@@ -252,6 +297,12 @@ Operand TaskCompiler::Rank(const Task& task, std::span<const Candidate> candidat
       draw.position = i;
       draw.weight = rank;
     }
+    if (unit_.features.recorded) {
+      const Operand copy = assembler_.Temp();
+      assembler_.Copy(copy, std::exchange(order, copy));
+      choices_.Record(Event::What::kRankMethod, {}, environment,
+                      {.method = &task.methods[i], .rank = copy, .callee = callee, .option = i});
+    }
     expressions_.RankRow(order, expression.type);
     expressions_.AddToRow(std::array{assembler_.Constant(i), rank});
   }
@@ -269,8 +320,8 @@ Operand TaskCompiler::Rank(const Task& task, std::span<const Candidate> candidat
 // method possible when it holds. Callers test it themselves, and so often need no call.
 bool TaskCompiler::HasShortcut(int callee) const {
   const CalleeFacts& facts = unit_.analysis.callees[callee];
-  if (!unit_.optimizes() || unit_.domain.is_action(callee) || facts.inlined ||
-      facts.needs_ancestor_rule || facts.reach.needs_agenda) {
+  if (!unit_.calls_directly() || !unit_.merges() || unit_.domain.is_action(callee) ||
+      facts.inlined || facts.needs_ancestor_rule || facts.reach.needs_agenda) {
     return false;
   }
   const Task& task = unit_.domain.task(callee);

@@ -47,6 +47,9 @@ class TaskCompiler {
     Conditions others;
   };
 
+  Environment BeginEntry(const Definition& definition, const Choice& choice);
+  void EndEntry();
+  void CompileParts();
   void CompileEntry(int callee);
   void CompileTask(int callee, Environment& environment, Known& known, Position position);
   void Require(const Range& range, Label otherwise, Known& known);
@@ -55,7 +58,7 @@ class TaskCompiler {
   bool Select(std::span<const Candidate> candidates);
   std::optional<Label> NextAlternative(std::span<const Candidate> candidates,
                                        const Environment& environment) const;
-  Operand Rank(const Task& task, std::span<const Candidate> candidates, Environment& environment,
+  Operand Rank(int callee, std::span<const Candidate> candidates, Environment& environment,
                const Position& position);
   bool HasShortcut(int callee) const;
   Event::Subject NewSubject(const Environment& environment, Position& position);
@@ -66,13 +69,16 @@ class TaskCompiler {
   void CompileCall(int callee, Environment& arguments, Known& known, const Position& position);
   void CompileTable(const DecisionTable& table, std::span<const Subtask> subtasks,
                     std::span<Environment> arguments, Known& known, Position position);
-  void ListCalls(std::span<const Subtask> subtasks, Environment& environment);
+  void ListCalls(std::span<const Subtask> subtasks, Environment& environment, bool are_children);
+  void RecordDecision(const Choice& choice, std::span<const Subtask> subtasks,
+                      Environment& environment, Event::Subject subject);
   void CallThroughAgenda(bool any_order, Position position);
   Environment BindArguments(const Subtask& subtask, Environment& environment);
   void Call(int callee, Environment& arguments, const Position& position);
   Operand WithFlags(Operand context, Word flags);
 
-  void CompileNode(const TreeNode& node, Environment& environment, Position position);
+  void CompileNode(const TreeNode& node, int callee, int& nodes_before, Environment& environment,
+                   Position position);
 
   Unit& unit_;
   Assembler& assembler_;

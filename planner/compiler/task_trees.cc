@@ -5,7 +5,8 @@ namespace htn {
 
 // A node that fails backtracks, which undoes its steps. One that succeeds falls through, having
 // dropped every choice point that it made, so nothing backtracks into it.
-void TaskCompiler::CompileNode(const TreeNode& node, Environment& environment, Position position) {
+void TaskCompiler::CompileNode(const TreeNode& node, int callee, int& nodes_before,
+                               Environment& environment, Position position) {
   using Form = TreeNode::Form;
   const bool chooses = node.form != Form::kSequence && node.form != Form::kCondition;
   const Operand mark = unit_.frame.Take(chooses);
@@ -13,9 +14,13 @@ void TaskCompiler::CompileNode(const TreeNode& node, Environment& environment, P
 
   Event::Subject subject = NewSubject(environment, position);
   subject.node = &node;
+  subject.callee = callee;
+  subject.option = nodes_before++;
+  subject.calls = node.form == Form::kSelector ? 1 : static_cast<int>(node.children.size());
   choices_.SetProbe(node.choice, node.subtasks, environment);
   choices_.Compile(node.choice, ConditionsOf(node.choice.when), environment, unit_.backtrack,
                    subject);
+  RecordDecision(node.choice, node.subtasks, environment, subject);
   Known known;
   CompileCalls(node.subtasks, false, environment, known, position);
 
@@ -28,7 +33,7 @@ void TaskCompiler::CompileNode(const TreeNode& node, Environment& environment, P
     if (has_fallback) assembler_.Link(assembler_.Emit<op::Try>().otherwise, fallback);
     Position child = position;
     if (node.form != Form::kPick) Descend(child, i);
-    CompileNode(node.children[i], environment, child);
+    CompileNode(node.children[i], callee, nodes_before, environment, child);
     if (has_fallback) {
       assembler_.Jump(done);
       assembler_.Bind(fallback);

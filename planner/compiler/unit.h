@@ -21,6 +21,14 @@ struct Environment {
   explicit Environment(const Definition& owner) : definition(&owner), locals(owner.locals.size()) {}
   Type TypeOf(int local) const { return definition->locals[local].type; }
 
+  // The operands of each word of these locals.
+  void AppendWords(int local, std::vector<Operand>& words) const {
+    for (int i = 0; i < TypeOf(local).width(); ++i) words.push_back(locals[local].operand + i);
+  }
+  void AppendArguments(std::vector<Operand>& words) const {
+    for (int i = 0; i < definition->parameter_count; ++i) AppendWords(i, words);
+  }
+
   const Definition* definition;
   std::vector<Binding> locals;
 };
@@ -42,8 +50,10 @@ struct Unit {
   // Emits the instructions that all code has.
   Unit(const Domain& source, const Layout& state_layout, const Analysis& facts, Features wanted);
 
-  // Whether the code may skip, merge and inline, since nothing watches how it gets its result.
-  bool optimizes() const { return !features.valued && !features.traced && !features.observed; }
+  // Whether calls may bypass the agenda, and be inlined.
+  bool calls_directly() const { return !features.valued && !features.traced && !features.observed; }
+  // Whether tests and writes may be merged, moved and skipped, since nothing watches them.
+  bool merges() const { return !features.traced && !features.observed && !features.recorded; }
 
   const Domain& domain;
   const Layout& layout;

@@ -1,6 +1,7 @@
 #include "planner/compiler/walk.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace htn {
 namespace {
@@ -19,11 +20,6 @@ void VisitAll(std::span<const Let> lets, ExpressionVisitor visit) {
 
 void VisitAll(std::span<const Loop> loops, ExpressionVisitor visit) {
   for (const Loop& loop : loops) VisitAll(loop.filter, visit);
-}
-
-void ForEachNode(const TreeNode& node, absl::FunctionRef<void(const TreeNode&)> visit) {
-  visit(node);
-  for (const TreeNode& child : node.children) ForEachNode(child, visit);
 }
 
 }  // namespace
@@ -77,6 +73,19 @@ void ForEachExpression(const Task& task, ExpressionVisitor visit) {
     ForEachExpression(node.choice, visit);
     ForEachExpression(node.subtasks, visit);
   });
+}
+
+std::vector<int> DecisionLocals(const Definition& task, const Choice& choice) {
+  std::vector<int> locals(task.parameter_count);
+  std::iota(locals.begin(), locals.end(), 0);
+  locals.insert(locals.end(), choice.with.begin(), choice.with.end());
+  for (const Let& let : choice.lets) locals.push_back(let.local);
+  return locals;
+}
+
+void ForEachNode(const TreeNode& node, absl::FunctionRef<void(const TreeNode&)> visit) {
+  visit(node);
+  for (const TreeNode& child : node.children) ForEachNode(child, visit);
 }
 
 void ForEachAssignment(const Action& action, absl::FunctionRef<void(const Assignment&)> visit) {

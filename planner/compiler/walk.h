@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "planner/language/domain.h"
@@ -22,6 +23,13 @@ void ForEachExpression(const Choice& choice, ExpressionVisitor visit);
 void ForEachExpression(std::span<const Subtask> subtasks, ExpressionVisitor visit);
 void ForEachExpression(const Action& action, ExpressionVisitor visit);
 void ForEachExpression(const Task& task, ExpressionVisitor visit);
+
+// The locals that say which way a method or a tree node was taken: its task's parameters, its
+// `with` variables and its lets.
+std::vector<int> DecisionLocals(const Definition& task, const Choice& choice);
+
+// Parents first.
+void ForEachNode(const TreeNode& node, absl::FunctionRef<void(const TreeNode&)> visit);
 
 // Effects, then expects.
 void ForEachAssignment(const Action& action, absl::FunctionRef<void(const Assignment&)> visit);

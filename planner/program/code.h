@@ -22,7 +22,22 @@ struct Features {
   bool utility = false;   // With `valued`: a longer plan may be a better one.
   bool traced = false;    // Tells the tracer of each attempt.
   bool observed = false;  // Tells the team scheduler of each read and write. Actions only.
+  bool recorded = false;  // Tells the recorder of each decision and write, and marks each read.
 };
+
+// Recorded code has further callees: these for each action, then one for each method's `while`.
+enum class ActionPart : std::uint8_t {
+  kAll,
+  kRest,    // Of a step that is under way: `while` in place of `when`.
+  kWatch,   // `while`, and then the timeout as the plan's one word.
+  kEffect,  // `effect` alone.
+};
+
+inline Word CalleeOf(ActionPart part, Word action, const Domain& domain) {
+  const auto actions = static_cast<Word>(domain.actions.size());
+  if (part == ActionPart::kAll) return action;
+  return domain.callee_count() + (static_cast<Word>(part) - 1) * actions + action;
+}
 
 struct Code {
   struct Entry {
@@ -45,6 +60,8 @@ struct Code {
   bool has_weights = false;
   bool places_decide = false;  // A tree's outcome can depend on a weighted draw.
   std::vector<Entry> entries;  // `pause`, then each callee.
+  // The callee that tests a method's `while`. Its arguments are the words of the method's decision.
+  absl::flat_hash_map<const Method*, Word> while_callees;
   const Instruction* found = nullptr;
   const Instruction* exhausted = nullptr;
   const Instruction* backtrack = nullptr;

@@ -12,7 +12,7 @@ namespace htn {
 
 class Machine;
 
-enum class Audience : std::uint8_t { kOptimizer, kTracer, kTeam, kCount };
+enum class Audience : std::uint8_t { kOptimizer, kTracer, kTeam, kRecorder, kCount };
 
 struct Event {
   enum class What : std::uint8_t {
@@ -21,10 +21,18 @@ struct Event {
     kAccount,  // `operands`: an action's cost, chance and reward.
 
     // For the team scheduler. `operands`: the keys of the variable in `expression`.
+    // The recorder hears all but kRead, with the new value as a last operand.
     kStep,
     kRead,
     kWrite,
     kAdd,
+
+    // For the recorder. `operands`: the words of a decision, as far as they are bound.
+    kRankMethod,   // The listener may change the value at `subject.rank`,
+    kRankBinding,  // or at `subject.score`.
+    kDecide,
+    kCall,    // A loop gives the decision one more call.
+    kAborts,  // The machine's `Rows` are the decision's `on_abort` calls, for the listener to take.
 
     // For the tracer.
     kEnter,      // The frame's task or action begins.
@@ -37,7 +45,7 @@ struct Event {
     kRepeat,     // The ancestor rule stopped the task.
   };
 
-  // The method or tree node that a tracer's event is about; neither, for a task or an action.
+  // The method or tree node that an event is about; neither, for a task or an action.
   struct Subject {
     const Definition* definition = nullptr;
     const Method* method = nullptr;
@@ -46,6 +54,9 @@ struct Event {
     Operand attempt;  // Receives its own attempt.
     std::optional<Operand> rank;
     std::optional<Operand> score;
+    int callee = 0;  // These are for the recorder; see `RunningPlan::Decision`.
+    int option = 0;
+    int calls = 0;  // Its children, apart from those of loops.
   };
 
   What what = What::kVisit;

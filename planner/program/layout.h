@@ -42,6 +42,7 @@ enum class Control : std::uint8_t {
   kEffort,
   kVisits,   // Tasks on the optimiser's path.
   kAttempt,  // The latest traced attempt that still stands.
+  kRecord,   // How far the recorder has got.
   kCount,
 };
 

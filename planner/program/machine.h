@@ -16,6 +16,7 @@
 #include "planner/program/code.h"
 #include "planner/program/layout.h"
 #include "planner/program/missing_facts.h"
+#include "planner/program/read_set.h"
 #include "planner/program/rows.h"
 #include "planner/program/sparse_store.h"
 #include "planner/program/stack.h"
@@ -109,9 +110,11 @@ class Machine {
     *trail.top++ = {slot, memory[slot]};
     memory[slot] = value;
   }
-  void WriteSparse(int table, Word key, Word value) {
-    CurrentSparse().Set(table, key, value);
+  // Returns the old value.
+  Word WriteSparse(int table, Word key, Word value) {
+    const Word old = CurrentSparse().Set(table, key, value);
     Write(sparse_writes, memory[sparse_writes] + 1);
+    return old;
   }
   SparseStore& CurrentSparse() {
     sparse.RewindTo(memory[sparse_writes]);
@@ -155,6 +158,7 @@ class Machine {
   StateHash state_hash;
   Ancestors ancestors;
   Rows rows;
+  ReadSet reads;
   MissingFacts missing;
   std::vector<Word> tasks_left;
 

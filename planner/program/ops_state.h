@@ -126,6 +126,26 @@ struct LoadSensed : Branch {
   }
 };
 
+struct MarkVariable : Instruction {
+  Word variable;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    cpu.machine->reads.AddVariable(variable);
+    return cpu.GoPast(this);
+  }
+};
+
+struct MarkEntry : Instruction {
+  Word variable;
+  Operand first_key;
+  Operand second_key;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    cpu.machine->reads.AddEntry(variable, cpu[first_key], cpu[second_key]);
+    return cpu.GoPast(this);
+  }
+};
+
 template <int kWords>
 struct AddToPlan : Instruction {
   std::array<Operand, kWords> words;

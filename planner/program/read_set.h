@@ -39,6 +39,9 @@ class ReadSet {
     return *this;
   }
 
+  std::array<std::uint64_t, kWords>& words() { return words_; }
+  const std::array<std::uint64_t, kWords>& words() const { return words_; }
+
  private:
   static constexpr int kBitsLog = 9;
   static constexpr std::uint64_t kBits = 1 << kBitsLog;

@@ -32,21 +32,21 @@ class SparseStore {
     }
   }
 
-  // Sets an entry for good.
-  void Initialize(int table, Word key, Word value) {
+  // Sets an entry for good, and returns its old value. The log must be empty.
+  Word Initialize(int table, Word key, Word value) {
     SparseTable& entries = tables_[table];
     const int cell = entries.Find(key);
-    entries.Set(cell == SparseTable::kAbsent ? entries.Add(key) : cell, value);
+    return entries.Set(cell == SparseTable::kAbsent ? entries.Add(key) : cell, value);
   }
 
-  // Sets an entry, and adds one write to the log.
-  void Set(int table, Word key, Word value) {
+  // The same, but adds one write to the log.
+  Word Set(int table, Word key, Word value) {
     SparseTable& entries = tables_[table];
     int cell = entries.Find(key);
     const bool added = cell == SparseTable::kAbsent;
     if (added) cell = entries.Add(key);
     log_.push_back({entries.value(cell), value, table, cell, added});
-    entries.Set(cell, value);
+    return entries.Set(cell, value);
   }
 
   SparseTable& table(int index) { return tables_[index]; }

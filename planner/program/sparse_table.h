@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "planner/language/value.h"
@@ -57,9 +58,10 @@ class SparseTable {
     buckets_[Bucket(cells_.back().key)] = cells_.back().chain;
     cells_.pop_back();
   }
-  void Set(int cell, Word value) {
+  // Returns the old value.
+  Word Set(int cell, Word value) {
     if (indexed_ != 0 && cells_[cell].value != value) Relink(cell, value != 0);
-    cells_[cell].value = value;
+    return std::exchange(cells_[cell].value, value);
   }
 
   // The true entries that agree with `key` at the positions in the bit set `known`, which is not

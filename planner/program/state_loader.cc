@@ -7,12 +7,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/language/input_limits.h"
 #include "planner/language/spelling.h"
 
 namespace htn {
 namespace {
 
-constexpr Word kMaxObjects = 1'000'000;
 constexpr std::int64_t kMaxDenseWords = 1 << 24;
 constexpr int kMaxKeyBits = 63;
 
@@ -31,15 +31,9 @@ absl::Status StateLoader::LoadWorld(const Domain& domain, const Layout& layout, 
   machine.Reset(layout, *size);
   FillTables(machine);
 
-  const auto initialize = [&](const Cell& cell) {
-    if (cell.table == Cell::kInMemory) {
-      machine.memory[cell.key] = cell.value;
-    } else {
-      machine.sparse.Initialize(cell.table, cell.key, cell.value);
-    }
-  };
-  if (ForEachCell("defaults", domain.default_facts, ~0U, initialize) &&
-      ForEachCell("world", world.facts, Bit(Scope::kWorld), initialize)) {
+  world_fingerprint_ = Hash128{}.Then(objects_before_).low;
+  if (SetForGood("defaults", domain.default_facts, ~0U, machine) &&
+      SetForGood("world", world.facts, Bit(Scope::kWorld), machine)) {
     return absl::OkStatus();
   }
   return absl::InvalidArgumentError(error_);
@@ -55,7 +49,7 @@ absl::Status StateLoader::MeasureObjects(const Objects& objects) {
   for (std::size_t i = 0; i < objects.counts.size(); ++i) {
     const Word count = objects.counts[i];
     if (count < 0) return absl::InvalidArgumentError("objects: a count is negative");
-    if (count > kMaxObjects - objects_before_[i]) {
+    if (count > static_cast<Word>(kMaxObjects) - objects_before_[i]) {
       return absl::InvalidArgumentError(
           absl::StrCat("objects: a request may have at most ", kMaxObjects, " objects"));
     }
@@ -224,15 +218,44 @@ bool StateLoader::ForEachCell(const char* what, Words facts, unsigned scopes, Us
   return true;
 }
 
+bool StateLoader::SetForGood(const char* what, Words facts, unsigned scopes, Machine& machine) {
+  return ForEachCell(what, facts, scopes, [&](const Cell& cell) {
+    world_fingerprint_ += cell.ChangeFrom(cell.SetForGood(machine));
+  });
+}
+
+absl::Status StateLoader::ChangeWorld(Words facts, Machine& machine) {
+  if (!ForEachCell("world", facts, Bit(Scope::kWorld), [](const Cell& /*cell*/) {})) {
+    return absl::InvalidArgumentError(error_);
+  }
+  SetForGood("world", facts, Bit(Scope::kWorld), machine);
+  return absl::OkStatus();
+}
+
 bool StateLoader::LoadFacts(Words facts, Machine& machine) {
   machine.ReserveTrail(static_cast<std::int64_t>(facts.size()));
   return ForEachCell("facts", facts, ~Bit(Scope::kWorld), [&](const Cell& cell) {
-    if (cell.table == Cell::kInMemory) {
-      machine.Write(cell.key, cell.value);
-    } else {
-      machine.WriteSparse(cell.table, cell.key, cell.value);
-    }
+    const Word old = cell.WriteTo(machine);
+    const Shape& shape = shapes_[*cell.fact];
+    if (shape.key_count > 0 && shape.scope == Scope::kState)
+      agent_fingerprint_ += cell.ChangeFrom(old);
   });
+}
+
+StateLoader::Cell StateLoader::CellOf(const Word* entry, int position) const {
+  const Shape& shape = shapes_[*entry];
+  Word key = shape.origin;
+  for (int k = 0; k < shape.key_count; ++k) key += entry[1 + k] * shape.keys[k].stride;
+  return shape.table == Cell::kInMemory ? Cell{Cell::kInMemory, key + position}
+                                        : Cell{shape.table + position, key};
+}
+
+std::uint64_t StateLoader::Fingerprint(const Machine& machine) const {
+  std::uint64_t sum = world_fingerprint_ + agent_fingerprint_;
+  for (Word slot = 0; slot < static_cast<Word>(value_count_); ++slot) {
+    sum += Cell{Cell::kInMemory, slot}.Mix(machine.memory[slot]);
+  }
+  return sum;
 }
 
 bool StateLoader::CheckValues(Word* values) {

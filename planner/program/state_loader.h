@@ -6,8 +6,10 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "absl/numeric/int128.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "planner/language/domain.h"
@@ -27,11 +29,39 @@ class StateLoader {
     Word key = 0;           // Or a slot.
     Word value = 0;
     const Word* fact = nullptr;  // That it came from.
+
+    Word ReadFrom(Machine& machine) const {
+      return table == kInMemory ? machine.memory[key]
+                                : machine.CurrentSparse().table(table).Get(key);
+    }
+    // Both return the old value. The first is undone by backtracking, and needs room on the trail.
+    Word WriteTo(Machine& machine) const {
+      if (table != kInMemory) return machine.WriteSparse(table, key, value);
+      const Word old = machine.memory[key];
+      machine.Write(key, value);
+      return old;
+    }
+    Word SetForGood(Machine& machine) const {
+      return table == kInMemory ? std::exchange(machine.memory[key], value)
+                                : machine.CurrentSparse().Initialize(table, key, value);
+    }
+
+    // What changing the word from `old` adds to a state's fingerprint.
+    std::uint64_t ChangeFrom(Word old) const { return Mix(value) - Mix(old); }
+    std::uint64_t Mix(Word word) const {
+      const auto place = static_cast<std::uint64_t>(key) * 0xd1342543de82ef95 + table;
+      const absl::uint128 product =
+          absl::uint128{word ^ (place * 0x9e3779b97f4a7c15)} * 0xbf58476d1ce4e5b9;
+      return absl::Uint128Low64(product) ^ absl::Uint128High64(product);
+    }
   };
 
   // Sets up the defaults and the world. The domain and layout must outlive later calls.
   absl::Status LoadWorld(const Domain& domain, const Layout& layout, const World& world,
                          Machine& machine);
+
+  // Changes nothing unless every fact is valid. The machine's trail must be empty.
+  absl::Status ChangeWorld(Words facts, Machine& machine);
 
   // Replaces the previous agent, and undoes all that its search wrote. After an error the machine
   // still holds the world.
@@ -41,6 +71,7 @@ class StateLoader {
     } else {
       machine.trail.top = machine.trail.begin();
     }
+    agent_fingerprint_ = 0;
     if (values.size() != value_count_) [[unlikely]] {
       return RefuseValueCount(values);
     }
@@ -52,7 +83,12 @@ class StateLoader {
   bool CheckCalls(Words calls);
   bool ReadGoal(Words facts, std::vector<Cell>& cells);
 
-  // Why the last of the three calls above returned false.
+  // Word `position` of the valid entry whose variable and keys start at `entry`.
+  Cell CellOf(const Word* entry, int position) const;
+  // A hash of the loaded world and agent, without sensed values, while nothing has been written.
+  std::uint64_t Fingerprint(const Machine& machine) const;
+
+  // Why the last of the calls above returned false.
   const std::string& error() const { return error_; }
 
  private:
@@ -90,6 +126,7 @@ class StateLoader {
   // Calls `use` with each `Cell` that the facts set. `scopes` is a bit set.
   template <class Use>
   bool ForEachCell(const char* what, Words facts, unsigned scopes, Use use);
+  bool SetForGood(const char* what, Words facts, unsigned scopes, Machine& machine);
   bool LoadFacts(Words facts, Machine& machine);
   bool CheckValues(Word* values);
   bool RefuseValueCount(Words values);
@@ -104,6 +141,8 @@ class StateLoader {
   std::vector<Word> objects_before_;  // For each object type, and one more for the total.
   std::vector<Key> keys_;
   std::vector<Shape> shapes_;
+  std::uint64_t world_fingerprint_ = 0;  // Both count changes from the declared values.
+  std::uint64_t agent_fingerprint_ = 0;
   std::string error_;
 };
 

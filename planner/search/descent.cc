@@ -2,7 +2,19 @@
 
 namespace htn {
 
-Descent::Descent() { machine.listeners = {&optimizer, &tracer, &team}; }
+Descent::Descent(const StateLoader& loader) : recorder(loader) { ResetListening(); }
+
+void Descent::ResetListening() {
+  machine.listeners = {&optimizer, &tracer, &team, &recorder};
+  tests_goal = true;
+}
+
+const Code& Descent::Prepare(const Program& program, Objective objective, Features features) {
+  features.valued = objective != Objective::kFirst;
+  features.utility = objective == Objective::kBestUtility;
+  if (features.valued) optimizer.Begin(objective, program.analysis().has_rewards);
+  return program.code(features);
+}
 
 void Descent::BeginPass() {
   const Features features = machine.code->features;
@@ -12,7 +24,8 @@ void Descent::BeginPass() {
   first_heap_ = machine.heap;
   machine.next = first_.next;
   machine.frame = first_.frame;
-  is_plain_ = goal.empty() && !features.valued && !features.traced;
+  is_plain_ = goal.empty() && !features.valued && !features.traced && !features.recorded;
+  if (features.recorded) machine.memory[machine.layout->control(Control::kRecord)] = 0;
   if (features.traced) tracer.BeginPass(machine);
   if (features.valued) {
     optimizer.BeginPass(machine);
@@ -24,12 +37,13 @@ void Descent::BeginPass() {
 bool Descent::IsFinal() {
   const Features features = machine.code->features;
   if (machine.halt == Halt::kFound) {
-    const bool is_plan = MeetsGoal();
+    const bool is_plan = !tests_goal || MeetsGoal();
     const bool is_answer = is_plan && (!features.valued || optimizer.Offer(machine));
     if (is_answer && features.traced) tracer.AcceptPlan(machine);
+    if (is_answer && features.recorded) recorder.AcceptPlan(machine);
     if (is_plan && !features.valued) return true;
     if (is_answer) {
-      best_plan.assign(machine.plan.begin(), machine.plan.top);
+      best_plan_.assign(machine.plan.begin(), machine.plan.top);
       machine.fuel -= machine.plan.size() / Machine::kHeapPerStep;
     }
     if (!is_plan || !optimizer.in_first_pass()) {
@@ -42,19 +56,17 @@ bool Descent::IsFinal() {
   if (machine.halt != Halt::kExhausted || !features.valued || !optimizer.NeedsAnotherPass()) {
     return true;
   }
-  Rewind();
+  machine.Unwind(machine.trail_base);
   BeginPass();
   machine.fuel -= static_cast<std::int64_t>(calls_.size());
   return false;
 }
 
 bool Descent::MeetsGoal() {
-  SparseStore& sparse = machine.CurrentSparse();
   for (const StateLoader::Cell& cell : goal) {
     --machine.fuel;
-    const Word actual = cell.table == StateLoader::Cell::kInMemory
-                            ? machine.memory[cell.key]
-                            : sparse.table(cell.table).Get(cell.key);
+    machine.reads.AddVariable(*cell.fact);
+    const Word actual = cell.ReadFrom(machine);
     if (actual == cell.value) continue;
     if (machine.code->features.traced) tracer.RejectGoal(cell.fact, actual, machine);
     return false;
@@ -65,7 +77,8 @@ bool Descent::MeetsGoal() {
 std::int64_t Descent::UsedBytes() const {
   const Features features = machine.code->features;
   return machine.used_bytes() + (features.valued ? optimizer.bytes() : 0) +
-         (features.traced ? tracer.bytes() : 0) + (features.observed ? team.bytes() : 0);
+         (features.traced ? tracer.bytes() : 0) + (features.observed ? team.bytes() : 0) +
+         (features.recorded ? recorder.bytes() : 0);
 }
 
 }  // namespace htn

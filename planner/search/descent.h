@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "planner/compiler/program.h"
 #include "planner/program/agenda.h"
 #include "planner/program/machine.h"
 #include "planner/program/state_loader.h"
 #include "planner/search/optimizer.h"
+#include "planner/search/recorder.h"
 #include "planner/search/request.h"
 #include "planner/search/team.h"
 #include "planner/search/tracer.h"
@@ -26,10 +28,16 @@ class Descent {
     kStopped,
   };
 
-  Descent();
+  explicit Descent(const StateLoader& loader);
   Descent(const Descent&) = delete;
 
-  // The machine is in the agent's first state. `calls` must last until the end.
+  // Returns the code with these features and those that the objective needs, and readies the
+  // optimiser for it.
+  const Code& Prepare(const Program& program, Objective objective, Features features);
+  // Undoes any change to `tests_goal` or to the machine's listeners.
+  void ResetListening();
+
+  // Starts from the machine's present state. `calls` must last until the end.
   void Begin(const Code& code, Words calls, std::uint64_t seed, const Budget& budget) {
     if (machine.code != &code) machine.SetCode(code);
     calls_ = calls;
@@ -38,10 +46,9 @@ class Descent {
     BeginPass();
   }
 
-  // Whether the last descent left its first frames fit for another agent with the same calls.
-  bool CanRepeat(const Code& code) const {
-    return machine.code == &code && is_plain_ && !code.has_weights;
-  }
+  // Whether the last descent, a plain one, left its first frames fit for another agent with the
+  // same calls.
+  bool CanRepeat() const { return !machine.code->has_weights; }
   void Repeat(const Budget& budget) {
     SetBudget(budget);
     machine.Begin();
@@ -63,18 +70,24 @@ class Descent {
     }
   }
 
-  // Goes back to the agent's first state.
-  void Rewind() { machine.Unwind(machine.trail_base); }
-
-  Words plan() const { return {machine.plan.begin(), machine.plan.top}; }
+  // After an end: whether there is a plan, and if so its steps.
+  bool HasPlan(End end) const {
+    if (machine.code->features.valued) return optimizer.has_answer();
+    return end == End::kHalted && machine.halt == Halt::kFound;
+  }
+  Words plan() const {
+    if (machine.code->features.valued) return best_plan_;
+    return {machine.plan.begin(), machine.plan.top};
+  }
 
   Machine machine;
   std::vector<StateLoader::Cell> goal;
+  bool tests_goal = true;
   bool pauses = true;  // Whether `pause` ends the plan.
   Optimizer optimizer;
-  std::vector<Word> best_plan;  // The optimiser's answer.
   Tracer tracer;
   Team team;
+  Recorder recorder;
 
  private:
   static constexpr std::int64_t kMaxBytes = std::int64_t{8} << 30;  // Slots are 32 bits.
@@ -89,6 +102,7 @@ class Descent {
   bool MeetsGoal();
   std::int64_t UsedBytes() const;
 
+  std::vector<Word> best_plan_;  // The optimiser's answer.
   Words calls_;
   std::uint64_t seed_ = 0;
   Continuation first_{};

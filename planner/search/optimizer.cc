@@ -193,6 +193,10 @@ double Optimizer::answer_value() const {
   return objective_ == Objective::kCheapest ? 0 - value : value;
 }
 
+bool Optimizer::Beats(double value) const {
+  return answer_ && IsBetter(answer_->value, objective_ == Objective::kCheapest ? -value : value);
+}
+
 std::int64_t Optimizer::bytes() const {
   return 2 * nodes_.size() * sizeof(std::pair<Hash128, Hull>) + points_ * sizeof(Point);
 }

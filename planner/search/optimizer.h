@@ -39,6 +39,8 @@ class Optimizer final : public Listener {
 
   bool has_answer() const { return answer_.has_value(); }
   double answer_value() const;  // As the objective counts it.
+  // Whether the answer is better, beyond a tie, than a plan with that `answer_value`.
+  bool Beats(double value) const;
   std::int64_t bytes() const;
 
  private:

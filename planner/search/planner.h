@@ -18,6 +18,8 @@
 
 namespace htn {
 
+class Search;
+
 class Planner {
  public:
   Planner();
@@ -63,7 +65,8 @@ class Planner {
   std::int64_t bytes() const;
 
  private:
-  class Search;
+  friend class Cooperation;
+
   std::unique_ptr<Search> search_;
 };
 

@@ -95,8 +95,8 @@ struct Result {
   const RunningPlan* running = nullptr;
   Reason reason = Reason::kNone;
   bool continues = false;  // The first step is the one under way, which is not to be restarted.
-  // What this answer depended on, sensed values included. Until one of these changes, or for a kept
-  // plan one that earlier answers read, or the agent makes progress, asking again changes nothing.
+  // What this answer depended on, sensed values included. Until one of these changes or the agent
+  // makes progress, asking again changes nothing.
   const ReadSet* reads = nullptr;
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "planner/language/value.h"
+#include "planner/program/read_set.h"
 
 namespace htn {
 
@@ -17,6 +18,13 @@ struct Progress {
 
   int finished = 0;  // Steps that have succeeded, from the first.
   Next next = Next::kWaiting;
+  // A team's steps finish out of order. Bit i says that step `finished + 1 + i` has succeeded too.
+  std::uint64_t early = 0;
+
+  bool Has(std::int64_t step) const {
+    const std::int64_t bit = step - finished - 1;
+    return step < finished || (bit >= 0 && bit < 64 && (early >> bit & 1) != 0);
+  }
 };
 
 struct RunningPlan {
@@ -47,8 +55,9 @@ struct RunningPlan {
   int step_count = 0;
   int abort_steps = 0;   // The first steps are this many `on_abort` actions.
   bool stalled = false;  // No plan was found, so there are no other steps.
-  // It was made for another version of the domain, or names an object that is gone. Its steps are
-  // then `pause`s, and only its `on_abort` actions and finished requests still count.
+  // It was made for another version of the domain, or names an object that is gone. Calls that no
+  // longer make sense are then `pause`s, and only its `on_abort` actions, its step under way and
+  // its finished requests still count.
   bool outdated = false;
   std::vector<Word> tasks_left;  // Calls: what follows a `pause`.
 
@@ -69,6 +78,7 @@ struct RunningPlan {
   // its keys, its position in the value, and the word before and after.
   std::vector<Word> writes;
   std::uint64_t fingerprint = 0;  // Of the state before the first step.
+  ReadSet reads;                  // By the searches that made it.
 };
 
 }  // namespace htn

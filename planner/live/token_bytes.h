@@ -1,0 +1,87 @@
+// The bytes of a plan token: variable-length numbers and sized text, sealed with a checksum.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include "planner/language/value.h"
+#include "planner/program/hash128.h"
+
+namespace htn {
+
+// Catches damage, not forgery: a reader still validates all that it reads.
+inline Word Checksum(std::string_view bytes) {
+  std::uint64_t sum = bytes.size();
+  for (const char byte : bytes) sum = sum * 33 + static_cast<unsigned char>(byte);
+  return static_cast<Word>(Hash128{}.Then(static_cast<Word>(sum)).low);
+}
+
+class TokenWriter {
+ public:
+  explicit TokenWriter(std::string& out) : out_(out), start_(out.size()) {}
+
+  // Small numbers of either sign take one byte.
+  void Number(Word number) {
+    auto rest = static_cast<std::uint64_t>(number) << 1 ^ static_cast<std::uint64_t>(number >> 63);
+    for (; rest >= 0x80; rest >>= 7) out_.push_back(static_cast<char>(rest | 0x80));
+    out_.push_back(static_cast<char>(rest));
+  }
+  void Text(std::string_view text) {
+    Number(static_cast<Word>(text.size()));
+    out_.append(text);
+  }
+  void Seal() { Number(Checksum(std::string_view(out_).substr(start_))); }
+
+ private:
+  std::string& out_;
+  std::size_t start_;
+};
+
+// After a mistake it reads zeros, and `IsSealed` is false.
+class TokenReader {
+ public:
+  explicit TokenReader(std::string_view bytes) : bytes_(bytes) {}
+
+  Word Number() {
+    std::uint64_t bits = 0;
+    for (int shift = 0; ok_ && at_ < bytes_.size() && shift < 64; shift += 7) {
+      const auto byte = static_cast<unsigned char>(bytes_[at_++]);
+      bits |= static_cast<std::uint64_t>(byte & 0x7f) << shift;
+      if (byte < 0x80) return static_cast<Word>(bits >> 1 ^ -(bits & 1));
+    }
+    return Fail();
+  }
+  int Within(int low, int high = std::numeric_limits<int>::max()) {
+    const Word number = Number();
+    return number >= low && number <= high ? static_cast<int>(number) : Fail();
+  }
+  // Of things that take at least a byte each.
+  int Count() {
+    const int count = Within(0);
+    return static_cast<std::size_t>(count) <= bytes_.size() - at_ ? count : Fail();
+  }
+  std::string_view Text() {
+    const int size = Count();
+    at_ += size;
+    return bytes_.substr(at_ - size, size);
+  }
+  int Fail() {
+    ok_ = false;
+    return 0;
+  }
+  bool ok() const { return ok_; }
+
+  bool IsSealed() {
+    const Word checksum = Checksum(bytes_.substr(0, at_));
+    return Number() == checksum && ok_ && at_ == bytes_.size();
+  }
+
+ private:
+  std::string_view bytes_;
+  std::size_t at_ = 0;
+  bool ok_ = true;
+};
+
+}  // namespace htn

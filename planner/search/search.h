@@ -1,0 +1,161 @@
+// The inside of a `Planner`: takes one request through its descents, each with its own code.
+//
+//   review   with a running plan, as many as it takes to judge it (see review.h)
+//   script   evaluates task calls that are not literal
+//   search
+//   team     replays a team's plan to order its steps
+//   trace    searches again to explain the result
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "planner/cache/cache_session.h"
+#include "planner/compiler/program.h"
+#include "planner/program/state_loader.h"
+#include "planner/search/descent.h"
+#include "planner/search/request.h"
+#include "planner/search/review.h"
+
+namespace htn {
+
+class Search {
+ public:
+  static constexpr std::int64_t kNoLimit = std::numeric_limits<std::int64_t>::max() / 2;
+
+  // See `Planner` for these. Those that the usual request goes through are inline.
+  absl::Status Load(const std::shared_ptr<const Program>& program, const World& world);
+  absl::Status ChangeWorld(Words facts);
+  void Start(const Agent& agent, const Options& options);
+  bool Advance(std::int64_t steps);
+  void Stop();
+  const Result& RunPart(ActionPart part, const Agent& agent, Words step, Words* effects);
+  const Result& result() const { return result_; }
+  std::int64_t bytes() const;
+
+  // One word of the world: `position` in the entry whose variable and keys start at `entry`.
+  Word ReadWorld(const Word* entry, int position);
+  // Sets one for every later search, but not as far as a running plan's fingerprint can tell. The
+  // caller sets it back.
+  void Suppose(const Word* entry, int position, Word value);
+
+  const Domain& domain() const { return program_->domain(); }
+
+ private:
+  enum class Phase : std::uint8_t { kReview, kScript, kSearch, kTeam, kTrace, kDone };
+
+  Machine& machine() { return descent_.machine; }
+  bool optimizes() const { return options_.objective != Objective::kFirst; }
+  bool UsesCache() const {
+    return options_.cache != nullptr && !options_.explain && !options_.running && !world_changed_ &&
+           (!options_.cache_only_if_it_pays || cache_.Pays());
+  }
+
+  bool LoadAgent(const Agent& agent);
+  void StartAfresh(bool same_calls);
+  void ClearExtras();
+  void DropAgent();
+  bool Refuse(const std::string& message);
+  void ReportFailure(Descent::End end, const std::string& place = "");
+  void EndPhase(Descent::End end);
+
+  void Follow(Review::Next next);
+  void BeginScript();
+  void EndScript(Descent::End end);
+  void BeginSearch(Words calls);
+  void EndSearch(Descent::End end);
+  void Finish();
+  void Rewind();
+  void BeginTeam();
+  void EndTeam(Descent::End end);
+  void BeginTrace();
+  void EndTrace(Descent::End end);
+
+  StateLoader loader_;
+  Descent descent_{loader_};
+  Phase phase_ = Phase::kDone;
+  // The request is of the usual kind: one plain search, and a result of just an outcome, steps and
+  // their count. Such a request leaves nothing to clear.
+  bool is_usual_ = false;
+  bool stores_ = false;  // The result goes to the cache.
+  bool stopped_ = false;
+  bool world_changed_ = false;
+  Agent agent_;
+  Options options_;
+  Result result_;
+  std::vector<Word> calls_;         // Checked against the loaded world.
+  std::int64_t first_state_ = 0;    // The trail's size with the agent loaded.
+  std::int64_t earlier_steps_ = 0;  // Of a running plan's descents so far.
+  CacheSession cache_;
+  Review review_{descent_, loader_};
+
+  std::shared_ptr<const Program> program_;
+  const World* world_ = nullptr;
+  std::vector<Word> loaded_facts_;  // Of the world in the machine, to spare loading it again.
+  std::vector<Word> loaded_counts_;
+  std::unique_ptr<Code> script_code_;
+  Words searched_;
+  std::vector<Word> other_calls_;
+
+  // What the result points to, where the machine cannot keep it.
+  std::vector<Word> steps_;
+  std::vector<Word> tasks_left_;
+  std::vector<Word> missing_;
+  std::string message_;
+  Explanation explanation_;
+  ReadSet reads_;
+};
+
+HTN_INLINE bool Search::LoadAgent(const Agent& agent) {
+  machine().ResetSteps();
+  if (program_ == nullptr) [[unlikely]] {
+    return Refuse("no program is loaded");
+  }
+  return loader_.LoadAgent(agent.values, agent.facts, machine()) || Refuse(loader_.error());
+}
+
+HTN_INLINE void Search::Start(const Agent& agent, const Options& options) {
+  const bool follows_usual = is_usual_ && phase_ == Phase::kDone;
+  if (!follows_usual) ClearExtras();
+  options_ = options;
+  if (!LoadAgent(agent)) return;
+  const bool same_calls =
+      agent.script == nullptr && agent.calls.size() == calls_.size() &&
+      std::equal(calls_.begin(), calls_.end(), agent.calls.begin(), std::equal_to());
+  if (follows_usual && same_calls && options.goal.empty() && !optimizes() && !options.explain &&
+      !options.running && !UsesCache() && descent_.CanRepeat()) {
+    descent_.Repeat(options.budget);
+    phase_ = Phase::kSearch;
+  } else {
+    agent_ = agent;
+    StartAfresh(same_calls);
+  }
+}
+
+HTN_INLINE bool Search::Advance(std::int64_t steps) {
+  while (phase_ != Phase::kDone) {
+    const std::int64_t before = machine().steps();
+    const Descent::End end = descent_.Advance(before + std::min(steps, kNoLimit));
+    if (end == Descent::End::kNone) return false;
+    if (is_usual_ && end == Descent::End::kHalted && machine().halt == Halt::kFound &&
+        machine().tasks_left.empty()) [[likely]] {
+      result_.outcome = Outcome::kFound;
+      result_.steps = {machine().plan.begin(), machine().plan.top};
+      result_.search_steps = machine().steps();
+      cache_.Earn(result_.search_steps);
+      phase_ = Phase::kDone;
+      break;
+    }
+    steps -= machine().steps() - before;
+    EndPhase(end);
+  }
+  return true;
+}
+
+}  // namespace htn
