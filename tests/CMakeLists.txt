@@ -12,6 +12,7 @@ endfunction()
 
 htn_test(answer_test planner/answer)
 htn_test(language_test planner/language)
+htn_test(search_test planner/search)
 # Debian's Python packages are installed for the system's interpreter alone.
 add_test(NAME schema_test COMMAND /usr/bin/python3 tests/planner/language/schema_test.py
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

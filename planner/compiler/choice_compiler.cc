@@ -84,10 +84,6 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
     next = CountToLimit(*choice.limit, count, next, exhausted);
   }
   if (with_count > 0) assembler_.Link(assembler_.Emit<op::Try>().otherwise, next);
-  if (unit_.features.traced) {
-    assembler_.Notify(Audience::kTracer,
-                      {Event::What::kTry, nullptr, WordsFrom(row, with_count), subject});
-  }
 }
 
 void ChoiceCompiler::Record(Event::What what, const Choice& choice, const Environment& environment,

@@ -91,9 +91,15 @@ void TaskCompiler::ListCalls(std::span<const Subtask> subtasks, Environment& env
   }
 }
 
-// The listener may refuse the decision, so the choice points for its alternatives must exist.
-void TaskCompiler::RecordDecision(const Choice& choice, std::span<const Subtask> subtasks,
-                                  Environment& environment, Event::Subject subject) {
+// Tells the tracer or the recorder of a decision. The choice points for its alternatives must exist
+// by now, so that going back to one of them takes this back too.
+void TaskCompiler::Announce(const Choice& choice, std::span<const Subtask> subtasks,
+                            Environment& environment, Event::Subject subject) {
+  if (unit_.features.traced) {
+    Event event{Event::What::kTry, nullptr, {}, subject};
+    for (const int local : choice.with) environment.AppendWords(local, event.operands);
+    assembler_.Notify(Audience::kTracer, std::move(event));
+  }
   if (!unit_.features.recorded) return;
   for (const Subtask& subtask : subtasks) {
     subject.calls += subtask.loops.empty() && subtask.callee != kPause;

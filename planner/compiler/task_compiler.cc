@@ -201,7 +201,7 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
         assembler_.Link(assembler_.Emit<op::Try>().otherwise, *alternative);
       }
     }
-    RecordDecision(method.choice, method.subtasks, environment, subject);
+    Announce(method.choice, method.subtasks, environment, subject);
     Descend(inner, subject.option);
     CompileCalls(method.subtasks, method.any_order, environment, own, inner);
     most_locals = std::max(most_locals, unit_.frame.used);

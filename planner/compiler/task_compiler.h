@@ -70,8 +70,8 @@ class TaskCompiler {
   void CompileTable(const DecisionTable& table, std::span<const Subtask> subtasks,
                     std::span<Environment> arguments, Known& known, Position position);
   void ListCalls(std::span<const Subtask> subtasks, Environment& environment, bool are_children);
-  void RecordDecision(const Choice& choice, std::span<const Subtask> subtasks,
-                      Environment& environment, Event::Subject subject);
+  void Announce(const Choice& choice, std::span<const Subtask> subtasks, Environment& environment,
+                Event::Subject subject);
   void CallThroughAgenda(bool any_order, Position position);
   Environment BindArguments(const Subtask& subtask, Environment& environment);
   void Call(int callee, Environment& arguments, const Position& position);

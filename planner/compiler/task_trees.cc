@@ -20,7 +20,7 @@ void TaskCompiler::CompileNode(const TreeNode& node, int callee, int& nodes_befo
   choices_.SetProbe(node.choice, node.subtasks, environment);
   choices_.Compile(node.choice, ConditionsOf(node.choice.when), environment, unit_.backtrack,
                    subject);
-  RecordDecision(node.choice, node.subtasks, environment, subject);
+  Announce(node.choice, node.subtasks, environment, subject);
   Known known;
   CompileCalls(node.subtasks, false, environment, known, position);
 

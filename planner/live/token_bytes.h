@@ -49,6 +49,7 @@ class TokenReader {
     for (int shift = 0; ok_ && at_ < bytes_.size() && shift < 64; shift += 7) {
       const auto byte = static_cast<unsigned char>(bytes_[at_++]);
       bits |= static_cast<std::uint64_t>(byte & 0x7f) << shift;
+      if (shift == 63 && byte > 1) break;
       if (byte < 0x80) return static_cast<Word>(bits >> 1 ^ -(bits & 1));
     }
     return Fail();

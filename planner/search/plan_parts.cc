@@ -58,6 +58,12 @@ Words TakeCall(const Domain& domain, Words& calls) {
   return call;
 }
 
+Words AfterAborts(const Domain& domain, const RunningPlan& plan) {
+  Words steps = plan.steps;
+  for (int i = 0; i < plan.abort_steps; ++i) TakeCall(domain, steps);
+  return steps;
+}
+
 PlannedWrite PlannedWrite::Take(const Domain& domain, Words& writes) {
   const std::size_t size = domain.variables[writes[2]].keys.size() + 2;
   const PlannedWrite write{writes[0], writes[1] != 0, writes.subspan(2, size), writes[2 + size],

@@ -26,6 +26,9 @@ inline Words AbortsOf(const RunningPlan& plan, const RunningPlan::Decision& deci
 // Removes the first call from `calls`, and returns it.
 Words TakeCall(const Domain& domain, Words& calls);
 
+// The steps that follow the plan's `on_abort` actions.
+Words AfterAborts(const Domain& domain, const RunningPlan& plan);
+
 // One of `RunningPlan::writes`.
 struct PlannedWrite {
   static constexpr Word kBeforePause = -1;

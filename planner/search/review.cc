@@ -50,9 +50,7 @@ Review::Next Review::Begin(const Program& program, const Agent& agent, const Opt
     return Replace(Reason::kNoLongerApplies);
   }
   if (fingerprint_ == PredictedFingerprint()) return GoOn();
-  return options.review == Options::Review::kIsBest && !optimizes()
-             ? AskIsBest(Question::kResumedIsBest)
-             : AskApplies();
+  return options.review == Options::Review::kIsBest ? AskIsBest() : AskApplies();
 }
 
 Review::Next Review::Continue(Descent::End end) {
@@ -71,18 +69,23 @@ Review::Next Review::Continue(Descent::End end) {
     return NextAbort();
   }
   machine.Unwind(machine.trail_base);
-  if (question_ == Question::kAborts) return NextAbort();
-  if (question_ != Question::kApplies) {
-    if (better) return Replace(Reason::kBetterChoice);
-    return question_ == Question::kResumedIsBest ? AskIsBest(Question::kIsBest) : GoOn();
+  switch (question_) {
+    case Question::kApplies:
+      if (!found) return Replace(Reason::kNoLongerApplies);
+      return options_->review == Options::Review::kApplies ? Keep() : AskIsBest();
+    case Question::kFollowsResumed:
+      return better ? Replace(Reason::kBetterChoice) : AskFollows(Question::kFollows);
+    case Question::kFollows:
+      return better ? Replace(Reason::kBetterChoice) : GoOn();
+    case Question::kValue:
+      if (!found) return GoOn();
+      running_value_ = descent_.optimizer.answer_value();
+      return Descend(Question::kBestValue, RequestedAfter(*running_, running_->requested_before));
+    case Question::kBestValue:
+      return descent_.optimizer.Beats(running_value_) ? Replace(Reason::kBetterChoice) : GoOn();
+    default:
+      return NextAbort();
   }
-
-  const bool only_best = options_->review == Options::Review::kIsBest;
-  if (!found) return only_best ? Keep() : Replace(Reason::kNoLongerApplies);
-  if (options_->review == Options::Review::kApplies) return Keep();
-  if (!optimizes()) return AskIsBest(Question::kResumedIsBest);
-  remaining_value_ = descent_.optimizer.answer_value();
-  return Replace(Reason::kBetterChoice);
 }
 
 // Appends the unfinished steps before position `end`.
@@ -127,8 +130,9 @@ std::uint64_t Review::PredictedFingerprint() const {
   return fingerprint;
 }
 
-Review::Next Review::Descend(Question question, Words calls, bool valued) {
+Review::Next Review::Descend(Question question, Words calls) {
   question_ = question;
+  const bool valued = question == Question::kValue || question == Question::kBestValue;
   const Objective objective = valued ? options_->objective : Objective::kFirst;
   descent_.Begin(descent_.Prepare(*program_, objective, {.recorded = true}), calls, agent_->seed,
                  options_->budget);
@@ -153,24 +157,31 @@ Review::Next Review::AskApplies() {
   if (progress.next == Progress::Next::kUnderWay) {
     scratch_calls_[first_step] = CalleeOf(ActionPart::kRest, scratch_calls_[first_step], domain());
   }
-  return Descend(Question::kApplies, scratch_calls_, true);
+  return Descend(Question::kApplies, scratch_calls_);
 }
 
-// A plan that has paused is asked first about its latest search, and then about its first.
-Review::Next Review::AskIsBest(Question question) {
+Review::Next Review::AskIsBest() {
   // The plan's own choices start from the state that its `on_abort` actions leave.
   if (agent_->progress.finished < running_->abort_steps) return Keep();
-  const bool has_paused = !running_->resumed.empty();
-  TakeBackWrites(question == Question::kIsBest);
+  TakeBackWrites(false);
+  if (options_->objective != Objective::kFirst) {
+    return Descend(Question::kValue, AfterAborts(domain(), *running_));
+  }
+  // A plan that has paused is asked first about its latest search, and then about its first.
+  return AskFollows(running_->resumed.empty() ? Question::kFollows : Question::kFollowsResumed);
+}
+
+Review::Next Review::AskFollows(Question question) {
+  const bool latest = question == Question::kFollowsResumed;
+  if (!latest) TakeBackWrites(true);
   const std::span<const RunningPlan::Decision> decisions = running_->decisions;
-  const bool latest = has_paused && question == Question::kResumedIsBest;
   follower_.Begin(domain(), *running_,
                   latest ? decisions.subspan(running_->resumed_decisions)
                          : decisions.first(running_->first_decisions),
                   agent_->progress);
   descent_.machine.listeners[static_cast<int>(Audience::kRecorder)] = &follower_;
-  return latest ? Descend(Question::kResumedIsBest, running_->resumed)
-                : Descend(Question::kIsBest, RequestedAfter(*running_, running_->requested_before));
+  return latest ? Descend(question, running_->resumed)
+                : Descend(question, RequestedAfter(*running_, running_->requested_before));
 }
 
 // Those of the finished steps, or else those from before the last `pause`.
@@ -277,7 +288,6 @@ Review::Next Review::Conclude(const Result& search) {
   if (reason_ == Reason::kResumed && plan_.stalled) return Next::kLeave;
   const bool is_optional = reason_ == Reason::kBetterChoice;  // The running plan still applies.
   if (plan_.stalled) return is_optional ? GoOn() : Next::kReplace;
-  if (is_optional && optimizes() && !descent_.optimizer.Beats(remaining_value_)) return GoOn();
 
   Append(plan_.steps, search.steps);
   Append(plan_.tasks_left, search.tasks_left);

@@ -2,7 +2,8 @@
 // that replaces it. Each question is one descent; the caller runs it, and reports back.
 //
 //   applies?   the methods' `while`, the rest of the step under way, then the later steps
-//   is best?   the finished steps' writes are taken back, and a `Follower` searches from there
+//   is best?   the finished steps' writes are taken back, and a `Follower` searches from there;
+//              under an optimising objective, the plan's value there is set against the best
 //   aborts     each `on_abort` action in turn, leaving its effects for the search that follows
 #pragma once
 
@@ -45,19 +46,26 @@ class Review {
   bool Continues();
 
  private:
-  enum class Question : std::uint8_t { kApplies, kResumedIsBest, kIsBest, kAborts };
+  enum class Question : std::uint8_t {
+    kApplies,
+    kFollowsResumed,
+    kFollows,
+    kValue,
+    kBestValue,
+    kAborts
+  };
 
   const Domain& domain() const { return program_->domain(); }
-  bool optimizes() const { return options_->objective != Objective::kFirst; }
   void AppendRemaining(int end, std::vector<Word>& calls) const;
   Words RemainingSteps();
   Words RequestedAfter(const RunningPlan& plan, int finished) const;
   bool HasSameTasks() const;
   std::uint64_t PredictedFingerprint() const;
 
-  Next Descend(Question question, Words calls, bool valued = false);
+  Next Descend(Question question, Words calls);
   Next AskApplies();
-  Next AskIsBest(Question question);
+  Next AskIsBest();
+  Next AskFollows(Question question);
   void TakeBackWrites(bool before_pause);
   Next Keep(Reason reason = Reason::kStillRight);
   Next GoOn();
@@ -78,7 +86,7 @@ class Review {
 
   Question question_ = Question::kApplies;
   Reason reason_ = Reason::kNone;
-  double remaining_value_ = 0;  // Of the running plan, under an optimising objective.
+  double running_value_ = 0;  // Of the running plan, under an optimising objective.
   std::vector<Word> scratch_calls_;
   Words aborts_;  // Yet to be tried.
   Words calls_;

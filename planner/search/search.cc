@@ -305,9 +305,7 @@ void Search::BeginTrace() {
     budget.steps = std::min(result_.search_steps + Machine::kChunk, kTraceSampleSteps);
   }
   if (options_.running) {  // The search started where the `on_abort` actions ended.
-    Words steps = review_.plan().steps;
-    for (int i = 0; i < review_.plan().abort_steps; ++i) TakeCall(domain(), steps);
-    other_calls_.assign(review_.plan().steps.data(), steps.data());
+    other_calls_.assign(review_.plan().steps.data(), AfterAborts(domain(), review_.plan()).data());
     other_calls_.insert(other_calls_.end(), searched_.begin(), searched_.end());
     searched_ = other_calls_;
   }

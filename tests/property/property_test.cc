@@ -42,7 +42,8 @@ TEST(RandomDomains, PlanAsTheReferenceDoes) {
   EXPECT_GE(percent("found first, after undoing a step"), 10);
   for (const char* what : {"no plan", "error", "found, for a team", "found, with tasks left",
                            "found, optimising", "rounds of supplying facts", "slices",
-                           "hits on another's entry", "cut short by a smaller budget"}) {
+                           "hits on another's entry", "cut short by a smaller budget",
+                           "kept through progress", "kept through noise", "resumed"}) {
     EXPECT_GE(percent(what), 1) << what;
   }
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/debugging/failure_signal_handler.h"
+#include "tests/property/compare/progress.h"
 #include "tests/property/generate/yaml.h"
 
 namespace htn::property {
@@ -19,6 +20,11 @@ void NameTheSeedOnACrash() {
     if (line == nullptr) std::fputs(last_words.c_str(), stderr);  // The report has ended.
   };
   absl::InstallFailureSignalHandler(options);
+}
+
+std::optional<Difference> Examine(const Trial& trial, Rig& rig) {
+  std::optional<Difference> difference = Compare(trial, rig);
+  return difference ? difference : CheckOwnProgress(trial, rig);
 }
 
 class Shrinker {
@@ -45,7 +51,7 @@ class Shrinker {
  private:
   bool StillDiffers() {
     Rig rig;
-    std::optional<Difference> difference = Compare(trial_, rig);
+    std::optional<Difference> difference = Examine(trial_, rig);
     if (!difference || difference->kind != difference_.kind) return false;
     difference_ = *std::move(difference);
     return true;
@@ -85,7 +91,7 @@ Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains) {
   for (std::uint64_t seed = first_seed; seed < first_seed + domains; ++seed) {
     last_words = Cat({"stopped on seed ", std::to_string(seed), "\n"});
     const Trial trial = Generate(seed);
-    const std::optional<Difference> difference = Compare(trial, rig);
+    const std::optional<Difference> difference = Examine(trial, rig);
     if (!difference) continue;
     ++rig.tally.counts["domains that differ"];
     Failure& failure = failures[difference->kind];

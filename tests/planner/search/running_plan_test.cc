@@ -1,0 +1,345 @@
+// The rules of docs/running-plans.md. Every plan goes through its token between two requests.
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "planner/language/spelling.h"
+#include "planner/live/cooperation.h"
+#include "planner/live/plan_token.h"
+#include "tests/planner/search/support.h"
+
+namespace htn {
+namespace {
+
+using ::testing::ElementsAre;
+
+constexpr auto kUnderWay = Progress::Next::kUnderWay;
+
+class Npc {
+ public:
+  explicit Npc(std::shared_ptr<const Program> first_program, std::string first_problem)
+      : program(std::move(first_program)), problem(std::move(first_problem)) {}
+
+  // "kept", or the new plan's steps, after the outcome if that is not `found`.
+  std::string Ask(const std::string& state, Progress progress = {}) {
+    const Problem asked = ProblemFrom(*program, problem + "\nstate: {" + state + "}");
+    PlanTokens tokens(DomainOf(*program), version, asked.world.objects);
+    const RunningPlan running = token.empty() ? RunningPlan() : OrDie(tokens.Read(token));
+    Agent agent = AgentOf(asked);
+    agent.running = token.empty() ? nullptr : &running;
+    agent.progress = progress;
+    agent.repeat = repeat;
+    EXPECT_EQ(planner_.Load(program, asked.world), absl::OkStatus());
+    const Result& result = planner_.Plan(agent, {.objective = asked.objective, .running = true});
+    reason = result.reason;
+    continues = result.continues;
+    if (result.running != nullptr) {
+      token.clear();
+      tokens.Write(*result.running, token);
+    }
+    const std::map<Outcome, std::string> prefixes = {{Outcome::kFound, ""},
+                                                     {Outcome::kKept, "kept"},
+                                                     {Outcome::kNoPlan, "no plan: "},
+                                                     {Outcome::kError, "error: "}};
+    return prefixes.at(result.outcome) +
+           StepsOf(MakeAnswer(DomainOf(*program), asked.world.objects, asked.objective, result));
+  }
+
+  std::shared_ptr<const Program> program;
+  std::string problem;
+  std::string version = "1";
+  bool repeat = false;
+  std::string token;
+  Reason reason = Reason::kNone;
+  bool continues = false;
+
+ private:
+  Planner planner_;
+};
+
+const std::string kGuardLife =
+    R"(state: {noise: int, danger: bool, tired: bool, hunger: float, door: bool = true, awake: bool = true, laps: int}
+world: {busy: bool}
+actions:
+  flee: {}
+  nap: {}
+  eat: {}
+  stroll: {}
+  claim: {when: not busy, effect: busy = true}
+  release: {when: busy, effect: busy = false}
+  enter: {when: door, while: awake}
+  lap: {effect: laps += 1}
+tasks:
+  behave:
+    - {method: escape, when: danger, do: flee}
+    - method: work
+      when: not tired
+      while: hunger < 5
+      do: claim, enter, release
+      on_abort: release
+    - {method: rest, when: awake, do: nap}
+  idle:
+    - {method: nap, utility: 0.5, margin: 0.2, do: "nap, behave"}
+    - {method: eat, utility: hunger, do: eat}
+  whim:
+    - {method: nap, weight: 1 if tired else 0, do: nap}
+    - {method: stroll, weight: 0 if tired else 1, do: stroll}
+  guard:
+    - {method: escape, when: danger, do: flee}
+    - {method: watch, when: laps < 1, do: "claim, patrol", on_abort: release}
+    - {method: rest, do: nap}
+  patrol: [{method: leg, do: "lap, pause, patrol"}]
+trees:
+  decide:
+    selector: [{sequence: [{condition: danger}, {do: flee}]}, {do: "nap, eat"}]
+)";
+
+Npc Working() {
+  Npc npc(ProgramFrom(kGuardLife), "plan: behave");
+  EXPECT_EQ(npc.Ask(""), "claim, enter, release");
+  return npc;
+}
+
+TEST(RunningPlan, IsReplacedForANewVersionAndStillReleasesWhatItHolds) {
+  Npc npc = Working();
+  std::string changed = kGuardLife;
+  changed.replace(changed.find("  flee: {}"), 0, "  wave: {}\n");
+  npc.program = ProgramFrom(changed);
+  npc.version = "2";
+  EXPECT_EQ(npc.Ask("busy: true", {1}), "release, claim, enter, release");
+  EXPECT_EQ(npc.reason, Reason::kOutdated);
+}
+
+TEST(RunningPlan, IsReplacedForOtherTasks) {
+  Npc npc = Working();
+  npc.problem = "plan: eat";
+  EXPECT_EQ(npc.Ask("busy: true", {1}), "release, eat");
+  EXPECT_EQ(npc.reason, Reason::kOtherTasks);
+}
+
+const std::string kTwoPiles = "holds: {p1: nail, p2: nail}, left: {p1: 9, p2: 9}, ";
+
+Npc Fetching() {
+  Npc npc(Example("workshop"), "plan: have(nail, 2)\nobjects: {Pile: [p1, p2]}");
+  EXPECT_EQ(npc.Ask(kTwoPiles + "far: {p1: 5, p2: 6}"), "reserve(p1), take(p1, 2), release(p1)");
+  return npc;
+}
+
+TEST(RunningPlan, IsReplacedOnlyWhenOneOfItsOwnObjectsIsGone) {
+  Npc npc = Fetching();
+  npc.problem = "plan: have(nail, 2)\nobjects: {Pile: [p0, p1]}";
+  EXPECT_EQ(npc.Ask("holds: {p1: nail}, left: {p1: 9}, reserved: [p1]", {1}), "kept");
+  npc.problem = "plan: have(nail, 2)\nobjects: {Pile: [p2]}";
+  EXPECT_EQ(npc.Ask("holds: {p2: nail}, left: {p2: 9}", {1}),
+            "reserve(p2), take(p2, 2), release(p2)");
+  EXPECT_EQ(npc.reason, Reason::kOutdated);
+}
+
+TEST(RunningPlan, IsKeptThroughItsOwnProgress) {
+  Npc npc(Example("blacksmith"), "plan: get_ore");
+  EXPECT_EQ(npc.Ask(""), "walk_to(mine), mine_ore");
+  EXPECT_EQ(npc.Ask("at: mine", {1}), "kept");
+  EXPECT_EQ(npc.Ask("at: mine, ore_in_mine: 4", {1, kUnderWay}), "kept");
+  EXPECT_EQ(npc.Ask("at: mine, ore: 1, ore_in_mine: 3", {2}), "kept");
+  EXPECT_EQ(npc.reason, Reason::kDone);
+  npc.repeat = true;
+  EXPECT_EQ(npc.Ask("at: mine", {2}), "mine_ore");
+  EXPECT_EQ(npc.reason, Reason::kRepeated);
+}
+
+TEST(RunningPlan, JudgesTheStepUnderWayByItsWhileAndLaterOnesByTheirWhen) {
+  Npc npc = Working();
+  EXPECT_EQ(npc.Ask("busy: true, door: false", {1, kUnderWay}), "kept");
+  EXPECT_EQ(npc.Ask("busy: true, door: false", {1}), "release, nap");
+  EXPECT_EQ(npc.reason, Reason::kNoLongerApplies);
+  npc = Working();
+  EXPECT_EQ(npc.Ask("busy: true, awake: false", {1}), "kept");
+  EXPECT_EQ(npc.Ask("busy: true, awake: false, tired: true", {1, kUnderWay}), "no plan: release");
+}
+
+TEST(RunningPlan, WatchesTheWhileOfMethodsThatAreBegunAndUnfinished) {
+  Npc npc = Working();
+  EXPECT_EQ(npc.Ask("hunger: 9"), "kept");
+  EXPECT_EQ(npc.Ask("hunger: 9, tired: true, busy: true", {1}), "release, nap");
+}
+
+TEST(RunningPlan, IsReplacedWhenAStepFails) {
+  Npc npc = Working();
+  EXPECT_EQ(npc.Ask("busy: true", {1, Progress::Next::kFailed}), "release, claim, enter, release");
+  EXPECT_EQ(npc.reason, Reason::kStepFailed);
+}
+
+TEST(RunningPlan, GivesWayToAnEarlierMethodButNotToALaterOne) {
+  Npc npc = Working();
+  EXPECT_EQ(npc.Ask("busy: true, tired: true", {1}), "kept");
+  EXPECT_EQ(npc.Ask("busy: true, danger: true", {1}), "release, flee");
+  EXPECT_EQ(npc.reason, Reason::kBetterChoice);
+  EXPECT_EQ(npc.Ask("", {1}), "kept");
+}
+
+TEST(RunningPlan, GivesWayToAnEarlierChildOfASelector) {
+  Npc npc(ProgramFrom(kGuardLife), "plan: decide");
+  EXPECT_EQ(npc.Ask(""), "nap, eat");
+  EXPECT_EQ(npc.Ask("danger: true", {1}), "flee");
+}
+
+TEST(RunningPlan, GivesWayToAUtilityOnlyBeyondItsMargin) {
+  Npc npc(ProgramFrom(kGuardLife), "plan: idle");
+  EXPECT_EQ(npc.Ask(""), "nap, claim, enter, release");
+  EXPECT_EQ(npc.Ask("hunger: 0.65"), "kept");
+  EXPECT_EQ(npc.Ask("hunger: 0.75"), "eat");
+}
+
+TEST(RunningPlan, SeesABetterChoiceBehindOneThatOnlyJitters) {
+  Npc npc(ProgramFrom(kGuardLife), "plan: idle");
+  EXPECT_EQ(npc.Ask(""), "nap, claim, enter, release");
+  EXPECT_NE(npc.Ask("hunger: 0.65, danger: true"), "kept");
+}
+
+TEST(RunningPlan, AbortsNothingForAScoreThatJittersWithinItsMargin) {
+  Npc npc = Fetching();
+  const std::string holding = kTwoPiles + "reserved: [p1], ";
+  for (const char* far :
+       {"{p1: 5, p2: 4}", "{p1: 6, p2: 4}", "{p1: 1, p2: 6}", "{p1: 9, p2: 7.5}"}) {
+    EXPECT_EQ(npc.Ask(holding + "far: " + far, {1, kUnderWay}), "kept") << far;
+  }
+  EXPECT_EQ(npc.Ask(holding + "far: {p1: 6.1, p2: 4}", {1, kUnderWay}),
+            "release(p1), reserve(p2), take(p2, 2), release(p2)");
+}
+
+TEST(RunningPlan, IsKeptWhenAnotherWeightWouldBeDrawn) {
+  Npc npc(ProgramFrom(kGuardLife), "plan: whim");
+  EXPECT_EQ(npc.Ask(""), "stroll");
+  EXPECT_EQ(npc.Ask("tired: true"), "kept");
+}
+
+TEST(RunningPlan, IsKeptWhenTheNewStepsAreTheRemainingOnes) {
+  Npc npc(Example("blacksmith"), "plan: craft_sword");
+  EXPECT_EQ(npc.Ask("at: furnace, furnace_lit: true, ore: 1, charcoal: 1"),
+            "smelt, walk_to(anvil), forge");
+  EXPECT_EQ(npc.Ask("at: furnace, furnace_lit: true, ingots: 5", {1}), "kept");
+}
+
+TEST(RunningPlan, DoesNotRestartTheStepUnderWay) {
+  Npc npc(Example("blacksmith"), "plan: craft_sword");
+  npc.Ask("");
+  EXPECT_THAT(npc.Ask("has_axe: false", {0, kUnderWay}),
+              ::testing::StartsWith("walk_to(mine), mine_ore, walk_to(shed)"));
+  EXPECT_TRUE(npc.continues);
+}
+
+TEST(RunningPlan, RemembersFinishedTasksThroughNoPlan) {
+  Npc npc(Example("blacksmith"), "plan: craft_sword, craft_sword");
+  EXPECT_EQ(npc.Ask("at: anvil, ingots: 2"), "forge, forge");
+  EXPECT_EQ(npc.Ask("at: anvil, swords: 1, ore_in_mine: 0", {1}), "no plan: ");
+  EXPECT_EQ(npc.Ask("at: anvil, swords: 1, ingots: 7"), "forge");
+}
+
+TEST(RunningPlan, CarriesUnfinishedAbortsIntoTheNextPlan) {
+  Npc npc = Working();
+  EXPECT_EQ(npc.Ask("busy: true, danger: true", {1}), "release, flee");
+  npc.problem = "plan: eat";
+  EXPECT_EQ(npc.Ask("busy: true"), "release, eat");
+  npc.problem = "plan: nap";
+  EXPECT_EQ(npc.Ask("busy: false"), "nap");
+}
+
+TEST(RunningPlan, ResumesAfterAPauseAndStillAnswersToItsFirstChoices) {
+  Npc npc(ProgramFrom(kGuardLife), "plan: guard");
+  EXPECT_EQ(npc.Ask(""), "claim, lap");
+  EXPECT_EQ(npc.Ask("busy: true, laps: 1", {2}), "lap");
+  EXPECT_EQ(npc.reason, Reason::kResumed);
+  const std::size_t size = npc.token.size();
+  for (int laps = 2; laps < 40; ++laps) {
+    const std::string count = std::to_string(laps);
+    ASSERT_EQ(npc.Ask("busy: true, noise: " + count + ", laps: " + count, {1}), "lap");
+  }
+  EXPECT_LE(npc.token.size(), size + 8);
+  EXPECT_EQ(npc.Ask("busy: true, laps: 39, danger: true", {0, kUnderWay}), "release, flee");
+}
+
+TEST(RunningPlan, UnderAnObjectiveGivesWayOnlyToABetterTotal) {
+  Npc npc(Example("semantics"),
+          "plan: travel(d)\nobjective: cheapest\nobjects: {Town: [a, b, c, d]}");
+  const std::string map = "road: [[a, b], [b, d], [a, c], [c, d]], at: a, ";
+  EXPECT_EQ(npc.Ask(map + "toll: {b: 5}"), "drive(c), drive(d)");
+  EXPECT_EQ(npc.Ask(map + "toll: {b: 1}"), "kept");
+  EXPECT_EQ(npc.Ask(map + "toll: {c: 2}"), "drive(b), drive(d)");
+}
+
+TEST(RunningPlan, CountsATeamsStepsThatFinishEarly) {
+  Npc npc(Example("semantics"), "plan: haul\nobjects: {Worker: [ann, bo]}");
+  EXPECT_EQ(npc.Ask(""), "lift(ann), lift(bo), drop(ann), drop(bo)");
+  EXPECT_EQ(npc.Ask("delivered: 1, gold: 3", {0, kUnderWay, 0b101}), "kept");
+}
+
+TEST(RunningPlan, RefusesProgressThatThePlanCannotHave) {
+  for (const Progress progress :
+       {Progress{4}, Progress{-1}, Progress{3, kUnderWay}, Progress{.finished = 1, .early = 2}}) {
+    EXPECT_EQ(Working().Ask("", progress), "error: ");
+  }
+}
+
+TEST(PlanToken, RefusesAnyDamage) {
+  const Npc npc = Fetching();
+  const Problem problem = ProblemFrom(*npc.program, npc.problem);
+  PlanTokens tokens(DomainOf(*npc.program), "1", problem.world.objects);
+  ASSERT_TRUE(tokens.Read(npc.token).ok());
+  for (std::size_t i = 0; i < npc.token.size(); ++i) {
+    std::string damaged = npc.token;
+    damaged[i] = static_cast<char>(damaged[i] ^ (1 << i % 8));
+    EXPECT_FALSE(tokens.Read(damaged).ok()) << i;
+    EXPECT_FALSE(tokens.Read(npc.token.substr(0, i)).ok()) << i;
+  }
+}
+
+TEST(Cooperation, KeptPlansComeFirstAndNoPileIsClaimedTwice) {
+  const auto program = Example("workshop");
+  Problem problem =
+      ProblemFrom(*program, "plan: have(nail, 2)\nobjects: {Pile: [p1, p2]}\nstate: {" + kTwoPiles +
+                                "far: {p1: 1, p2: 9}}");
+  Planner planner;
+  ASSERT_TRUE(planner.Load(program, problem.world).ok());
+  std::vector<RunningPlan> plans(3);
+  const auto round = [&](const std::vector<Agent>& agents) {
+    std::vector<std::string> first_steps(agents.size());
+    Cooperation cooperation;
+    cooperation.Start(planner, agents, {});
+    const auto report = [&](std::size_t i, const Result& result) {
+      first_steps[i] = result.outcome == Outcome::kKept ? "kept" : "none";
+      if (result.steps.empty()) return;
+      first_steps[i] = SpellCall(DomainOf(*program), problem.world.objects, result.steps.data());
+      plans[i] = *result.running;
+    };
+    while (!cooperation.Advance(1, report)) continue;
+    return first_steps;
+  };
+
+  const Agent idle = AgentOf(problem);
+  EXPECT_THAT(round({idle, idle, idle}), ElementsAre("reserve(p1)", "reserve(p2)", "none"));
+  const std::vector<RunningPlan> first = plans;
+  Agent near = idle;
+  Agent far = idle;
+  near.running = &first[0];
+  far.running = &first[1];
+  EXPECT_THAT(round({idle, far, near}), ElementsAre("none", "kept", "kept"));
+  EXPECT_THAT(round({idle, near}), ElementsAre("reserve(p2)", "kept"));
+  EXPECT_THAT(round({idle}), ElementsAre("reserve(p1)"));  // The world is as it was.
+}
+
+TEST(Step, IsWatchedAndPerformedInThePresentState) {
+  const auto program = Example("blacksmith");
+  const Problem mining = ProblemFrom(*program, "{plan: mine_ore, state: {ore: 2, ore_in_mine: 7}}");
+  const Problem robbed = ProblemFrom(*program, "{plan: mine_ore, state: {has_pickaxe: false}}");
+  Planner planner;
+  ASSERT_TRUE(planner.Load(program, mining.world).ok());
+  EXPECT_EQ(planner.Watch(AgentOf(mining), mining.calls).value, 10);
+  EXPECT_EQ(planner.Watch(AgentOf(robbed), robbed.calls).outcome, Outcome::kNoPlan);
+  Words effects;
+  ASSERT_EQ(planner.Perform(AgentOf(mining), mining.calls, effects).outcome, Outcome::kFound);
+  const Problem after = ProblemFrom(*program, "{plan: forge, goal: {ore: 3, ore_in_mine: 6}}");
+  EXPECT_THAT(std::vector(effects.begin(), effects.end()), ::testing::ElementsAreArray(after.goal));
+}
+
+}  // namespace
+}  // namespace htn
