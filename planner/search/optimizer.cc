@@ -40,7 +40,7 @@ void Optimizer::Begin(Objective objective, bool has_rewards) {
   nodes_.clear();
   points_ = pass_ = 0;
   limit_ = rise_ = 0;
-  previous_visits_ = 0;
+  is_open_.clear();
 }
 
 void Optimizer::BeginPass(Machine& machine) {
@@ -85,7 +85,7 @@ void Optimizer::Account(double cost, double chance, double reward, Machine& mach
 bool Optimizer::Visit(Machine& machine) {
   const Slot visits = machine.layout->control(Control::kVisits);
   // The first pass asks only whether a node has been tried.
-  Point point{1, 0, pass_, static_cast<int>(machine.memory[visits]), ++last_visit_};
+  Point point{1, 0, pass_, static_cast<int>(machine.memory[visits]), std::ssize(is_open_)};
   if (pass_ > 0) {
     point.chance = Read(machine, Control::kChance);
     point.value = Read(machine, Control::kValue);
@@ -100,7 +100,9 @@ bool Optimizer::Visit(Machine& machine) {
   const bool is_cut = pass_ > 0 && effort > limit_;
   if (is_cut) point.pass = -1;  // It sets the standard for its node, though it is not explored.
   if (!Admit(nodes_[node], point)) return false;
+  is_open_.push_back(is_cut);
   if (is_cut) {
+    KeepPathOpen(machine);
     tally_.best_cut_value =
         tally_.least_cut_effort ? std::max(tally_.best_cut_value, point.value) : point.value;
     tally_.least_cut_effort = std::min(tally_.least_cut_effort.value_or(effort), effort);
@@ -127,6 +129,8 @@ bool Optimizer::Admit(Hull& hull, const Point& point) {
     if (!IsBetter(point.value, rival)) {
       if (IsOnPath(left, point.position) || IsOnPath(*at, point.position)) return true;
       if (left.pass == pass_ && at->pass == pass_) return false;
+      if (same_chance && !is_open_[at->visit]) return false;
+      tally_.repeats += at->pass >= 0;
     } else if (at->pass == pass_ && point.pass == pass_) {
       ++tally_.revisits;
     }
@@ -151,6 +155,11 @@ bool Optimizer::IsOnPath(const Point& point, int path_length) const {
   return point.position < path_length && path_[point.position] == point.visit;
 }
 
+void Optimizer::KeepPathOpen(const Machine& machine) {
+  Word length = machine.memory[machine.layout->control(Control::kVisits)];
+  while (length > 0 && !is_open_[path_[--length]]) is_open_[path_[length]] = true;
+}
+
 // The first plan precedes all others, and so does this pass's answer all that the pass has yet to
 // find. A plan that ties with any other answer may precede it.
 bool Optimizer::WouldAccept(double value) const {
@@ -163,6 +172,7 @@ bool Optimizer::Offer(const Machine& machine) {
   const double value = Read(machine, Control::kValue);
   if (!WouldAccept(value)) return false;
   answer_ = {value, pass_};
+  KeepPathOpen(machine);
   return true;
 }
 
@@ -175,14 +185,13 @@ bool Optimizer::NeedsAnotherPass() {
   if (!tally_.least_cut_effort) return false;
   if (value_only_falls_ && !WouldAccept(tally_.best_cut_value)) return false;
 
-  // Aim for half as many visits again each pass, unless nodes are being reached out of order.
-  const std::int64_t first_visits = tally_.visits - tally_.revisits;
-  if (tally_.revisits > 2 * first_visits) {
+  // Too small a rise wastes the pass on repeats, and too large a one reaches nodes out of order.
+  const std::int64_t fresh = tally_.visits - tally_.repeats;
+  if (tally_.revisits > tally_.repeats && 2 * tally_.revisits > fresh) {
     rise_ /= 2;
-  } else if (2 * first_visits < 3 * previous_visits_) {
+  } else if (2 * fresh < tally_.repeats) {
     rise_ *= 2;
   }
-  previous_visits_ = first_visits;
   rise_ = std::max(rise_, *tally_.least_cut_effort - limit_);
   limit_ = std::max(limit_ + rise_, *tally_.least_cut_effort);
   return true;
@@ -198,7 +207,8 @@ bool Optimizer::Beats(double value) const {
 }
 
 std::int64_t Optimizer::bytes() const {
-  return 2 * nodes_.size() * sizeof(std::pair<Hash128, Hull>) + points_ * sizeof(Point);
+  return 2 * nodes_.size() * sizeof(std::pair<Hash128, Hull>) + points_ * sizeof(Point) +
+         is_open_.size() / 8;
 }
 
 }  // namespace htn

@@ -4,6 +4,7 @@
 // pass explores, in plan order, the prefixes whose effort (cost, or improbability) is within a
 // limit that rises from pass to pass. That visits nodes nearly in best-first order, as Dijkstra's
 // algorithm would, yet needs no copy of any state and finds the earliest of tying plans.
+// A pass goes back only into those parts of the last that led to its limit or to a plan.
 //
 // A node is a state with the tasks left. A prefix is dropped if it cannot beat the answer, or if
 // others reach its node in a better way. Under `best_utility` a prefix with value U and chance P
@@ -61,6 +62,7 @@ class Optimizer final : public Listener {
   bool Visit(Machine& machine);
   bool Admit(Hull& hull, const Point& point);
   bool IsOnPath(const Point& point, int path_length) const;
+  void KeepPathOpen(const Machine& machine);
   bool WouldAccept(double value) const;
 
   Objective objective_ = Objective::kCheapest;
@@ -69,18 +71,18 @@ class Optimizer final : public Listener {
   absl::flat_hash_map<Hash128, Hull> nodes_;
   std::int64_t points_ = 0;
   std::vector<std::int64_t> path_;  // The visits under way; `Control::kVisits` says how many.
-  std::int64_t last_visit_ = 0;
+  std::vector<bool> is_open_;       // By visit: it led to the limit or to a plan.
 
   int pass_ = 0;
   double limit_ = 0;
   double rise_ = 0;
   struct Tally {
     std::int64_t visits = 0;
-    std::int64_t revisits = 0;  // Of a node that this pass had already explored.
+    std::int64_t repeats = 0;   // Of a visit in an earlier pass.
+    std::int64_t revisits = 0;  // In a better way, of a node that this pass had already explored.
     std::optional<double> least_cut_effort;
     double best_cut_value = 0;
   } tally_;
-  std::int64_t previous_visits_ = 0;
 };
 
 }  // namespace htn
