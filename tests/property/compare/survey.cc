@@ -80,7 +80,7 @@ class Shrinker {
 
 }  // namespace
 
-Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains) {
+Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains) noexcept {
   struct Failure {
     Texts seeds;
     std::string report;

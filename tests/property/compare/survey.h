@@ -16,6 +16,7 @@ struct Survey {
   std::vector<std::string> failures;
 };
 
-Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains);
+// A crash or an exception ends the process, and names the seed.
+Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains) noexcept;
 
 }  // namespace htn::property
