@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cc)
 add_library(htn_planner STATIC ${sources})
 add_library(htn::planner ALIAS htn_planner)
 # Pairing neighbouring stores into vector ones stalls the loads that follow them in the machine.
-target_compile_options(htn_planner PRIVATE -fno-tree-slp-vectorize)
+target_compile_options(htn_planner PRIVATE -fno-tree-slp-vectorize -fno-math-errno)
 target_compile_features(htn_planner PUBLIC cxx_std_20)
 target_include_directories(htn_planner PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(htn_planner

@@ -106,6 +106,9 @@ class ExpressionCompiler {
 
   void BranchOnComparison(const Expression& condition, Environment& environment, Label yes,
                           Label no);
+  void BranchOnLevel(const Expression& value, Environment& environment, Op op, Word bound,
+                     Label yes, Label no);
+  void Compare(Op op, Type type, Operand a, Operand b, Label yes, Label no);
   void BranchOnGenerator(const Expression& condition, Environment& environment, Label yes,
                          Label no);
   void IfEqual(Operand a, Operand b, Label yes, Label no);

@@ -5,6 +5,24 @@
 #include "planner/program/ops_arithmetic.h"
 
 namespace htn {
+namespace {
+
+bool Holds(Op op, Type type, Word a, Word b) {
+  if (op == Op::kEqual || op == Op::kNotEqual) return (a == b) == (op == Op::kEqual);
+  if (op == Op::kGreater || op == Op::kLessEqual) std::swap(a, b);
+  const bool less = type.is_float() ? ToFloat(a) < ToFloat(b) : a < b;
+  return less == (op == Op::kLess || op == Op::kGreater);
+}
+
+// The result of comparing with `bound`, if every arm of `value` is a constant that gives the same.
+std::optional<bool> Settle(const Expression& value, Op op, Word bound) {
+  if (value.op == Op::kConstant) return Holds(op, value.type, value.value, bound);
+  if (value.op != Op::kIf) return std::nullopt;
+  const std::optional<bool> first = Settle(value.operands[1], op, bound);
+  return first && first == Settle(value.operands[2], op, bound) ? first : std::nullopt;
+}
+
+}  // namespace
 
 Conditions ConditionsOf(std::span<const Expression> items) {
   Conditions conditions;
@@ -75,10 +93,44 @@ void ExpressionCompiler::RequireItem(const Expression& condition, Environment& e
 
 void ExpressionCompiler::BranchOnComparison(const Expression& condition, Environment& environment,
                                             Label yes, Label no) {
-  const Op op = condition.op;
-  const Type type = condition.operands[0].type;
-  Operand a = Evaluate(condition.operands[0], environment);
-  Operand b = Evaluate(condition.operands[1], environment);
+  const Expression& left = condition.operands[0];
+  const std::optional<Word> bound = AsConstant(condition.operands[1], environment, unit_);
+  if (bound && !noting_ && !probing_) {
+    return BranchOnLevel(left, environment, condition.op, *bound, yes, no);
+  }
+  const Operand a = Evaluate(left, environment);
+  Compare(condition.op, left.type, a, Evaluate(condition.operands[1], environment), yes, no);
+}
+
+// Compares each arm of `a if c else b` with the bound on its own. Where the arms are constants, as
+// levels of health or ammunition are, only the conditions are left.
+void ExpressionCompiler::BranchOnLevel(const Expression& value, Environment& environment, Op op,
+                                       Word bound, Label yes, Label no) {
+  const Assembler::TempScope temps(assembler_);
+  if (value.op == Op::kDerived) {
+    Environment inner = BindDerived(value, environment);
+    return BranchOnLevel(unit_.domain.derived[value.index].value, inner, op, bound, yes, no);
+  }
+  if (value.op != Op::kIf) {
+    return Compare(op, value.type, Evaluate(value, environment), assembler_.Constant(bound), yes,
+                   no);
+  }
+  if (const std::optional<bool> settled = Settle(value, op, bound);
+      settled && !unit_.features.observed && !unit_.analysis.traits.Of(value).may_fail &&
+      !environment.HasNullable()) {
+    return assembler_.Jump(*settled ? yes : no);
+  }
+  const Label otherwise = assembler_.NewLabel();
+  Require(value.operands[0], environment, otherwise);
+  BranchOnLevel(value.operands[1], environment, op, bound, yes, no);
+  assembler_.Bind(otherwise);
+  BranchOnLevel(value.operands[2], environment, op, bound, yes, no);
+}
+
+void ExpressionCompiler::Compare(Op op, Type type, Operand a, Operand b, Label yes, Label no) {
+  const std::optional<Word> a_value = assembler_.ValueOf(a);
+  const std::optional<Word> b_value = assembler_.ValueOf(b);
+  if (a_value && b_value) return assembler_.Jump(Holds(op, type, *a_value, *b_value) ? yes : no);
   if (op == Op::kNotEqual || op == Op::kLessEqual || op == Op::kGreaterEqual) std::swap(yes, no);
   if (op == Op::kEqual || op == Op::kNotEqual) {
     for (int i = 1; i < type.width(); ++i) {

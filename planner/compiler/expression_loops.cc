@@ -38,7 +38,7 @@ Label ExpressionCompiler::OpenLoop(int local, LoopStorage storage, Conditions& c
   const Expression* flag = nullptr;  // A table of bools with this variable as its only key.
 
   // Narrowing skips bindings, so nothing tested before it may be able to fail.
-  const bool may_narrow = !probing_ && !unit_.features.observed;
+  const bool may_narrow = !probing_ && !unit_.features.observed && !environment.HasNullable();
   for (auto item = conditions.begin(); may_narrow && item != conditions.end(); ++item) {
     const Expression& condition = **item;
     Operand list;

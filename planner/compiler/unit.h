@@ -21,6 +21,12 @@ struct Environment {
   explicit Environment(const Definition& owner) : definition(&owner), locals(owner.locals.size()) {}
   Type TypeOf(int local) const { return definition->locals[local].type; }
 
+  // Then an expression may fail although its `Traits` say not.
+  bool HasNullable() const {
+    return std::any_of(locals.begin(), locals.end(),
+                       [](const Binding& local) { return local.nullable; });
+  }
+
   // The operands of each word of these locals.
   void AppendWords(int local, std::vector<Operand>& words) const {
     for (int i = 0; i < TypeOf(local).width(); ++i) words.push_back(locals[local].operand + i);

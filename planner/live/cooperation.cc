@@ -13,7 +13,9 @@ namespace htn {
 //   3. The other agents plan.
 class Cooperation::Round {
  public:
-  void Start(Search& search, std::span<const Agent> agents, const Options& options) {
+  void Start(Search& search, std::span<const Agent> agents, const Options& options,
+             bool hold_dropped) {
+    hold_dropped_ = hold_dropped;
     search_ = &search;
     agents_ = agents;
     options_ = options;
@@ -83,7 +85,7 @@ class Cooperation::Round {
     const Agent& agent = agents_[index];
     const Result& result = search_->result();
     const bool first_pass = options_.review == Options::Review::kApplies;
-    if (first_pass && result.outcome == Outcome::kNoPlan) return;
+    if (first_pass && result.outcome == Outcome::kNoPlan) return HoldDropped(index);
     if (first_pass && result.outcome == Outcome::kKept && result.reason == Reason::kStillRight) {
       standings_[index] = Standing::kApplies;
     } else {
@@ -92,9 +94,16 @@ class Cooperation::Round {
     }
     if (result.running != nullptr) {
       promises_.Add(index, *result.running, {});
+      HoldDropped(index);
     } else if (agent.running != nullptr && IsWithin(agent.progress, *agent.running)) {
       promises_.Add(index, *agent.running, agent.progress);
     }
+  }
+
+  void HoldDropped(std::size_t index) {
+    const Agent& agent = agents_[index];
+    if (hold_dropped_ && agent.running != nullptr)
+      promises_.Hold(index, *agent.running, agent.progress);
   }
 
   void End() {
@@ -111,13 +120,15 @@ class Cooperation::Round {
   std::size_t agent_ = 0;
   bool searching_ = false;
   bool over_ = true;
+  bool hold_dropped_ = false;
 };
 
 Cooperation::Cooperation() : round_(std::make_unique<Round>()) {}
 Cooperation::~Cooperation() = default;
 
-void Cooperation::Start(Planner& planner, std::span<const Agent> agents, const Options& options) {
-  round_->Start(*planner.search_, agents, options);
+void Cooperation::Start(Planner& planner, std::span<const Agent> agents, const Options& options,
+                        bool hold_dropped) {
+  round_->Start(*planner.search_, agents, options, hold_dropped);
 }
 
 bool Cooperation::Advance(std::int64_t steps, Report report) {

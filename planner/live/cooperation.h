@@ -26,7 +26,10 @@ class Cooperation {
 
   // The planner has its world loaded, and has it back when the round ends or is stopped. All the
   // arguments, and what they point to, must last until then. `Options::running` is implied.
-  void Start(Planner& planner, std::span<const Agent> agents, const Options& options);
+  // `hold_dropped` is for agents who may yet decline a new plan: what a dropped plan has reserved,
+  // or is going to, then stays reserved against the others in this round.
+  void Start(Planner& planner, std::span<const Agent> agents, const Options& options,
+             bool hold_dropped = false);
   // Runs for about `steps` search steps, and returns true once every agent has been reported.
   bool Advance(std::int64_t steps, Report report);
   // Ends the round now. Running plans that are yet to be judged are kept, and the other agents who

@@ -166,6 +166,7 @@ class Reader {
     plan_.first_decisions = in_.Within(0, decisions);
     plan_.resumed_decisions = in_.Within(0, decisions);
     for (std::string_view name; !(name = in_.Text()).empty();) Write(name);
+    if (renumbered_) plan_.fingerprint = 0;  // It, and the plan's reads, go by the old numbers.
     return in_.IsSealed() ? std::optional(std::move(plan_)) : std::nullopt;
   }
 
@@ -221,6 +222,7 @@ class Reader {
       const auto found = numbers_.find(absl::string_view(id.data(), id.size()));
       number = found == numbers_.end() ? kNull : found->second;
     }
+    renumbered_ |= number != hint;
     Word before = 0;
     Word last = 0;
     const int end = std::min<int>(domain_.object_types[type.index].end,
@@ -305,6 +307,7 @@ class Reader {
   absl::flat_hash_map<std::string, Word>& numbers_;
   TokenReader in_;
   RunningPlan plan_;
+  bool renumbered_ = false;
 };
 
 }  // namespace

@@ -27,19 +27,34 @@ void Promises::Add(std::size_t agent, const RunningPlan& plan, Progress progress
         continue;
       }
     }
-    if (progress.Has(write.step)) continue;
-
-    const auto [position, is_new] = positions_.try_emplace(write.key(), entries_.size());
-    if (is_new) {
-      const Word real = search_->ReadWorld(write.word.data(), write.position());
-      entries_.push_back({write.key(), real, real});
-    }
-    Entry& entry = entries_[position->second];
-    by_agent_[agent].push_back({position->second, entry.promises.size()});
-    entry.promises.push_back({true, write.adds, write.before, write.after});
-    entry.only_adds &= write.adds;
-    Suppose(entry, write.Redo(domain, entry.supposed));
+    if (!progress.Has(write.step)) Count(agent, write);
   }
+}
+
+void Promises::Hold(std::size_t agent, const RunningPlan& plan, Progress progress) {
+  const Domain& domain = search_->domain();
+  for (Words rest = plan.writes; !rest.empty();) {
+    PlannedWrite write = PlannedWrite::Take(domain, rest);
+    const Variable& variable = domain.variables[write.variable()];
+    if (variable.scope == Scope::kWorld && variable.type.kind == Kind::kBool &&
+        !progress.Has(write.step)) {
+      write.after |= write.before;
+      if (write.after != 0) Count(agent, write);
+    }
+  }
+}
+
+void Promises::Count(std::size_t agent, const PlannedWrite& write) {
+  const auto [position, is_new] = positions_.try_emplace(write.key(), entries_.size());
+  if (is_new) {
+    const Word real = search_->ReadWorld(write.word.data(), write.position());
+    entries_.push_back({write.key(), real, real});
+  }
+  Entry& entry = entries_[position->second];
+  by_agent_[agent].push_back({position->second, entry.promises.size()});
+  entry.promises.push_back({true, write.adds, write.before, write.after});
+  entry.only_adds &= write.adds;
+  Suppose(entry, write.Redo(search_->domain(), entry.supposed));
 }
 
 void Promises::Withdraw(std::size_t agent) {

@@ -14,8 +14,10 @@ class Promises {
  public:
   void Begin(Search& search, std::size_t agent_count);
 
-  // Counts the plan's unfinished steps, after all that are counted already. The agent has none.
+  // Counts the plan's unfinished steps, after all that are counted already.
   void Add(std::size_t agent, const RunningPlan& plan, Progress progress);
+  // Counts only the bools that the plan has yet to set or to clear, all as set.
+  void Hold(std::size_t agent, const RunningPlan& plan, Progress progress);
   void Withdraw(std::size_t agent);
   // Gives the planner its real world back.
   void End();
@@ -40,6 +42,7 @@ class Promises {
   };
 
   static PlannedWrite AsWrite(const Entry& entry, const Promise& promise);
+  void Count(std::size_t agent, const PlannedWrite& write);
   void Suppose(Entry& entry, Word value);
 
   Search* search_ = nullptr;

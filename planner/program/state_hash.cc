@@ -11,6 +11,12 @@ constexpr Word kSeen = Word{1} << 32;
 
 Hash128 Change(Hash128 entry, Word from, Word to) { return entry.Then(to) - entry.Then(from); }
 
+// Cheaper than a hash of the slot, and enough for one that a value is then mixed into.
+Hash128 OfSlot(Word slot) {
+  const auto bits = static_cast<std::uint64_t>(slot);
+  return {bits * 0xa0761d6478bd642f, bits * 0xe7037ed1a0b428db};
+}
+
 }  // namespace
 
 Hash128 StateHash::Current(Machine& machine) {
@@ -35,7 +41,7 @@ Hash128 StateHash::Current(Machine& machine) {
       hash = hash + Change(Hash128{}.Then(~write.table).Then(key), write.old, write.value);
     } else if (slot < machine.layout->scalar_count ||
                (slot >= machine.layout->tables && slot < machine.heap_base)) {
-      hash = hash + Change(Hash128{}.Then(slot), undo.old, machine.memory[slot]);
+      hash = hash + Change(OfSlot(slot), undo.old, machine.memory[slot]);
     }
     undo.slot |= kSeen;
     after_[seen] = hash;
