@@ -131,19 +131,29 @@ void EncodeAnswer(Answer answer, v1::PlanReply& reply) {
   reply.set_cached(answer.cached);
   reply.set_search_steps(answer.search_steps);
   if (answer.explanation) EncodeExplanation(*answer.explanation, *reply.mutable_explanation());
+  if (!answer.token.empty()) reply.set_token(std::move(answer.token));
+  reply.set_reason(static_cast<v1::Reason>(answer.reason));
+  reply.set_continues(answer.continues);
+  reply.set_abort_steps(answer.abort_steps);
 }
 
 absl::StatusOr<Answer> DecodeAnswer(const v1::PlanReply& reply) {
   const auto unknown = [](const std::string& what) {
     return absl::InternalError("the reply has an unknown " + what + "; is the server newer?");
   };
-  const std::optional<Outcome> outcome = DecodeEnum(reply.outcome(), Outcome::kError);
+  const std::optional<Outcome> outcome = DecodeEnum(reply.outcome(), Outcome::kKept);
   if (!outcome) return unknown("outcome");
+  const std::optional<Reason> reason = DecodeReason(reply.reason());
+  if (!reason) return unknown("reason");
   Answer answer{.outcome = *outcome,
                 .tasks_left = {reply.tasks_left().begin(), reply.tasks_left().end()},
                 .cached = reply.cached(),
                 .search_steps = reply.search_steps(),
-                .message = reply.message()};
+                .message = reply.message(),
+                .reason = *reason,
+                .continues = reply.continues(),
+                .abort_steps = reply.abort_steps(),
+                .token = reply.token()};
   answer.steps.reserve(reply.steps_size());
   for (const v1::Step& message : reply.steps()) {
     std::optional<Step> step = DecodeStep(message);

@@ -13,7 +13,7 @@ namespace htn::wire {
 // Sets every field of an empty reply but `version`.
 void EncodeAnswer(Answer answer, v1::PlanReply& reply);
 
-// Fails on an outcome or a kind of argument that this release does not know.
+// Fails on an outcome, a reason or a kind of argument that this release does not know.
 absl::StatusOr<Answer> DecodeAnswer(const v1::PlanReply& reply);
 
 }  // namespace htn::wire

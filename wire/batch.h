@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,8 +50,11 @@ struct PackedBatch {
   PackedLists facts;
   PackedLists calls;
   PackedWords seeds;
+  std::optional<std::vector<Running>> running;  // On request, and then for every agent.
+  bool cooperative = false;
 
-  // Replaces `agents` by those from `begin` up to `end`, renumbered from 0.
+  // Replaces `agents` by those from `begin` up to `end`, renumbered from 0. It leaves out
+  // `running`.
   void Unpack(std::size_t begin, std::size_t end, Agents& agents) const;
 };
 

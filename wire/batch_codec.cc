@@ -8,87 +8,14 @@
 #include "absl/strings/str_cat.h"
 #include "htn/v1/batch.pb.h"
 #include "planner/language/text.h"
+#include "planner/live/progress.h"
+#include "planner/live/renumbering.h"
+#include "wire/arrays.h"
 #include "wire/enums.h"
 #include "wire/nodes.h"
 
 namespace htn::wire {
 namespace {
-
-void EncodeWords(Words words, v1::WordArray& array) {
-  array.set_width(Pack(words, *array.mutable_data()));
-}
-
-void EncodeLists(const WordLists& lists, std::size_t agent_count, v1::WordLists& message) {
-  std::vector<Word> sizes(agent_count);
-  for (std::size_t agent = 0; agent < agent_count; ++agent) sizes[agent] = std::ssize(lists[agent]);
-  EncodeWords(sizes, *message.mutable_sizes());
-  EncodeWords(lists.words, *message.mutable_words());
-}
-
-// Reads the arrays of one message. After a mistake it returns empty ones, and keeps the first.
-class ArrayReader {
- public:
-  explicit ArrayReader(std::size_t agent_count) : agent_count_(agent_count) {}
-
-  PackedWords Array(const v1::WordArray& array, const char* field, const char* part = "") {
-    const std::size_t width = array.width();
-    const std::size_t size = array.data().size();
-    if (size == 0) return {};
-    if (width != 1 && width != 2 && width != 4 && width != 8) {
-      Fail(field, part, ": the width is ", width, ", but must be 1, 2, 4 or 8");
-    } else if (size % width != 0) {
-      Fail(field, part, ": ", size, " bytes do not make whole words of width ", width);
-    }
-    return status_.ok() ? PackedWords{array.data(), static_cast<int>(width)} : PackedWords{};
-  }
-
-  // An array that is absent, or has `each` words for every agent.
-  PackedWords PerAgent(const v1::WordArray& array, std::size_t each, const char* field,
-                       const char* part = "") {
-    const PackedWords words = Array(array, field, part);
-    if (words.empty() || words.size() == agent_count_ * each) return words;
-    Fail(field, part, ": has ", words.size(), " words, but ", agent_count_, " agents with ", each,
-         " each need ", agent_count_ * each);
-    return {};
-  }
-
-  PackedLists Lists(const v1::WordLists& message, const char* field) {
-    std::vector<Word> sizes;
-    PerAgent(message.sizes(), 1, field, ".sizes").Unpack(sizes);
-    PackedLists lists{Array(message.words(), field, ".words"),
-                      std::vector<std::size_t>(sizes.size())};
-    const std::size_t total = lists.words.size();
-    std::size_t end = 0;
-    for (std::size_t agent = 0; agent < sizes.size(); ++agent) {
-      if (static_cast<std::size_t>(sizes[agent]) > total - end) {
-        Fail(field, ".sizes: agent ", agent, " has the size ", sizes[agent], ", but ", total - end,
-             " words are left");
-        return {};
-      }
-      lists.ends[agent] = end += sizes[agent];
-    }
-    if (end != total)
-      Fail(field, ": the sizes add up to ", end, ", but there are ", total, " words");
-    return lists;
-  }
-
-  void Lists(const v1::WordLists& message, const char* field, WordLists& lists) {
-    PackedLists packed = Lists(message, field);
-    packed.words.Unpack(lists.words);
-    lists.ends = std::move(packed.ends);
-  }
-
-  const absl::Status& status() const { return status_; }
-
- private:
-  template <typename... Parts>
-  void Fail(const Parts&... parts) {
-    status_.Update(absl::InvalidArgumentError(absl::StrCat(parts...)));
-  }
-
-  std::size_t agent_count_;
-  absl::Status status_;
-};
 
 absl::StatusOr<Objects> DecodeObjects(const Domain& domain, const v1::PlanBatchRequest& request) {
   Objects objects{{request.object_counts().begin(), request.object_counts().end()},
@@ -106,17 +33,6 @@ absl::StatusOr<Objects> DecodeObjects(const Domain& domain, const v1::PlanBatchR
                                                    " ids, but object_counts add up to ", total));
   }
   return objects;
-}
-
-absl::StatusOr<Objective> DecodeObjective(const std::string& name) {
-  if (name.empty()) return Objective::kFirst;
-  std::vector<std::string_view> known;
-  for (int number = 0; number <= static_cast<int>(Objective::kBestUtility); ++number) {
-    const auto objective = static_cast<Objective>(number);
-    if (name == known.emplace_back(ObjectiveName(objective))) return objective;
-  }
-  return absl::InvalidArgumentError(
-      Cat("objective: ", Cite(name), " is not an objective; the objectives are ", ListOf(known)));
 }
 
 // Reads `plan` as a problem file's would be read, among the objects that have ids.
@@ -139,7 +55,68 @@ absl::Status ReadPlan(const Domain& domain, const std::string& plan, Problem& sh
   return absl::OkStatus();
 }
 
+void EncodeRunningStates(const Agents& agents, v1::RunningStates& message) {
+  if (agents.running.empty()) return;
+  std::vector<Word> finished(agents.count);
+  std::vector<Word> next(agents.count);
+  std::vector<Word> early(agents.count);
+  std::vector<Word> repeat(agents.count);
+  for (std::size_t agent = 0; agent < agents.count; ++agent) {
+    std::string& token = *message.add_tokens();
+    if (agent >= agents.running.size()) continue;
+    const Running& running = agents.running[agent];
+    token = running.token;
+    finished[agent] = running.progress.finished;
+    next[agent] = static_cast<Word>(running.progress.next);
+    early[agent] = static_cast<Word>(running.progress.early);
+    repeat[agent] = running.repeat;
+  }
+  EncodeWords(finished, *message.mutable_finished());
+  EncodeWords(next, *message.mutable_next());
+  EncodeWords(early, *message.mutable_early());
+  EncodeWords(repeat, *message.mutable_repeat());
+}
+
+absl::StatusOr<std::vector<Running>> DecodeRunningStates(const v1::RunningStates& message,
+                                                         std::size_t count) {
+  const std::size_t tokens = message.tokens_size();
+  if (tokens != 0 && tokens != count) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("running.tokens: has ", tokens, " tokens for ", count, " agents"));
+  }
+  ArrayReader read(count);
+  const auto column = [&](const v1::WordArray& array, const char* part) {
+    std::vector<Word> words;
+    read.PerAgent(array, 1, "running", part).Unpack(words);
+    words.resize(count);
+    return words;
+  };
+  const std::vector<Word> finished = column(message.finished(), ".finished");
+  const std::vector<Word> next = column(message.next(), ".next");
+  const std::vector<Word> early = column(message.early(), ".early");
+  const std::vector<Word> repeat = column(message.repeat(), ".repeat");
+  if (!read.status().ok()) return read.status();
+  std::vector<Running> states(count);
+  for (std::size_t agent = 0; agent < count; ++agent) {
+    states[agent] = {.token = tokens == 0 ? "" : message.tokens(static_cast<int>(agent)),
+                     .progress = ProgressOf(finished[agent], next[agent], early[agent]),
+                     .repeat = repeat[agent] != 0};
+  }
+  return states;
+}
+
 }  // namespace
+
+absl::StatusOr<Objective> DecodeObjective(const std::string& name) {
+  if (name.empty()) return Objective::kFirst;
+  std::vector<std::string_view> known;
+  for (int number = 0; number <= static_cast<int>(Objective::kBestUtility); ++number) {
+    const auto objective = static_cast<Objective>(number);
+    if (name == known.emplace_back(ObjectiveName(objective))) return objective;
+  }
+  return absl::InvalidArgumentError(
+      Cat("objective: ", Cite(name), " is not an objective; the objectives are ", ListOf(known)));
+}
 
 void EncodeBatch(const Batch& batch, v1::PlanBatchRequest& request) {
   const Objects& objects = batch.shared.world.objects;
@@ -157,6 +134,10 @@ void EncodeBatch(const Batch& batch, v1::PlanBatchRequest& request) {
   std::vector<Word> seeds = agents.seeds;
   if (!seeds.empty()) seeds.resize(agents.count);
   EncodeWords(seeds, *request.mutable_seeds());
+
+  request.set_cooperative(batch.cooperative);
+  request.clear_running();
+  if (batch.running) EncodeRunningStates(agents, *request.mutable_running());
 
   request.clear_facts();
   request.clear_agent_calls();
@@ -182,11 +163,25 @@ absl::StatusOr<PackedBatch> DecodeBatch(const Domain& domain, const v1::PlanBatc
       .values = read.PerAgent(request.values(), domain.default_values.size(), "values"),
       .facts = read.Lists(request.facts(), "facts"),
       .calls = read.Lists(request.agent_calls(), "agent_calls"),
-      .seeds = read.PerAgent(request.seeds(), 1, "seeds")};
+      .seeds = read.PerAgent(request.seeds(), 1, "seeds"),
+      .cooperative = request.cooperative()};
   read.Array(request.world_facts(), "world_facts").Unpack(batch.shared.world.facts);
   read.Array(request.calls(), "calls").Unpack(batch.shared.calls);
   read.Array(request.goal(), "goal").Unpack(batch.shared.goal);
   if (!read.status().ok()) return read.status();
+
+  if (request.has_running()) {
+    const Objects& all = batch.shared.world.objects;
+    if (all.ids.empty() && std::ranges::any_of(all.counts, [](Word count) { return count > 0; })) {
+      return absl::InvalidArgumentError("object_ids: running plans need every object's id");
+    }
+    if (const auto numbers = NumberObjects(all); !numbers.ok()) {
+      return absl::InvalidArgumentError(absl::StrCat("object_ids: ", numbers.status().message()));
+    }
+    auto states = DecodeRunningStates(request.running(), batch.agent_count);
+    if (!states.ok()) return states.status();
+    batch.running = *std::move(states);
+  }
 
   const int ways =
       !request.plan().empty() + !batch.shared.calls.empty() + !batch.calls.ends.empty();
@@ -223,6 +218,10 @@ void EncodeResults(const BatchResults& results, Objective objective, v1::PlanBat
     out.set_text(message.text);
   }
   reply.set_search_steps(results.search_steps);
+  for (const Reason reason : results.reasons) *reply.mutable_reasons() += static_cast<char>(reason);
+  reply.mutable_continuing()->Assign(results.continuing.begin(), results.continuing.end());
+  reply.mutable_tokens()->Assign(results.tokens.begin(), results.tokens.end());
+  if (!results.aborts.empty()) EncodeWords(results.aborts, *reply.mutable_abort_steps());
 }
 
 absl::Status DecodeResults(const v1::PlanBatchReply& reply, std::size_t agent_count,
@@ -234,7 +233,7 @@ absl::Status DecodeResults(const v1::PlanBatchReply& reply, std::size_t agent_co
   }
   results.outcomes.resize(agent_count);
   for (std::size_t agent = 0; agent < agent_count; ++agent) {
-    const auto outcome = DecodeEnum(outcomes[agent], Outcome::kError);
+    const auto outcome = DecodeEnum(outcomes[agent], Outcome::kKept);
     if (!outcome) return absl::InternalError("the reply has an unknown outcome");
     results.outcomes[agent] = *outcome;
   }
@@ -243,6 +242,7 @@ absl::Status DecodeResults(const v1::PlanBatchReply& reply, std::size_t agent_co
   read.Lists(reply.tasks_left(), "tasks_left", results.tasks_left);
   read.Lists(reply.waits(), "waits", results.waits);
   read.Lists(reply.missing(), "missing", results.missing);
+  read.Array(reply.abort_steps(), "abort_steps").Unpack(results.aborts);
   if (!read.status().ok()) {
     return absl::InternalError(absl::StrCat("the reply is malformed: ", read.status().message()));
   }
@@ -253,6 +253,15 @@ absl::Status DecodeResults(const v1::PlanBatchReply& reply, std::size_t agent_co
     results.messages.push_back({message.agent(), message.text()});
   }
   results.search_steps = reply.search_steps();
+  results.continuing.assign(reply.continuing().begin(), reply.continuing().end());
+  results.tokens.assign(reply.tokens().begin(), reply.tokens().end());
+  results.reasons.clear();
+  for (const char number : reply.reasons()) {
+    const std::optional<Reason> reason = DecodeReason(number);
+    if (!reason) return absl::InternalError("the reply has an unknown reason");
+    results.reasons.push_back(*reason);
+  }
+  if (!results.reasons.empty()) results.reasons.resize(agent_count);
   return absl::OkStatus();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -15,6 +16,9 @@ class PlanBatchRequest;
 }  // namespace htn::v1
 
 namespace htn::wire {
+
+// The field `objective` of a request.
+absl::StatusOr<Objective> DecodeObjective(const std::string& name);
 
 // Sets every field but `domain`, `version`, `budget` and `no_cache`. `request` may be reused.
 void EncodeBatch(const Batch& batch, v1::PlanBatchRequest& request);

@@ -48,7 +48,7 @@ void BatchResults::Add(const Result& result) {
   }
 }
 
-void BatchResults::AddRunning(const Result& result, std::string_view token) {
+void BatchResults::AddRunning(const Result& result, std::string_view token, int abort_count) {
   reasons.push_back(result.reason);
   if (result.continues) continuing.push_back(size());
   if (!token.empty()) {
@@ -56,17 +56,20 @@ void BatchResults::AddRunning(const Result& result, std::string_view token) {
     tokens.emplace_back(token);
     text_bytes += token.size();
   }
+  if (abort_count > 0) {
+    aborts.resize(size());
+    aborts.push_back(abort_count);
+  }
   Add(result);
 }
 
+void BatchResults::Add(const BatchResults& other, std::size_t agent) {
+  if (other.reasons.empty()) return Add(other[agent]);
+  AddRunning(other[agent], other.token(agent), other.abort_steps(agent));
+}
+
 void BatchResults::Add(const BatchResults& later) {
-  for (std::size_t agent = 0; agent < later.size(); ++agent) {
-    if (later.reasons.empty()) {
-      Add(later[agent]);
-    } else {
-      AddRunning(later[agent], later.token(agent));
-    }
-  }
+  for (std::size_t agent = 0; agent < later.size(); ++agent) Add(later, agent);
   search_steps += later.search_steps;
 }
 

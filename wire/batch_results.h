@@ -33,6 +33,7 @@ struct BatchResults {
   std::vector<Reason> reasons;          // Empty, or one for each agent.
   std::vector<std::size_t> continuing;  // The agents whose new plan `continues`, ascending.
   std::vector<std::string> tokens;      // Agents past its end have none.
+  std::vector<Word> aborts;             // `RunningPlan::abort_steps`. Agents past its end have 0.
 
   std::size_t size() const { return outcomes.size(); }
 
@@ -48,13 +49,21 @@ struct BatchResults {
   std::string_view token(std::size_t agent) const {
     return agent < tokens.size() ? tokens[agent] : std::string_view();
   }
+  int abort_steps(std::size_t agent) const {
+    return agent < aborts.size() ? static_cast<int>(aborts[agent]) : 0;
+  }
 
   // Makes room for that many agents with short plans.
   void Reserve(std::size_t agents);
   // Copies the next agent's result.
   void Add(const Result& result);
   // Likewise, with what it says of a running plan. Use this for every agent, or for none.
-  void AddRunning(const Result& result, std::string_view token);
+  void AddRunning(const Result& result, std::string_view token) {
+    AddRunning(result, token, result.running == nullptr ? 0 : result.running->abort_steps);
+  }
+  void AddRunning(const Result& result, std::string_view token, int abort_count);
+  // Copies that of one of `other`'s agents, without its search steps.
+  void Add(const BatchResults& other, std::size_t agent);
   // Copies the results of the agents that follow.
   void Add(const BatchResults& later);
 };

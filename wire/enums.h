@@ -4,6 +4,8 @@
 
 #include <optional>
 
+#include "planner/search/request.h"
+
 namespace htn::wire {
 
 template <typename Wire, typename Enum>
@@ -16,6 +18,12 @@ template <typename Enum>
 constexpr std::optional<Enum> DecodeEnum(int number, Enum last) {
   if (number < 1 || number > EncodeEnum<int>(last)) return std::nullopt;
   return static_cast<Enum>(number - 1);
+}
+
+// Reasons have the same numbers on both sides, since having none is the unspecified value.
+constexpr std::optional<Reason> DecodeReason(int number) {
+  if (number < 0 || number > static_cast<int>(Reason::kDone)) return std::nullopt;
+  return static_cast<Reason>(number);
 }
 
 }  // namespace htn::wire

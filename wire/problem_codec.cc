@@ -13,6 +13,7 @@
 #include "htn/v1/plan.pb.h"
 #include "planner/language/literal.h"
 #include "planner/language/text.h"
+#include "planner/live/progress.h"
 #include "wire/nodes.h"
 
 namespace htn::wire {
@@ -202,6 +203,20 @@ absl::StatusOr<Node> DecodeProblem(const v1::PlanRequest& request) {
     if (!status.ok()) return Within(section.key, status);
   }
   return problem;
+}
+
+void EncodeRunning(const Running& running, v1::RunningState& message) {
+  message.set_token(running.token);
+  message.set_finished(running.progress.finished);
+  message.set_next(static_cast<v1::StepState>(running.progress.next));
+  message.set_early(running.progress.early);
+  message.set_repeat(running.repeat);
+}
+
+Running DecodeRunning(const v1::RunningState& message) {
+  return {message.token(),
+          ProgressOf(message.finished(), message.next(), static_cast<Word>(message.early())),
+          message.repeat()};
 }
 
 }  // namespace htn::wire

@@ -87,6 +87,7 @@ Answer MakeAnswer(const Domain& domain, const Objects& objects, Objective object
   if (result.outcome == Outcome::kFound && objective != Objective::kFirst) {
     answer.value = result.value;
   }
+  if (result.running != nullptr) answer.abort_steps = result.running->abort_steps;
   if (result.explanation != nullptr) answer.explanation = *result.explanation;
   return answer;
 }

@@ -48,7 +48,8 @@ struct Answer {
   // For a running plan; see `Result`.
   Reason reason = Reason::kNone;
   bool continues = false;
-  std::string token;  // Of a new plan, from `PlanTokens`. `MakeAnswer` leaves it empty.
+  int abort_steps = 0;  // The first steps are this many `on_abort` actions.
+  std::string token;    // Of a new plan, from `PlanTokens`. `MakeAnswer` leaves it empty.
 };
 
 Answer MakeAnswer(const Domain& domain, const Objects& objects, Objective objective,

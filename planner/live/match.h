@@ -22,6 +22,9 @@
 
 namespace htn {
 
+// What reading or writing one byte of a plan's token costs, in search steps.
+inline constexpr std::int64_t kTokenByteSteps = 4;
+
 struct MatchOptions {
   // Agents respect each other's plans, and have their turn in the order of their ids. They must all
   // use one domain.
@@ -55,8 +58,8 @@ class Match {
   // Looks at agents for about `steps` search steps, and returns true once the tick has ended. Each
   // agent is reported at most once a tick.
   bool Advance(std::int64_t steps, Report report);
-  // Ends the tick now. The search under way is out of budget, and the other agents wait for the
-  // next tick.
+  // Ends the tick now, and leaves the agents without an answer for the next. One that has had the
+  // whole tick to itself is out of budget. A cooperative round ends as `Cooperation::Stop` has it.
   void Stop(Report report);
 
   // Whether the next tick has agents to look at even if it brings no change.

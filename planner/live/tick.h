@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,7 +23,7 @@ using PlanNumber = Word;
 // The changes in one domain. Each domain of a match has its own objects and its own world.
 // They take effect in the order of the fields, and later entries win.
 struct Changes {
-  // A running plan from an earlier match, for an agent that this tick adds.
+  // Replaces an agent's running plan, as by one from an earlier match. An empty token leaves none.
   struct Restored {
     AgentId agent = 0;
     PlanNumber plan = 1;  // What progress will call it.
@@ -49,6 +50,7 @@ struct Changes {
   void Add(AgentId agent, std::uint64_t seed = 0) {
     added.insert(added.end(), {agent, static_cast<Word>(seed)});
   }
+  // A call with null as an argument is passed over, as is one whose object is removed later.
   void SetTasks(AgentId agent, Words calls, bool repeat = false) {
     Append(tasks, {agent, repeat, std::ssize(calls)}, calls);
   }
@@ -56,7 +58,8 @@ struct Changes {
   // Of any `state` variables, and of `sensed` ones, which last until the agent has its answer.
   void SetFacts(AgentId agent, Words some) { Append(facts, {agent, std::ssize(some)}, some); }
   void SetProgress(AgentId agent, PlanNumber plan, Progress made) {
-    progress.insert(progress.end(), {agent, plan, made.finished, static_cast<Word>(made.next)});
+    progress.insert(progress.end(), {agent, plan, made.finished, static_cast<Word>(made.next),
+                                     static_cast<Word>(made.early)});
   }
 
  private:
@@ -76,8 +79,8 @@ struct Tick {
 //   a new plan     `plan` is set. If the search failed, its steps are only `on_abort` actions.
 //   needs facts    the agent goes on as it is, and a later tick should supply `result.missing`
 //   done           `kKept` with `Reason::kDone`
-//   an error       `kError` without a plan: one of the agent's values or tasks is invalid
-//   all is well    `kKept` with `Reason::kStillRight`, only after needing facts or such an error
+//   trouble        an error or the budget, without a plan: the agent goes on as it is
+//   all is well    `kKept` with `Reason::kStillRight`, only after needing facts or such trouble
 struct Update {
   AgentId agent = 0;
   PlanNumber plan = 0;

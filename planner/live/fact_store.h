@@ -1,0 +1,58 @@
+// A list of facts with one for each entry, that can be changed in constant time.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "planner/language/domain.h"
+
+namespace htn {
+
+// The words in a fact of `variable`.
+inline std::size_t FactSize(const Variable& variable) {
+  return 1 + variable.keys.size() + variable.type.width();
+}
+
+// Calls `use` with the variable and the words of each fact. They must be well formed.
+template <typename Use>
+void ForEachFact(const Domain& domain, Words facts, Use use) {
+  while (!facts.empty()) {
+    const Variable& variable = domain.variables[facts.front()];
+    const std::size_t size = FactSize(variable);
+    use(variable, facts.first(size));
+    facts = facts.subspan(size);
+  }
+}
+
+class FactStore {
+ public:
+  // The domain must outlive this. All facts must be well formed.
+  explicit FactStore(const Domain& domain, Words facts = {});
+  FactStore(const FactStore&) = delete;
+  FactStore& operator=(const FactStore&) = delete;
+
+  Words facts() const { return facts_; }
+  // The value that the fact's entry has here, or null.
+  const Word* Find(Words fact) const;
+  void Set(Words fact);
+
+ private:
+  // Hashes and compares entries, given as a fact's place in `facts_` or as its words.
+  struct ByEntry {
+    using is_transparent = void;
+
+    Words Entry(std::size_t place) const { return Entry(Words(store->facts_).subspan(place)); }
+    Words Entry(Words fact) const;
+    std::size_t operator()(const auto& fact) const;
+    bool operator()(const auto& a, const auto& b) const;
+
+    const FactStore* store;
+  };
+
+  const Domain& domain_;
+  std::vector<Word> facts_;
+  absl::flat_hash_set<std::size_t, ByEntry, ByEntry> places_;
+};
+
+}  // namespace htn

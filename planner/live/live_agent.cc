@@ -1,0 +1,201 @@
+#include "planner/live/live_agent.h"
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "planner/language/name_table.h"
+#include "planner/live/lost_tasks.h"
+
+namespace htn {
+namespace {
+
+// What an answer that tells nothing of its reads may depend on.
+const ReadSet& Everything() {
+  static const ReadSet everything = [] {
+    ReadSet reads;
+    for (Word bit = 0; bit < ReadSet::kWords * 64; ++bit) reads.AddVariable(bit);
+    return reads;
+  }();
+  return everything;
+}
+
+Words FactsOf(const std::unique_ptr<FactStore>& store) { return store ? store->facts() : Words(); }
+
+}  // namespace
+
+const LiveAgent::Plan* LiveAgent::Find(PlanNumber number) const {
+  if (number == plan_.number) return &plan_;
+  return earlier_ && number == earlier_->number ? earlier_.get() : nullptr;
+}
+
+void LiveAgent::Carry(Stage& stage) {
+  for (Plan* plan : {&plan_, earlier_.get()}) {
+    if (plan == nullptr || plan->number == 0) continue;
+    std::string token;
+    stage_->tokens().Write(plan->running, token);
+    plan->running = stage.tokens().Read(token).value_or(
+        RunningPlan{.steps = std::vector<Word>(plan->running.step_count, kPause),
+                    .step_count = plan->running.step_count,
+                    .outdated = true});
+    plan->running.reads |= stage.object_tables();  // Their entries may have other numbers now.
+  }
+  stage_ = &stage;
+}
+
+void LiveAgent::Enter(Stage& stage, std::uint64_t seed) {
+  Carry(stage);
+  seed_ = seed;
+  values_ = stage.domain().default_values;
+  calls_.clear();
+  repeat_ = false;
+  tables_.reset();
+  sensed_.reset();
+}
+
+void LiveAgent::Renumber(Stage& stage) {
+  Carry(stage);
+  const Renumbering& renumber = *stage.renumbering();
+  renumber.Values(values_);
+  renumber.Calls(calls_);
+  TakeTasks(calls_);
+  for (std::unique_ptr<FactStore>* store : {&tables_, &sensed_}) {
+    if (!*store) continue;
+    *store = std::make_unique<FactStore>(stage.domain(), renumber.Facts((*store)->facts()));
+  }
+}
+
+void LiveAgent::Restore(Plan plan) {
+  plan_ = std::move(plan);
+  plan_.running.reads |= stage_->object_tables();
+  last_number_ = std::max(last_number_, plan_.number);
+  told_ = Told::kAllWell;
+  earlier_.reset();
+}
+
+bool LiveAgent::TakeTasks(Words calls) {
+  std::vector<Word> left = WithoutLostTasks(stage_->domain(), calls);
+  if (left.size() < calls.size()) {
+    DropLostTasks(stage_->domain(), calls, plan_.running);
+    if (earlier_) DropLostTasks(stage_->domain(), calls, earlier_->running);
+  }
+  return std::exchange(calls_, left) != left;
+}
+
+bool LiveAgent::SetTasks(Words calls, bool repeat) {
+  const bool other_calls = TakeTasks(calls);
+  return std::exchange(repeat_, repeat) != repeat || other_calls;
+}
+
+// An invalid value is looked at even if nothing reads it, so that the planner reports it at once.
+bool LiveAgent::SetValue(std::size_t at, Word value) {
+  if (std::exchange(values_[at], value) == value) return false;
+  const int variable = stage_->variable_at(at);
+  ReadSet change;
+  change.AddVariable(variable);
+  return Read(change) || !stage_->Allows(stage_->domain().variables[variable].type, value);
+}
+
+bool LiveAgent::SetValues(Words values) {
+  bool matters = false;
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (matters) {
+      values_[at] = values[at];
+    } else {
+      matters = SetValue(at, values[at]);
+    }
+  }
+  return matters;
+}
+
+bool LiveAgent::SetFacts(Words facts) {
+  const Domain& domain = stage_->domain();
+  bool matters = false;
+  ForEachFact(domain, facts, [&](const Variable& variable, Words fact) {
+    const Words value = fact.last(variable.type.width());
+    const bool sensed = variable.scope == Scope::kSensed;
+    if (!sensed && variable.keys.empty()) {
+      std::size_t at = domain.names->value_offsets[fact.front()];
+      for (const Word word : value) matters |= SetValue(at++, word);
+      return;
+    }
+    if (!sensed && !stage_->Differs(variable, fact, tables_.get())) return;
+    std::unique_ptr<FactStore>& store = sensed ? sensed_ : tables_;
+    if (!store) store = std::make_unique<FactStore>(domain);
+    store->Set(fact);
+    ReadSet change;
+    change.AddChange(fact.front(), fact.subspan(1, variable.keys.size()));
+    matters |= Read(change) || (sensed && needs_facts());
+    for (const Word word : value) matters |= !stage_->Allows(variable.type, word);
+  });
+  return matters;
+}
+
+bool LiveAgent::SetProgress(PlanNumber number, Progress progress) {
+  const bool declines = number != plan_.number;
+  if (declines) {
+    std::swap(plan_, *earlier_);
+    told_ = Told::kAllWell;
+  }
+  const Progress before = std::exchange(plan_.progress, progress);
+  return declines || before.finished != progress.finished || before.next != progress.next ||
+         before.early != progress.early;
+}
+
+Agent LiveAgent::Ask(std::vector<Word>& scratch) const {
+  Words facts = FactsOf(tables_);
+  if (sensed_) {
+    scratch.assign(facts.begin(), facts.end());
+    scratch.insert(scratch.end(), sensed_->facts().begin(), sensed_->facts().end());
+    facts = scratch;
+  }
+  return {.values = values_,
+          .facts = facts,
+          .calls = calls_,
+          .seed = seed_,
+          .running = plan_.get(),
+          .progress = plan_.progress,
+          .repeat = repeat_};
+}
+
+// The planner makes a stalled plan anew whenever it is asked, and likewise an empty one that
+// repeats.
+bool LiveAgent::Repeats(const Result& result) const {
+  const RunningPlan& fresh = *result.running;
+  const RunningPlan& old = plan_.running;
+  if (result.reason == Reason::kRepeated) {
+    return !fresh.stalled && fresh.steps.empty() && old.steps.empty() && fresh.tasks_left.empty();
+  }
+  return result.reason == Reason::kStalled && fresh.stalled &&
+         plan_.progress.next != Progress::Next::kFailed &&
+         fresh.step_count == old.step_count - plan_.progress.finished;
+}
+
+LiveAgent::News LiveAgent::Hear(const Result& result) {
+  const Outcome outcome = result.outcome;
+  const Told told = result.reason == Reason::kDone && outcome == Outcome::kKept ? Told::kDone
+                    : outcome == Outcome::kFound || outcome == Outcome::kKept   ? Told::kAllWell
+                    : outcome == Outcome::kNeedsFacts                           ? Told::kNeedsFacts
+                    : result.running == nullptr                                 ? Told::kTrouble
+                                                                                : Told::kStalled;
+  const std::size_t hash =
+      told < Told::kTrouble ? 0 : std::hash<std::string_view>()(result.message);
+  const bool same = told == told_ && hash == message_hash_ && told != Told::kNeedsFacts;
+  told_ = told;
+  message_hash_ = hash;
+
+  reads_ = done()                                    ? ReadSet()
+           : told == Told::kTrouble || !result.reads ? Everything()
+                                                     : *result.reads;
+  if (result.running == nullptr || (same && Repeats(result))) {
+    return same ? News::kNone : News::kOther;
+  }
+  earlier_ = std::make_unique<Plan>(std::move(plan_));
+  plan_ = {.number = ++last_number_,
+           .progress = {0, result.continues ? Progress::Next::kUnderWay : Progress::Next::kWaiting},
+           .running = *result.running};
+  return News::kPlan;
+}
+
+}  // namespace htn

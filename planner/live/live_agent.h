@@ -1,0 +1,84 @@
+// One agent of a match: its state, its running plan, and what it has been told.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "planner/live/fact_store.h"
+#include "planner/live/stage.h"
+#include "planner/live/tick.h"
+
+namespace htn {
+
+class LiveAgent {
+ public:
+  struct Plan {
+    const RunningPlan* get() const { return number == 0 ? nullptr : &running; }
+
+    PlanNumber number = 0;
+    Progress progress;
+    RunningPlan running;
+  };
+
+  enum class News : std::uint8_t { kNone, kPlan, kOther };
+
+  LiveAgent(AgentId id, Stage& stage) : id_(id), stage_(&stage) {}
+
+  AgentId id() const { return id_; }
+  Stage& stage() const { return *stage_; }
+  const Plan& plan() const { return plan_; }
+  // The running plan, or the one that the agent may still go back to; otherwise null.
+  const Plan* Find(PlanNumber number) const;
+  bool done() const { return told_ == Told::kDone; }
+  bool needs_facts() const { return told_ == Told::kNeedsFacts; }
+  bool Read(const ReadSet& changes) const { return reads_.Overlaps(changes); }
+
+  // Takes it to `stage`, if it is not there, with the default values and no tasks.
+  void Enter(Stage& stage, std::uint64_t seed);
+  // Takes it to the stage that replaces its own.
+  void Renumber(Stage& stage);
+  void Restore(Plan plan);
+  // These take checked words, and return whether the agent must be looked at.
+  bool SetTasks(Words calls, bool repeat);
+  bool SetValues(Words values);
+  bool SetFacts(Words facts);
+  bool SetProgress(PlanNumber number, Progress progress);
+
+  void ForgetEarlierPlan() { earlier_.reset(); }
+  void ForgetSensed() { sensed_.reset(); }
+  bool has_sensed() const { return sensed_ != nullptr; }
+
+  // The request for the planner. It points into this agent and `scratch`.
+  Agent Ask(std::vector<Word>& scratch) const;
+  // Takes in the planner's answer to that, and says what in it is news.
+  News Hear(const Result& result);
+
+  bool due = false;  // It is on its match's list of agents to look at.
+
+ private:
+  enum class Told : std::uint8_t { kAllWell, kDone, kNeedsFacts, kTrouble, kStalled };
+
+  void Carry(Stage& stage);
+  bool TakeTasks(Words calls);
+  bool SetValue(std::size_t at, Word value);
+  bool Repeats(const Result& result) const;
+
+  Told told_ = Told::kAllWell;
+  bool repeat_ = false;
+  const AgentId id_;
+  Stage* stage_;
+  std::uint64_t seed_ = 0;
+  std::size_t message_hash_ = 0;  // Of the last answer.
+  PlanNumber last_number_ = 0;
+  ReadSet reads_;  // Of the last answer.
+  std::vector<Word> values_;
+  std::vector<Word> calls_;
+  std::unique_ptr<FactStore> tables_;  // Null while empty.
+  std::unique_ptr<FactStore> sensed_;  // Likewise.
+  std::unique_ptr<Plan> earlier_;      // Until the next tick accepts `plan_`.
+  Plan plan_;
+};
+
+}  // namespace htn

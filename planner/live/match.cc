@@ -1,0 +1,239 @@
+// A tick is checked whole, and then applied; each change that an agent's answers have read puts it
+// on a list. Only a change of the world or of the objects goes through all the agents.
+#include "planner/live/match.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "planner/live/cooperation.h"
+#include "planner/live/progress.h"
+#include "planner/live/tick_check.h"
+
+namespace htn {
+namespace {
+
+// What an agent costs besides its search, in search steps.
+constexpr std::int64_t kAgentSteps = 100;
+
+}  // namespace
+
+class Match::State {
+ public:
+  explicit State(const MatchOptions& options)
+      : options_(options),
+        search_{.objective = options.objective, .budget = options.budget, .running = true} {}
+
+  absl::Status Start(const Tick& tick) {
+    absl::StatusOr<CheckedTick> checked = CheckTick(tick, cast_, options_);
+    if (!checked.ok()) return checked.status();
+    effort_ = {};
+    Remove(tick.removed);
+    for (std::size_t i = 0; i < tick.changes.size(); ++i) {
+      if (checked->stages[i]) Replace(tick.changes[i].domain, std::move(checked->stages[i]));
+    }
+    for (const Changes& changes : tick.changes) Apply(changes, *checked);
+    for (LiveAgent* agent : offered_) agent->ForgetEarlierPlan();
+    offered_.clear();
+    if (options_.cooperative && unsettled()) BeginRound();
+    return absl::OkStatus();
+  }
+
+  bool Advance(std::int64_t steps, Report report) {
+    if (!round_.empty()) {
+      if (!cooperation_.Advance(steps, InRound{*this, report})) return false;
+    }
+    while (round_.empty() && next_ < due_.size()) {
+      if (steps <= 0) return false;
+      LiveAgent& agent = *due_[next_];
+      Planner& planner = agent.stage().planner();
+      if (!searching_) planner.Start(agent.Ask(scratch_), search_);
+      searching_ = !planner.Advance(steps);
+      if (searching_) return false;
+      Conclude(*due_[next_++], planner.result(), report);
+      steps -= kAgentSteps + planner.result().search_steps + kTokenByteSteps * std::ssize(token_);
+    }
+    End();
+    return true;
+  }
+
+  void Stop(Report report) {
+    if (!round_.empty()) {
+      cooperation_.Stop(InRound{*this, report});
+      round_due_ = true;
+    } else if (std::exchange(searching_, false) && next_ == 0) {
+      Planner& planner = due_.front()->stage().planner();
+      planner.Stop();
+      Conclude(*due_[next_++], planner.result(), report);
+    }
+    End();
+  }
+
+  bool unsettled() const { return !due_.empty() || round_due_; }
+  const Effort& effort() const { return effort_; }
+  std::size_t agent_count() const { return cast_.agents.size(); }
+
+ private:
+  struct InRound {
+    void operator()(std::size_t position, const Result& result) const {
+      state.Conclude(*state.due_[position], result, report);
+    }
+
+    State& state;
+    Report report;
+  };
+
+  void Mark(LiveAgent& agent) {
+    if (!std::exchange(agent.due, true)) due_.push_back(&agent);
+  }
+
+  void SortDue(std::size_t first) {
+    std::ranges::sort(due_.begin() + first, due_.end(), {}, &LiveAgent::id);
+  }
+
+  // In the order of their ids, so that the hash table's own never shows.
+  template <typename Affects>
+  void MarkAll(Affects affects) {
+    const std::size_t first = due_.size();
+    for (const auto& [id, agent] : cast_.agents) {
+      if (affects(*agent)) Mark(*agent);
+    }
+    SortDue(first);
+  }
+
+  void Remove(const std::vector<AgentId>& ids) {
+    if (ids.empty()) return;
+    std::vector<std::unique_ptr<LiveAgent>> gone;
+    for (const AgentId id : ids) gone.push_back(std::move(cast_.agents.extract(id).mapped()));
+    for (std::vector<LiveAgent*>* list : {&due_, &offered_, &supplied_}) {
+      std::erase_if(*list, [&](LiveAgent* agent) { return !cast_.agents.contains(agent->id()); });
+    }
+    round_due_ = options_.cooperative;  // Others may be waiting for what they had reserved.
+  }
+
+  // No read set tells who loops over a type, so all of the domain's agents are looked at.
+  void Replace(const std::string& domain, std::unique_ptr<Stage> fresh) {
+    std::unique_ptr<Stage>& stage = cast_.stages[domain];
+    MarkAll([&](LiveAgent& agent) {
+      if (&agent.stage() != stage.get()) return false;
+      agent.Renumber(*fresh);
+      return true;
+    });
+    stage = std::move(fresh);
+  }
+
+  void Apply(const Changes& changes, CheckedTick& checked) {
+    Stage& stage = *cast_.stages.at(changes.domain);
+    const auto each = [&](Words list, RecordForm form, auto matters) {
+      ForEachRecord(list, form, [&](AgentId id, Words rest) {
+        LiveAgent& agent = *cast_.agents.at(id);
+        if (matters(agent, rest)) Mark(agent);
+      });
+    };
+    ForEachRecord(changes.added, kAddedForm, [&](AgentId id, Words seed) {
+      std::unique_ptr<LiveAgent>& agent = cast_.agents[id];
+      if (!agent) agent = std::make_unique<LiveAgent>(id, stage);
+      agent->Enter(stage, seed.front());
+      Mark(*agent);
+    });
+    for (const Changes::Restored& restored : changes.restored) {
+      auto plan = checked.restored.extract(restored.agent);
+      LiveAgent& agent = *cast_.agents.at(restored.agent);
+      if (plan) agent.Restore(std::move(plan.mapped()));
+      Mark(agent);
+    }
+    each(changes.tasks, kTasksForm, [](LiveAgent& agent, Words rest) {
+      return agent.SetTasks(rest.subspan(2), rest[0] != 0);
+    });
+    each(changes.values, ValuesForm(stage.domain()),
+         [](LiveAgent& agent, Words values) { return agent.SetValues(values); });
+    each(changes.facts, kFactsForm, [&](LiveAgent& agent, Words rest) {
+      const bool had_sensed = agent.has_sensed();
+      const bool matters = agent.SetFacts(rest.subspan(1));
+      if (!had_sensed && agent.has_sensed()) supplied_.push_back(&agent);
+      return matters;
+    });
+    each(changes.progress, kProgressForm, [](LiveAgent& agent, Words rest) {
+      return agent.SetProgress(rest[0], ProgressOf(rest[1], rest[2], rest[3]));
+    });
+    if (const std::optional<ReadSet> changed = stage.ChangeWorld(changes.world)) {
+      MarkAll([&](LiveAgent& agent) { return &agent.stage() == &stage && agent.Read(*changed); });
+    }
+  }
+
+  void BeginRound() {
+    round_due_ = false;
+    MarkAll([](LiveAgent& agent) { return !agent.done(); });
+    if (due_.empty()) return;
+    SortDue(0);
+    round_facts_.resize(due_.size());
+    for (LiveAgent* agent : due_) round_.push_back(agent->Ask(round_facts_[round_.size()]));
+    next_ = due_.size();
+    cooperation_.Start(due_.front()->stage().planner(), round_, search_);
+  }
+
+  void Conclude(LiveAgent& agent, const Result& result, Report report) {
+    ++effort_.looked_at;
+    ++effort_.outcomes[static_cast<int>(result.outcome)];
+    effort_.search_steps += result.search_steps;
+    agent.due = false;
+    token_.clear();
+    const LiveAgent::News news = agent.Hear(result);
+    if (news == LiveAgent::News::kNone) return;
+    if (news == LiveAgent::News::kOther) return report({agent.id(), 0, result});
+
+    offered_.push_back(&agent);
+    round_due_ = options_.cooperative;
+    // A plan without steps is finished at once, and no report of progress will say so.
+    if (result.outcome == Outcome::kFound && result.steps.empty()) finished_.push_back(&agent);
+    if (options_.tokens) agent.stage().tokens().Write(agent.plan().running, token_);
+    report({agent.id(), agent.plan().number, result, token_});
+  }
+
+  void End() {
+    // Cooperative agents have their answers together, or they would ask for facts by turns for
+    // ever.
+    const bool waiting = options_.cooperative && std::ranges::any_of(due_, &LiveAgent::needs_facts);
+    due_.erase(due_.begin(), due_.begin() + std::exchange(next_, 0));
+    std::erase_if(supplied_, [&](LiveAgent* agent) {
+      if (waiting || agent->due || agent->needs_facts()) return false;
+      agent->ForgetSensed();
+      return true;
+    });
+    for (LiveAgent* agent : finished_) Mark(*agent);
+    finished_.clear();
+    round_.clear();
+  }
+
+  const MatchOptions options_;
+  const Options search_;
+  Cast cast_;
+  Effort effort_;
+
+  std::vector<LiveAgent*> due_;  // To be looked at, from `next_`.
+  std::size_t next_ = 0;
+  bool searching_ = false;            // The planner is in the middle of agent `next_`.
+  std::vector<LiveAgent*> offered_;   // Given a new plan in this tick.
+  std::vector<LiveAgent*> finished_;  // Given one without steps.
+  std::vector<LiveAgent*> supplied_;  // They hold sensed values.
+  std::vector<Word> scratch_;
+  std::string token_;
+
+  bool round_due_ = false;    // What the cooperative agents have reserved may have changed.
+  std::vector<Agent> round_;  // For each of `due_`, while a round is under way.
+  std::vector<std::vector<Word>> round_facts_;
+  Cooperation cooperation_;
+};
+
+Match::Match(const MatchOptions& options) : state_(std::make_unique<State>(options)) {}
+Match::~Match() = default;
+
+absl::Status Match::Start(const Tick& tick) { return state_->Start(tick); }
+bool Match::Advance(std::int64_t steps, Report report) { return state_->Advance(steps, report); }
+void Match::Stop(Report report) { state_->Stop(report); }
+bool Match::unsettled() const { return state_->unsettled(); }
+const Match::Effort& Match::effort() const { return state_->effort(); }
+std::size_t Match::agent_count() const { return state_->agent_count(); }
+
+}  // namespace htn
