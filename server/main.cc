@@ -48,6 +48,11 @@ void AddFlags(CLI::App& app, ServerOptions& options) {
       ->check(from(1, kHuge));
   app.add_option("--max-batch", options.plan_limits.batch_agents, "The most agents in a batch")
       ->check(from(1));
+  app.add_option("--max-streams", options.plan_limits.streams, "The most open streams")
+      ->check(from(1));
+  app.add_option("--max-stream-agents", options.plan_limits.stream_agents,
+                 "The most agents in a stream")
+      ->check(from(1));
   app.add_option("--max-domains", options.registry_limits.domains, "The most domains")
       ->check(from(1));
   app.add_option("--max-versions", options.registry_limits.versions,

@@ -5,6 +5,7 @@
 #include "planner/cache/plan_cache.h"
 #include "server/handlers/domain_handlers.h"
 #include "server/handlers/plan_handlers.h"
+#include "server/handlers/stream_handlers.h"
 #include "server/metrics/metrics.h"
 #include "server/scheduling/planner_pool.h"
 #include "server/scheduling/thread_pool.h"
@@ -47,7 +48,8 @@ struct Server::Parts {
         }),
         domains(registry, registry_pool),
         plans(registry, {search_pool, planners}, cache.get(), metrics, options.plan_limits),
-        transport(domains, plans, metrics) {}
+        streams(registry, {search_pool, planners}, metrics, options.plan_limits),
+        transport(domains, plans, streams, metrics) {}
 
   Registry registry;
   std::unique_ptr<PlanCache> cache;
@@ -58,6 +60,7 @@ struct Server::Parts {
   Metrics metrics;
   DomainHandlers domains;
   PlanHandlers plans;
+  StreamHandlers streams;
   GrpcTransport transport;
 };
 

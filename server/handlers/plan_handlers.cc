@@ -22,6 +22,28 @@ constexpr std::size_t kMaxNamedWords = 2'000'000;
 // Far beyond any search, and far below what overflows the clock.
 constexpr double kMaxTimeLimitSeconds = 1e9;
 
+absl::StatusOr<Problem> ReadRequest(const Domain& domain, const v1::PlanRequest& request) {
+  const absl::StatusOr<Node> node = wire::DecodeProblem(request);
+  if (!node.ok()) return node.status();
+  return ReadProblem(domain, *node);
+}
+
+absl::Status WriteReply(const Domain& domain, const Problem& problem, const Result& result,
+                        v1::PlanReply& reply) {
+  if (result.steps.size() + result.tasks_left.size() + result.missing.size() > kMaxNamedWords) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the answer has more than ", kMaxNamedWords,
+                     " steps and arguments, the limit for Plan; PlanBatch carries more"));
+  }
+  const Objects& objects = problem.world.objects;
+  Answer answer = MakeAnswer(domain, objects, problem.objective, result);
+  answer.token = TokenOf(PlanTokens(domain, reply.version(), objects), result);
+  wire::EncodeAnswer(std::move(answer), reply);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
 absl::Status ReadBudget(const v1::Budget& asked, const Budget& most, Clock::time_point arrival,
                         Order& order) {
   const double seconds = asked.time_limit_seconds();
@@ -49,25 +71,6 @@ absl::Status ReadBudget(const v1::Budget& asked, const Budget& most, Clock::time
   return absl::OkStatus();
 }
 
-absl::StatusOr<Problem> ReadRequest(const Domain& domain, const v1::PlanRequest& request) {
-  const absl::StatusOr<Node> node = wire::DecodeProblem(request);
-  if (!node.ok()) return node.status();
-  return ReadProblem(domain, *node);
-}
-
-absl::Status WriteReply(const Domain& domain, const Problem& problem, const Result& result,
-                        v1::PlanReply& reply) {
-  if (result.steps.size() + result.tasks_left.size() + result.missing.size() > kMaxNamedWords) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the answer has more than ", kMaxNamedWords,
-                     " steps and arguments, the limit for Plan; PlanBatch carries more"));
-  }
-  wire::EncodeAnswer(MakeAnswer(domain, problem.world.objects, problem.objective, result), reply);
-  return absl::OkStatus();
-}
-
-}  // namespace
-
 template <typename Request, typename Reply>
 absl::StatusOr<Order> PlanHandlers::Admit(const Request& request, Reply& reply,
                                           const Call& call) const {
@@ -84,6 +87,10 @@ absl::StatusOr<Order> PlanHandlers::Admit(const Request& request, Reply& reply,
   Order order{.program = (*version)->program,
               .options = {.cache = request.no_cache() ? nullptr : cache_},
               .caller = &call};
+  if (request.has_running()) {
+    order.options.running = true;
+    order.version = (*version)->id;
+  }
   absl::Status status = ReadBudget(request.budget(), limits_.budget, call.arrival(), order);
   if (!status.ok()) return status;
   return order;
@@ -96,14 +103,19 @@ void PlanHandlers::Plan(const v1::PlanRequest& request, v1::PlanReply& reply, Ca
   const Domain& domain = DomainOf(*order->program);
   absl::StatusOr<Problem> read = ReadRequest(domain, request);
   if (!read.ok()) return call->Finish(read.status());
+  PlanTokens tokens(domain, reply.version(), read->world.objects);
+  absl::StatusOr<LentPlan> lent = LentPlan::Read(tokens, wire::DecodeRunning(request.running()));
+  if (!lent.ok()) return call->Finish(lent.status());
 
-  SchedulePlan(scheduler_, *std::move(order), *std::move(read),
-               [this, &domain, &reply, call = std::move(call)](
-                   const Problem& problem, const absl::StatusOr<Result>& result) {
-                 if (!result.ok()) return call->Finish(result.status());
-                 metrics_.RecordPlan(result->outcome, result->search_steps);
-                 call->Finish(WriteReply(domain, problem, *result, reply));
-               });
+  SchedulePlan(
+      scheduler_, *std::move(order), *std::move(read),
+      [this, &domain, &reply, call = std::move(call)](const Problem& problem,
+                                                      const absl::StatusOr<Result>& result) {
+        if (!result.ok()) return call->Finish(result.status());
+        metrics_.RecordPlan(result->outcome, result->search_steps);
+        call->Finish(WriteReply(domain, problem, *result, reply));
+      },
+      *std::move(lent));
 }
 
 void PlanHandlers::PlanBatch(const v1::PlanBatchRequest& request, v1::PlanBatchReply& reply,

@@ -12,6 +12,10 @@
 
 namespace htn::server {
 
+// Sets the order's budget, and its time limit counting from `arrival`.
+absl::Status ReadBudget(const v1::Budget& asked, const Budget& most, Clock::time_point arrival,
+                        Order& order);
+
 class PlanHandlers {
  public:
   // What the arguments refer to must outlive this. A null `cache` plans without one.

@@ -2,6 +2,7 @@
 
 #include <prometheus/counter.h>
 #include <prometheus/exposer.h>
+#include <prometheus/gauge.h>
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 
@@ -19,11 +20,12 @@ namespace {
 
 using absl::StatusCode;
 
-constexpr std::array kRpcNames = {"RegisterDomain", "CheckDomain",  "GetDomain", "ListDomains",
-                                  "RollBackDomain", "DeleteDomain", "Plan",      "PlanBatch"};
-static_assert(kRpcNames.size() == static_cast<int>(Rpc::kPlanBatch) + 1);
+constexpr std::array kRpcNames = {"RegisterDomain", "CheckDomain",    "GetDomain",
+                                  "ListDomains",    "RollBackDomain", "DeleteDomain",
+                                  "Plan",           "PlanBatch",      "PlanStream"};
+static_assert(kRpcNames.size() == static_cast<int>(Rpc::kPlanStream) + 1);
 
-constexpr std::size_t kOutcomeCount = static_cast<int>(Outcome::kError) + 1;
+constexpr std::size_t kOutcomeCount = static_cast<int>(Outcome::kKept) + 1;
 
 // The last stands for any other.
 constexpr std::array kCodes = {StatusCode::kOk,
@@ -77,7 +79,24 @@ struct Metrics::Series {
   std::array<prometheus::Counter*, kOutcomeCount> plans{};
   prometheus::Counter* search_steps = nullptr;
   prometheus::Histogram* batch_agents = nullptr;
+  prometheus::Gauge* streams = nullptr;
+  prometheus::Gauge* stream_agents = nullptr;
+  prometheus::Counter* ticks = nullptr;
+  prometheus::Counter* refused_ticks = nullptr;
+  prometheus::Counter* looked_at = nullptr;
+  prometheus::Histogram* tick_durations = nullptr;
   std::unique_ptr<prometheus::Exposer> exposer;
+
+  void AddPlans(const std::array<std::size_t, kOutcomeCount>& counts, std::int64_t steps) const {
+    for (std::size_t outcome = 0; outcome < counts.size(); ++outcome) {
+      if (counts[outcome] > 0) plans[outcome]->Increment(static_cast<double>(counts[outcome]));
+    }
+    search_steps->Increment(static_cast<double>(steps));
+  }
+
+  prometheus::Gauge* Gauge(const char* name, const char* help) const {
+    return &prometheus::BuildGauge().Name(name).Help(help).Register(*registry).Add({});
+  }
 
   auto& Counters(const char* name, const char* help) const {
     return prometheus::BuildCounter().Name(name).Help(help).Register(*registry);
@@ -105,7 +124,8 @@ Metrics::Metrics(std::function<Readings()> read) : series_(std::make_unique<Seri
     }
   }
 
-  auto& plans = series.Counters("htn_plans_total", "Agents answered, alone or in a batch.");
+  auto& plans =
+      series.Counters("htn_plans_total", "Agents answered, alone, in a batch or in a stream.");
   for (std::size_t outcome = 0; outcome < kOutcomeCount; ++outcome) {
     series.plans[outcome] =
         &plans.Add({{"outcome", std::string(OutcomeName(static_cast<Outcome>(outcome)))}});
@@ -114,6 +134,18 @@ Metrics::Metrics(std::function<Readings()> read) : series_(std::make_unique<Seri
       &series.Counters("htn_search_steps_total", "Search steps of the agents answered.").Add({});
   series.batch_agents = &series.Histograms("htn_batch_agents", "Agents in each batch answered.")
                              .Add({}, Buckets{1, 10, 100, 1e3, 1e4, 1e5, 1e6});
+
+  series.streams = series.Gauge("htn_streams", "Open streams.");
+  series.stream_agents = series.Gauge("htn_stream_agents", "Agents in the open streams.");
+  auto& ticks = series.Counters("htn_stream_ticks_total", "Ticks that got a reply.");
+  series.ticks = &ticks.Add({{"result", "answered"}});
+  series.refused_ticks = &ticks.Add({{"result", "refused"}});
+  series.looked_at =
+      &series.Counters("htn_stream_looked_at_total", "Agents that ticks looked at.").Add({});
+  series.tick_durations =
+      &series
+           .Histograms("htn_stream_tick_duration_seconds", "Time from a parsed tick to its answer.")
+           .Add({}, seconds);
 }
 
 Metrics::~Metrics() = default;
@@ -145,12 +177,22 @@ void Metrics::RecordPlan(Outcome outcome, std::int64_t search_steps) {
 void Metrics::RecordBatch(std::span<const Outcome> outcomes, std::int64_t search_steps) {
   std::array<std::size_t, kOutcomeCount> counts{};
   for (const Outcome outcome : outcomes) ++counts[static_cast<int>(outcome)];
-  for (std::size_t outcome = 0; outcome < counts.size(); ++outcome) {
-    if (counts[outcome] > 0)
-      series_->plans[outcome]->Increment(static_cast<double>(counts[outcome]));
-  }
-  series_->search_steps->Increment(static_cast<double>(search_steps));
+  series_->AddPlans(counts, search_steps);
   series_->batch_agents->Observe(static_cast<double>(outcomes.size()));
+}
+
+void Metrics::RecordTick(const Match::Effort& effort, std::chrono::duration<double> duration) {
+  series_->AddPlans(effort.outcomes, effort.search_steps);
+  series_->ticks->Increment();
+  series_->looked_at->Increment(static_cast<double>(effort.looked_at));
+  series_->tick_durations->Observe(duration.count());
+}
+
+void Metrics::RecordRefusedTick() { series_->refused_ticks->Increment(); }
+
+void Metrics::AddStreams(int streams, std::int64_t agents) {
+  series_->streams->Increment(streams);
+  series_->stream_agents->Increment(static_cast<double>(agents));
 }
 
 }  // namespace htn::server

@@ -14,6 +14,7 @@
 
 #include "absl/status/statusor.h"
 #include "planner/cache/plan_cache.h"
+#include "planner/live/match.h"
 #include "planner/search/request.h"
 
 namespace htn::server {
@@ -27,6 +28,7 @@ enum class Rpc : std::uint8_t {
   kDeleteDomain,
   kPlan,
   kPlanBatch,
+  kPlanStream,
 };
 
 class Metrics {
@@ -47,6 +49,10 @@ class Metrics {
   void RecordRequest(Rpc rpc, absl::StatusCode code, std::chrono::duration<double> duration);
   void RecordPlan(Outcome outcome, std::int64_t search_steps);
   void RecordBatch(std::span<const Outcome> outcomes, std::int64_t search_steps);
+  void RecordTick(const Match::Effort& effort, std::chrono::duration<double> duration);
+  void RecordRefusedTick();
+  // Changes the numbers of open streams and of their agents.
+  void AddStreams(int streams, std::int64_t agents);
 
  private:
   struct Series;

@@ -8,9 +8,11 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "server/scheduling/cooperative_job.h"
+#include "server/scheduling/lent_plan.h"
 
 namespace htn::server {
 namespace {
@@ -46,10 +48,7 @@ class Gathering {
   // Whether a part should go on, now that its results have grown by `bytes`.
   absl::Status Check(std::size_t bytes) {
     const std::lock_guard lock(mutex_);
-    if ((bytes_ += bytes) > max_bytes_) {
-      return absl::ResourceExhaustedError(absl::StrCat(
-          "the reply would pass the limit of ", max_bytes_, " bytes; send fewer agents at a time"));
-    }
+    if (absl::Status size = CheckReplySize(bytes_ += bytes, max_bytes_); !size.ok()) return size;
     return status_.ok() ? order.caller->Interruption() : status_;
   }
 
@@ -83,6 +82,8 @@ class Part final : public Job {
   Part(std::shared_ptr<Gathering> shared, std::size_t begin, std::size_t end)
       : shared_(std::move(shared)),
         planner_(shared_->scheduler.planners),
+        tokens_(DomainOf(*shared_->order.program), shared_->order.version,
+                shared_->batch.shared.world.objects),
         begin_(begin),
         end_(end),
         block_begin_(begin) {
@@ -144,33 +145,63 @@ class Part final : public Job {
         }
         const Agent agent = AgentOf(batch.shared, block_, index - block_begin_);
         cost += std::ssize(agent.values) + std::ssize(agent.facts);
-        planner.Start(agent, options);
+        if (!batch.running) {
+          planner.Start(agent, options);
+        } else if (!StartRunning(agent, (*batch.running)[index], steps)) {
+          continue;
+        }
       }
-      searching_ = !planner.Advance(steps);
+      searching_ = !planner.Advance(std::max<std::int64_t>(steps, 1));
       if (searching_) break;
       const Result& result = planner.result();
-      results_.Add(result);
+      cost += Add(result);
       steps -= cost + (result.cached ? std::ssize(result.steps) : result.search_steps);
     }
     last_slice_agents_ = index - first;
     ++slices_;
   }
 
+  // Charges `steps` for the token. If that or the progress is bad, the agent has its error instead.
+  bool StartRunning(const Agent& agent, const wire::Running& running, std::int64_t& steps) {
+    steps -= kAgentSteps + kTokenByteSteps * std::ssize(running.token);
+    absl::StatusOr<LentPlan> lent = LentPlan::Read(tokens_, running);
+    if (!lent.ok()) {
+      const std::string message(lent.status().message());
+      Add({.outcome = Outcome::kError, .message = message});
+      return false;
+    }
+    lent_ = *std::move(lent);
+    planner_->Start(lent_.GiveTo(agent), shared_->options);
+    return true;
+  }
+
+  // Returns what writing its token cost, in search steps.
+  std::int64_t Add(const Result& result) {
+    if (!shared_->batch.running) {
+      results_.Add(result);
+      return 0;
+    }
+    const std::string token = TokenOf(tokens_, result);
+    results_.AddRunning(result, token);
+    return kTokenByteSteps * std::ssize(token);
+  }
+
   // The search under way keeps its best plan so far.
   void GiveUp() {
     if (searching_) {
       planner_->Stop();
-      results_.Add(planner_->result());
+      Add(planner_->result());
     }
     while (next() < end_) {
-      results_.Add(
-          Result{.outcome = Outcome::kBudgetExhausted, .message = "the time limit passed"});
+      Add(Result{.outcome = Outcome::kBudgetExhausted, .message = "the time limit passed"});
     }
   }
 
   // First, so that the planner is back in its pool before the result goes out.
   const std::shared_ptr<Gathering> shared_;
   PlannerPool::Lease planner_;
+  PlanTokens tokens_;
+  LentPlan lent_;  // To agent `next()`.
   const std::size_t begin_;
   std::size_t end_;
   wire::Agents block_;
@@ -186,6 +217,10 @@ class Part final : public Job {
 
 void ScheduleBatch(const Scheduler& scheduler, Order order, wire::PackedBatch batch,
                    std::size_t max_bytes, BatchDone done) {
+  if (batch.cooperative) {
+    return ScheduleCooperativeBatch(scheduler, std::move(order), std::move(batch), max_bytes,
+                                    std::move(done));
+  }
   const std::size_t count = batch.agent_count;
   scheduler.Run(std::make_unique<Part>(
       std::make_shared<Gathering>(scheduler, std::move(order), std::move(batch), max_bytes,

@@ -7,6 +7,8 @@
 
 namespace htn::server {
 
+inline absl::Status ShuttingDown() { return absl::UnavailableError("the server is shutting down"); }
+
 // A job ends once: `Advance` returns true, or `Abandon` is called. It moves between threads, but
 // only one runs it at a time.
 class Job {

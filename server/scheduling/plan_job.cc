@@ -8,10 +8,11 @@ namespace {
 
 class PlanJob final : public Job {
  public:
-  PlanJob(const Scheduler& scheduler, Order order, Problem problem, PlanDone done)
+  PlanJob(const Scheduler& scheduler, Order order, Problem problem, PlanDone done, LentPlan lent)
       : slice_steps_(scheduler.slice_steps),
         order_(std::move(order)),
         problem_(std::move(problem)),
+        lent_(std::move(lent)),
         done_(std::move(done)),
         planner_(scheduler.planners) {}
 
@@ -23,7 +24,7 @@ class PlanJob final : public Job {
       Abandon(status);
       return true;
     }
-    if (first) planner_->Start(AgentOf(problem_), order_.OptionsFor(problem_));
+    if (first) planner_->Start(lent_.GiveTo(AgentOf(problem_)), order_.OptionsFor(problem_));
     if (!first && order_.OutOfTime()) {
       planner_->Stop();
     } else if (!planner_->Advance(slice_steps_)) {
@@ -39,6 +40,7 @@ class PlanJob final : public Job {
   const std::int64_t slice_steps_;
   const Order order_;
   const Problem problem_;
+  const LentPlan lent_;
   PlanDone done_;
   PlannerPool::Lease planner_;
   bool started_ = false;
@@ -46,9 +48,10 @@ class PlanJob final : public Job {
 
 }  // namespace
 
-void SchedulePlan(const Scheduler& scheduler, Order order, Problem problem, PlanDone done) {
-  scheduler.Run(
-      std::make_unique<PlanJob>(scheduler, std::move(order), std::move(problem), std::move(done)));
+void SchedulePlan(const Scheduler& scheduler, Order order, Problem problem, PlanDone done,
+                  LentPlan lent) {
+  scheduler.Run(std::make_unique<PlanJob>(scheduler, std::move(order), std::move(problem),
+                                          std::move(done), std::move(lent)));
 }
 
 }  // namespace htn::server

@@ -4,6 +4,7 @@
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
 #include "planner/language/problem.h"
+#include "server/scheduling/lent_plan.h"
 #include "server/scheduling/scheduler.h"
 
 namespace htn::server {
@@ -12,7 +13,9 @@ namespace htn::server {
 using PlanDone = absl::AnyInvocable<void(const Problem&, const absl::StatusOr<Result>&)>;
 
 // Calls `done` once, before returning or later on another thread. It gets a status if the world is
-// invalid, the caller has gone, or the executor abandoned the job.
-void SchedulePlan(const Scheduler& scheduler, Order order, Problem problem, PlanDone done);
+// invalid, the caller has gone, or the executor abandoned the job. `lent` counts with
+// `Options::running`.
+void SchedulePlan(const Scheduler& scheduler, Order order, Problem problem, PlanDone done,
+                  LentPlan lent = {});
 
 }  // namespace htn::server

@@ -3,11 +3,14 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
 #include "planner/compiler/compiler.h"
 #include "planner/search/request.h"
 #include "server/scheduling/executor.h"
@@ -19,6 +22,12 @@ using Clock = std::chrono::steady_clock;
 
 // About a millisecond at most, and many times what it costs to pass a job to another thread.
 inline constexpr std::int64_t kSliceSteps = 100'000;
+
+inline absl::Status CheckReplySize(std::size_t bytes, std::size_t max_bytes) {
+  if (bytes <= max_bytes) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrCat("the reply would pass the limit of ", max_bytes,
+                                                   " bytes; send fewer agents at a time"));
+}
 
 // Both parts must outlive every job.
 struct Scheduler {
@@ -47,6 +56,7 @@ struct Order {
   Options options;                 // The job fills in the objective and the goal.
   const Caller* caller = nullptr;  // Must live until the job has given its result.
   Clock::time_point time_limit = Clock::time_point::max();  // Ends it as budget exhausted.
+  std::string version;  // Of the program. Only running plans need it, for their tokens.
 
   Options OptionsFor(const Problem& problem) const {
     Options filled = options;

@@ -6,11 +6,6 @@
 #include "absl/strings/str_cat.h"
 
 namespace htn::server {
-namespace {
-
-absl::Status ShuttingDown() { return absl::UnavailableError("the server is shutting down"); }
-
-}  // namespace
 
 ThreadPool::ThreadPool(int threads, int capacity) : thread_count_(threads), capacity_(capacity) {
   threads_.reserve(threads);

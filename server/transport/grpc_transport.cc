@@ -8,8 +8,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "htn/v1/service.grpc.pb.h"
-#include "server/handlers/error_text.h"
 #include "server/transport/arena_allocator.h"
+#include "server/transport/grpc_status.h"
+#include "server/transport/stream_reactor.h"
 #include "wire/endpoint.h"
 
 namespace htn::server {
@@ -20,6 +21,8 @@ using Reactor = grpc::ServerUnaryReactor;
 
 // gRPC's default, one in five minutes, cuts off game clients that ping to keep a connection open.
 constexpr int kMinPingIntervalMs = 5000;
+// By default, a stream whose client has vanished would keep its match for two hours.
+constexpr int kKeepaliveMs = 60'000;
 // Without a deadline, one open health watch would hold a shutdown for ever.
 constexpr std::chrono::milliseconds kFlushTime(500);
 
@@ -30,19 +33,10 @@ class GrpcCall final : public Call {
   GrpcCall(Metrics& metrics, Rpc rpc, Context& context, Reactor& reactor)
       : Call(metrics, rpc), context_(context), reactor_(reactor) {}
 
-  absl::Status Interruption() const override {
-    if (std::chrono::system_clock::now() >= context_.deadline()) {
-      return absl::DeadlineExceededError("the deadline passed");
-    }
-    return context_.IsCancelled() ? absl::CancelledError("the call was cancelled")
-                                  : absl::OkStatus();
-  }
+  absl::Status Interruption() const override { return InterruptionOf(context_); }
 
  private:
-  void Send(const absl::Status& status) override {
-    reactor_.Finish({static_cast<grpc::StatusCode>(status.code()),
-                     FitMessage({status.message().data(), status.message().size()})});
-  }
+  void Send(const absl::Status& status) override { reactor_.Finish(ToGrpc(status)); }
 
   Context& context_;
   Reactor& reactor_;
@@ -52,8 +46,8 @@ class GrpcCall final : public Call {
 
 class GrpcTransport::Service final : public v1::PlanService::CallbackService {
  public:
-  Service(DomainHandlers& domains, PlanHandlers& plans, Metrics& metrics)
-      : domains_(domains), plans_(plans), metrics_(metrics) {
+  Service(DomainHandlers& domains, PlanHandlers& plans, StreamHandlers& streams, Metrics& metrics)
+      : domains_(domains), plans_(plans), streams_(streams), metrics_(metrics) {
     SetMessageAllocatorFor_Plan(&plan_allocator_);
   }
 
@@ -98,6 +92,12 @@ class GrpcTransport::Service final : public v1::PlanService::CallbackService {
     return Serve(Rpc::kPlanBatch, plans_, &PlanHandlers::PlanBatch, context, request, reply);
   }
 
+  StreamReactor* PlanStream(Context* context) override {
+    return new StreamReactor(streams_, metrics_, *context, open_streams_);
+  }
+
+  void EndStreams() { open_streams_.EndAll(); }
+
  private:
   template <typename Handlers, typename Request, typename Reply>
   Reactor* Serve(Rpc rpc, Handlers& handlers,
@@ -111,12 +111,15 @@ class GrpcTransport::Service final : public v1::PlanService::CallbackService {
 
   DomainHandlers& domains_;
   PlanHandlers& plans_;
+  StreamHandlers& streams_;
+  StreamReactor::Set open_streams_;
   Metrics& metrics_;
   ArenaAllocator<v1::PlanRequest, v1::PlanReply> plan_allocator_;
 };
 
-GrpcTransport::GrpcTransport(DomainHandlers& domains, PlanHandlers& plans, Metrics& metrics)
-    : service_(std::make_unique<Service>(domains, plans, metrics)) {}
+GrpcTransport::GrpcTransport(DomainHandlers& domains, PlanHandlers& plans, StreamHandlers& streams,
+                             Metrics& metrics)
+    : service_(std::make_unique<Service>(domains, plans, streams, metrics)) {}
 
 GrpcTransport::~GrpcTransport() { Close(); }
 
@@ -132,6 +135,7 @@ absl::StatusOr<int> GrpcTransport::Listen(const std::string& address) {
   builder.SetMaxSendMessageSize(wire::kMaxMessageBytes);
   // By default a second server would share the port in silence, and take some of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                              kMinPingIntervalMs);
@@ -150,6 +154,7 @@ void GrpcTransport::ReportUnhealthy() {
 }
 
 void GrpcTransport::Close() {
+  service_->EndStreams();
   if (server_) server_->Shutdown(std::chrono::system_clock::now() + kFlushTime);
   server_.reset();
 }

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "server/handlers/domain_handlers.h"
 #include "server/handlers/plan_handlers.h"
+#include "server/handlers/stream_handlers.h"
 #include "server/metrics/metrics.h"
 
 namespace grpc {
@@ -18,7 +19,8 @@ namespace htn::server {
 class GrpcTransport {
  public:
   // The arguments must outlive this.
-  GrpcTransport(DomainHandlers& domains, PlanHandlers& plans, Metrics& metrics);
+  GrpcTransport(DomainHandlers& domains, PlanHandlers& plans, StreamHandlers& streams,
+                Metrics& metrics);
   ~GrpcTransport();
 
   // Starts serving at HOST:PORT. Returns the port, which matters if it was 0.
@@ -26,7 +28,8 @@ class GrpcTransport {
 
   // Health checks answer NOT_SERVING from now on.
   void ReportUnhealthy();
-  // Gives replies a moment to leave, cancels whatever is still open, and waits for its handlers.
+  // Ends the streams, gives replies a moment to leave, cancels whatever is still open, and waits
+  // for its handlers.
   void Close();
 
  private:

@@ -1,0 +1,80 @@
+#include "server/scheduling/tick_job.h"
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <utility>
+
+namespace htn::server {
+namespace {
+
+class TickJob final : public Job {
+ public:
+  TickJob(const Scheduler& scheduler, Order order, Match& match, Tick tick, std::size_t max_bytes,
+          TickDone done)
+      : slice_steps_(scheduler.slice_steps),
+        order_(std::move(order)),
+        match_(match),
+        tick_(std::move(tick)),
+        max_bytes_(max_bytes),
+        done_(std::move(done)) {}
+
+  bool Advance() override {
+    const bool first = !std::exchange(started_, true);
+    absl::Status status =
+        first ? match_.Start(std::exchange(tick_, {})) : order_.caller->Interruption();
+    if (first && absl::IsInvalidArgument(status)) {
+      done_(wire::TickReply{.error = std::string(status.message())});
+      return true;
+    }
+    if (first && absl::IsResourceExhausted(status)) {
+      status = {status.code(), absl::StrCat(status.message(), "; raise --max-stream-agents")};
+    }
+    if (status.ok()) status = CheckReplySize(reply_.results.least_bytes(), max_bytes_);
+    if (!status.ok()) {
+      Abandon(status);
+      return true;
+    }
+    const auto report = [this](const Update& update) { reply_.Add(update); };
+    if (!first && order_.OutOfTime()) {
+      match_.Stop(report);
+    } else if (!match_.Advance(slice_steps_, report)) {
+      return false;
+    }
+    reply_.unsettled = match_.unsettled();
+    reply_.looked_at = match_.effort().looked_at;
+    reply_.results.search_steps = match_.effort().search_steps;
+    done_(std::move(reply_));
+    return true;
+  }
+
+  void Abandon(const absl::Status& reason) override { done_(reason); }
+
+ private:
+  const std::int64_t slice_steps_;
+  const Order order_;
+  Match& match_;
+  Tick tick_;
+  const std::size_t max_bytes_;
+  TickDone done_;
+  wire::TickReply reply_;
+  bool started_ = false;
+};
+
+// Renumbering a whole match, or reading many tokens, is one step that outlasts a slice.
+bool StartsSlowly(const Changes& changes) {
+  return changes.objects.has_value() || !changes.restored.empty();
+}
+
+}  // namespace
+
+void ScheduleTick(const Scheduler& scheduler, Order order, Match& match, Tick tick,
+                  std::size_t max_bytes, TickDone done) {
+  const bool slow = std::ranges::any_of(tick.changes, StartsSlowly);
+  auto job = std::make_unique<TickJob>(scheduler, std::move(order), match, std::move(tick),
+                                       max_bytes, std::move(done));
+  if (slow) return scheduler.executor.Submit(std::move(job));
+  scheduler.Run(std::move(job));
+}
+
+}  // namespace htn::server

@@ -1,0 +1,23 @@
+// One tick of a match, in slices.
+#pragma once
+
+#include <cstddef>
+
+#include "absl/functional/any_invocable.h"
+#include "absl/status/statusor.h"
+#include "planner/live/match.h"
+#include "server/scheduling/scheduler.h"
+#include "wire/tick_reply.h"
+
+namespace htn::server {
+
+using TickDone = absl::AnyInvocable<void(const absl::StatusOr<wire::TickReply>&)>;
+
+// Calls `done` once, before returning or later on another thread, and does not touch `match` after
+// that. Of `order` it takes the caller and the time limit. A malformed tick gets a reply that says
+// so. `done` gets a status, and the match is of no further use, if it refused the tick otherwise,
+// the caller has gone, the executor abandoned the job, or the reply came to more than `max_bytes`.
+void ScheduleTick(const Scheduler& scheduler, Order order, Match& match, Tick tick,
+                  std::size_t max_bytes, TickDone done);
+
+}  // namespace htn::server
