@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "planner/program/agenda.h"
 #include "planner/program/frame.h"
@@ -10,6 +11,7 @@
 namespace htn {
 namespace {
 
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kTie = 1e-9;
 constexpr double kSameChance = 1e-13;  // Relative: what multiplying in another order changes.
 constexpr std::int64_t kStepsPerVisit = 24;
@@ -41,6 +43,8 @@ void Optimizer::Begin(Objective objective, bool has_rewards) {
   points_ = pass_ = 0;
   limit_ = rise_ = 0;
   is_open_.clear();
+  settled_.clear();
+  narrowest_loss_ = kInfinity;
 }
 
 void Optimizer::BeginPass(Machine& machine) {
@@ -99,7 +103,7 @@ bool Optimizer::Visit(Machine& machine) {
   const double effort = Read(machine, Control::kEffort);
   const bool is_cut = pass_ > 0 && effort > limit_;
   if (is_cut) point.pass = -1;  // It sets the standard for its node, though it is not explored.
-  if (!Admit(nodes_[node], point)) return false;
+  if (IsOutOfReach(node, point) || !Admit(nodes_[node], point)) return false;
   is_open_.push_back(is_cut);
   if (is_cut) {
     KeepPathOpen(machine);
@@ -115,20 +119,40 @@ bool Optimizer::Visit(Machine& machine) {
   return true;
 }
 
+std::pair<Optimizer::Point*, Optimizer::Point*> Optimizer::Around(Hull& hull, double chance) {
+  const double slack = chance * kSameChance;
+  Point* const right = std::find_if(
+      hull.begin(), hull.end(), [&](const Point& point) { return point.chance >= chance - slack; });
+  if (right != hull.end() && right->chance <= chance + slack) return {right, right};
+  if (right == hull.end() || right == hull.begin()) return {};
+  return {right - 1, right};
+}
+
+// In the settling pass: whether the prefix is too much worse than the best to tie in the end.
+bool Optimizer::IsOutOfReach(Hash128 node, const Point& point) {
+  if (settled_.empty()) return false;
+  const auto found = settled_.find(node);
+  if (found == settled_.end()) return false;
+  const auto [left, right] = Around(found->second, point.chance);
+  return left != nullptr && ValueBetween(*left, *right, point.chance) - point.value >
+                                2 * kTie * std::abs(answer_value());
+}
+
 // Returns false if the point is worse than the hull, or ties with points that this pass has
 // explored to the end: those come earlier in plan order.
 bool Optimizer::Admit(Hull& hull, const Point& point) {
-  const double slack = point.chance * kSameChance;
-  auto at = std::find_if(hull.begin(), hull.end(),
-                         [&](const Point& other) { return other.chance >= point.chance - slack; });
-  const bool same_chance = at != hull.end() && at->chance <= point.chance + slack;
-  if (same_chance || (at != hull.end() && at != hull.begin())) {
-    const Point& left = same_chance ? *at : at[-1];
-    const double rival = ValueBetween(left, *at, point.chance);
+  const auto [left, right] = Around(hull, point.chance);
+  Point* at = right;
+  const bool same_chance = left != nullptr && left == at;
+  if (left != nullptr) {
+    const double rival = ValueBetween(*left, *at, point.chance);
+    if (IsBetter(rival, point.value) || IsBetter(point.value, rival)) {
+      narrowest_loss_ = std::min(narrowest_loss_, std::abs(rival - point.value));
+    }
     if (IsBetter(rival, point.value)) return false;
     if (!IsBetter(point.value, rival)) {
-      if (IsOnPath(left, point.position) || IsOnPath(*at, point.position)) return true;
-      if (left.pass == pass_ && at->pass == pass_) return false;
+      if (IsOnPath(*left, point.position) || IsOnPath(*at, point.position)) return true;
+      if (left->pass == pass_ && at->pass == pass_) return false;
       if (same_chance && !is_open_[at->visit]) return false;
       tally_.repeats += at->pass >= 0;
     } else if (at->pass == pass_ && point.pass == pass_) {
@@ -140,7 +164,8 @@ bool Optimizer::Admit(Hull& hull, const Point& point) {
   if (same_chance) {
     *at = point;
   } else {
-    at = hull.insert(at, point);
+    const auto is_above = [&](const Point& other) { return other.chance > point.chance; };
+    at = hull.insert(std::find_if(hull.begin(), hull.end(), is_above), point);
   }
   const auto is_under = [](auto middle) {
     return middle->value < ValueBetween(middle[-1], middle[1], middle->chance);
@@ -182,8 +207,9 @@ bool Optimizer::NeedsAnotherPass() {
     points_ = 0;
     return has_answer();
   }
-  if (!tally_.least_cut_effort) return false;
-  if (value_only_falls_ && !WouldAccept(tally_.best_cut_value)) return false;
+  if (!tally_.least_cut_effort || (value_only_falls_ && !WouldAccept(tally_.best_cut_value))) {
+    return NeedsSettling();
+  }
 
   // Too small a rise wastes the pass on repeats, and too large a one reaches nodes out of order.
   const std::int64_t fresh = tally_.visits - tally_.repeats;
@@ -197,6 +223,17 @@ bool Optimizer::NeedsAnotherPass() {
   return true;
 }
 
+// Chances multiply, so under `likeliest` a prefix that does not tie leads to no plan that does.
+bool Optimizer::NeedsSettling() {
+  if (!settled_.empty() || objective_ == Objective::kLikeliest ||
+      narrowest_loss_ > 2 * kTie * std::abs(answer_value())) {
+    return false;
+  }
+  settled_.swap(nodes_);
+  limit_ = kInfinity;
+  return true;
+}
+
 double Optimizer::answer_value() const {
   const double value = answer_ ? answer_->value : 0;
   return objective_ == Objective::kCheapest ? 0 - value : value;
@@ -207,8 +244,8 @@ bool Optimizer::Beats(double value) const {
 }
 
 std::int64_t Optimizer::bytes() const {
-  return 2 * nodes_.size() * sizeof(std::pair<Hash128, Hull>) + points_ * sizeof(Point) +
-         is_open_.size() / 8;
+  return 2 * (nodes_.size() + settled_.size()) * sizeof(std::pair<Hash128, Hull>) +
+         points_ * sizeof(Point) + is_open_.size() / 8;
 }
 
 }  // namespace htn

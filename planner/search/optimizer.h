@@ -11,10 +11,14 @@
 // ends at U + P * F, where F, the value of what follows, is the node's own and may be negative. So
 // a greater chance is not always better, and the prefixes that count are those on the upper convex
 // hull of the node's (P, U) points.
+//
+// A prefix that is worse by little, next to the final total, may still lead to a plan that ties and
+// comes earlier. If one was dropped, a last pass settles the tie.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -60,15 +64,21 @@ class Optimizer final : public Listener {
 
   void Account(double cost, double chance, double reward, Machine& machine) const;
   bool Visit(Machine& machine);
+  // The points that `chance` lies between, or twice the one that has it; null if outside them all.
+  static std::pair<Point*, Point*> Around(Hull& hull, double chance);
+  bool IsOutOfReach(Hash128 node, const Point& point);
   bool Admit(Hull& hull, const Point& point);
   bool IsOnPath(const Point& point, int path_length) const;
   void KeepPathOpen(const Machine& machine);
+  bool NeedsSettling();
   bool WouldAccept(double value) const;
 
   Objective objective_ = Objective::kCheapest;
   bool value_only_falls_ = true;
   std::optional<Answer> answer_;
   absl::flat_hash_map<Hash128, Hull> nodes_;
+  absl::flat_hash_map<Hash128, Hull> settled_;  // In the settling pass, the nodes of the others.
+  double narrowest_loss_ = 0;                   // By which a prefix was dropped for being worse.
   std::int64_t points_ = 0;
   std::vector<std::int64_t> path_;  // The visits under way; `Control::kVisits` says how many.
   std::vector<bool> is_open_;       // By visit: it led to the limit or to a plan.

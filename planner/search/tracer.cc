@@ -40,6 +40,7 @@ void Tracer::BeginPass(Machine& machine) {
   trace_.pass_start = trace_.records.size();
   kept_ = trace_.records.size() + kAlwaysKept;
   notes_.clear();
+  last_narrowing_ = nullptr;
 }
 
 bool Tracer::Hear(const Event& event, Machine& machine) {

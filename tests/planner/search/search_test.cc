@@ -253,6 +253,16 @@ TEST(Cheapest, ReturnsItsBestWhenTheBudgetEnds) {
   EXPECT_THAT(answer.steps.back().text, "drive(t899)");
 }
 
+TEST(Cheapest, TakesTheEarlierOfTotalsThatTieOnlyInTheEnd) {
+  const auto program =
+      ProgramFrom(R"(actions: {dear: {cost: 1e12}, slow: {cost: 3}, fast: {}, toll: {cost: 1e10}}
+tasks:
+  start: [{method: a, do: dear}, {method: b, do: slow}, {method: c, do: fast}]
+  finish: [{method: d, do: toll}]
+)");
+  EXPECT_EQ(StepsOf(Solve(program, "{plan: 'start, finish', objective: cheapest}")), "slow, toll");
+}
+
 TEST(BestUtility, PrefersALowerChanceWhereWhatFollowsOnlyCosts) {
   const auto program = ProgramFrom(R"(actions: {sure: {}, risky: {chance: 0.5}, toil: {cost: 10}}
 tasks:
