@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from htnd_process import running_htnd
+from htnd_process import htnd_process, running_htnd
 
 BENCH = Path(__file__).resolve().parent
 WORKLOADS = BENCH / "workloads"
@@ -39,6 +39,9 @@ ROWS = (
     Row("soldier-grpc", "soldier", "soldier", 131072, ("-", "(17)", "-"), 8.5, batch=1000),
 )
 
+LIVE = "soldier-live"
+LIVE_AGENTS = 10000
+
 HEADINGS = ("workload", "ns", "H (ns)", "in H", "target", "met", "derplanner", "Fluid HTN", "SHOP3")
 
 
@@ -46,12 +49,12 @@ def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def generate(row: Row, seed: int | None, folder: Path) -> Path:
-    problems = folder / f"{row.workload}.jsonl"
+def generate(workload: str, count: int, seed: int | None, folder: Path) -> Path:
+    problems = folder / f"{workload}-{count}.jsonl"
     if not problems.exists():
-        numbers = [row.count] if seed is None else [row.count, seed]
+        numbers = [count] if seed is None else [count, seed]
         problems.write_text(output_of(
-            sys.executable, WORKLOADS / "generate.py", row.workload, *map(str, numbers)))
+            sys.executable, WORKLOADS / "generate.py", workload, *map(str, numbers)))
     return problems
 
 
@@ -73,13 +76,29 @@ def print_cells(cells: Sequence[str]) -> None:
     print(f"{cells[0]:<13}" + "".join(f"{cell:>11}" for cell in cells[1:]), flush=True)
 
 
+def print_live(problems: Path, programs: Path) -> None:
+    with htnd_process(programs) as (address, process):
+        report = json.loads(output_of(programs / "bench-live", WORKLOADS / "soldier.htn.yaml",
+                                      problems, address, str(process)))
+    print(f"\n{LIVE}: of {report['agents']:,} agents, {report['changed']} change one variable "
+          f"each tick, and {report['new_plans']} get a new plan")
+    print_cells(("round trip", "us", "of batch", "target", "met"))
+    for name, key in (("batch", "batch_us"), ("running batch", "running_batch_us"),
+                      ("stream", "stream_us"), ("runner", "runner_us")):
+        share = report[key] / report["batch_us"]
+        verdict = ("0.25", "yes" if share <= 0.25 else "no") if name == "stream" else ()
+        print_cells((name, f"{report[key]:,.0f}", f"{share:.2f}", *verdict))
+    memory = report["bytes_per_agent"]
+    print_cells(("bytes/agent", f"{memory:,.0f}", "", "2,048", "yes" if memory < 2048 else "no"))
+
+
 def main() -> None:
-    names = [row.name for row in ROWS]
+    names = [row.name for row in ROWS] + [LIVE]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"only these of: {', '.join(names)}")
     parser.add_argument("--seed", type=int, help="for the problems; each workload has a default")
     parser.add_argument("--bin", type=Path, default=BENCH.parent / "build" / "bin",
-                        help="the folder that holds htn and htnd")
+                        help="the folder that holds htn, htnd and bench-live")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(names):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
@@ -93,12 +112,14 @@ def main() -> None:
         for row in ROWS:
             if arguments.rows and row.name not in arguments.rows:
                 continue
-            problems = generate(row, arguments.seed, folder)
+            problems = generate(row.workload, row.count, arguments.seed, folder)
             unit = float(output_of(yardstick))
             time = nanoseconds_per_plan(row, problems, arguments.bin)
             print_cells((row.name, f"{time:,.1f}", f"{unit:.1f}", f"{time / unit:,.1f}",
                          f"{row.target:,g}", "yes" if time / unit <= row.target else "no",
                          *row.peers))
+        if not arguments.rows or LIVE in arguments.rows:
+            print_live(generate("soldier", LIVE_AGENTS, arguments.seed, folder), arguments.bin)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,11 @@
 #include "client/batch.h"
 
-#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "client/lookup.h"
 #include "planner/language/names.h"
 #include "planner/language/spelling.h"
-#include "planner/language/text.h"
 #include "wire/nodes.h"
 
 namespace htn::client {
@@ -17,12 +16,6 @@ Node EntryOf(const Node& map, std::string_view key) {
     if (map.items[i].text == key) return map.items[i + 1];
   }
   return {};
-}
-
-// The kind that `KindOf` gives for a type's C++ counterpart.
-Kind ValueKind(Type type) {
-  if (type.is_float()) return Kind::kFloat;
-  return type.kind == Kind::kEnum ? Kind::kObject : type.kind;
 }
 
 bool IsValue(const Variable& variable) {
@@ -39,7 +32,7 @@ std::string ScriptText(const Node& node, const Problem& problem) {
   return text;
 }
 
-Batch::Batch(const RemoteDomain& domain, const Node& problem) {
+Batch::Batch(const RemoteDomain& domain, const Node& problem, const BatchOptions& options) {
   absl::StatusOr<Problem> read = ReadProblem(*domain.domain, problem);
   status_ = read.status();
   first_ = read.ok() ? *std::move(read) : Problem{.values = domain.domain->default_values};
@@ -48,6 +41,8 @@ Batch::Batch(const RemoteDomain& domain, const Node& problem) {
     symbols_[id] = {++number};
   }
   data_.shared = first_;
+  data_.running = options.running;
+  data_.cooperative = options.cooperative;
   data_.plan = ScriptText(problem, first_);
 
   BatchContext context{domain.domain, domain.version, first_.world.objects, first_.objective};
@@ -58,30 +53,21 @@ Batch::Batch(const RemoteDomain& domain, const Node& problem) {
 }
 
 Symbol Batch::FindMember(std::string_view enum_name, std::string_view member) {
-  const std::optional<Type> type = FindType(domain(), enum_name);
-  if (!type || type->kind != Kind::kEnum) {
-    FailUnknown("enum", enum_name, DidYouMean(enum_name, NamesOf(domain().enums)));
-    return {};
-  }
-  if (const std::optional<Word> word = htn::FindMember(domain(), type->index, member)) {
-    return {*word};
-  }
-  const EnumType& declaration = domain().enums[type->index];
-  FailUnknown(declaration.name, member, DidYouMean(member, declaration.members));
-  return {};
+  const absl::StatusOr<Member> found = LookUpMember(domain(), enum_name, member);
+  status_.Update(found.status());
+  return {found.ok() ? found->position : 0};
 }
 
 Symbol Batch::FindObject(const std::string& id) {
   if (const auto found = symbols_.find(id); found != symbols_.end()) return found->second;
-  FailUnknown("object", id, DidYouMean(id, context_->objects.ids));
+  status_.Update(UnknownName("object", id, DidYouMean(id, context_->objects.ids)));
   return {};
 }
 
 int Batch::FindAction(std::string_view name) {
-  const std::optional<int> callee = FindCallee(domain(), name);
-  if (callee && domain().is_action(*callee)) return *callee;
-  FailUnknown("action", name, DidYouMean(name, NamesOf(domain().actions)));
-  return -1;
+  const absl::StatusOr<int> found = LookUpAction(domain(), name);
+  status_.Update(found.status());
+  return found.value_or(-1);
 }
 
 std::vector<Word> Batch::FindTasks(const std::string& plan) {
@@ -138,23 +124,9 @@ void Batch::GiveEachAgentItsCalls() {
 }
 
 int Batch::Find(std::string_view name, Kind kind, std::size_t key_count) {
-  const std::optional<int> found = htn::FindVariable(domain(), name);
-  if (!found) {
-    FailUnknown("variable", name, DidYouMean(name, NamesOf(domain().variables)));
-    return -1;
-  }
-  const Variable& variable = domain().variables[*found];
-  if (ValueKind(variable.type) != kind) {
-    Fail(absl::StrCat("'", variable.name, "' has the type ", SpellType(domain(), variable.type),
-                      ", but was looked up as another"));
-    return -1;
-  }
-  if (variable.keys.size() != key_count) {
-    Fail(absl::StrCat("'", variable.name, "' has ", Count(variable.keys.size(), "key"),
-                      ", but was looked up with ", key_count));
-    return -1;
-  }
-  return *found;
+  const absl::StatusOr<int> found = LookUpVariable(domain(), name, kind, key_count);
+  status_.Update(found.status());
+  return found.value_or(-1);
 }
 
 int Batch::OffsetOf(int variable) const {
@@ -169,10 +141,6 @@ int Batch::OffsetOf(int variable) const {
 
 void Batch::Fail(const std::string& message) {
   status_.Update(absl::InvalidArgumentError(message));
-}
-
-void Batch::FailUnknown(const std::string& what, std::string_view name, const std::string& hint) {
-  Fail(Cat("unknown ", what, " ", Cite(name), hint));
 }
 
 }  // namespace htn::client

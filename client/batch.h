@@ -22,6 +22,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -33,6 +34,8 @@
 #include "wire/batch.h"
 
 namespace htn::client {
+
+using wire::Running;
 
 // Writes the agent that was added last. Valid until its batch next gains or loses agents.
 class AgentWriter {
@@ -61,6 +64,13 @@ class AgentWriter {
     return *this;
   }
 
+  // The agent's plan so far, in a batch with `BatchOptions::running`.
+  AgentWriter& SetRunning(Running running) {
+    agents_->running.resize(agents_->count);
+    agents_->running.back() = std::move(running);
+    return *this;
+  }
+
  private:
   wire::Agents* agents_;
   Word* values_;
@@ -69,11 +79,18 @@ class AgentWriter {
 // The `plan` of the node that `problem` was read from, if it has a script, and otherwise nothing.
 std::string ScriptText(const Node& node, const Problem& problem);
 
+struct BatchOptions {
+  // The agents carry their plans out and ask again; see `AgentWriter::SetRunning`.
+  bool running = false;
+  // The agents plan in order, and each sees `world` as the plans before it will leave it.
+  bool cooperative = false;
+};
+
 class Batch {
  public:
   // `problem` gives the objects, the world, the objective and the goal, and what every agent starts
   // with: its tasks, state and seed.
-  Batch(const RemoteDomain& domain, const Node& problem);
+  Batch(const RemoteDomain& domain, const Node& problem, const BatchOptions& options = {});
 
   const absl::Status& status() const { return status_; }
 
@@ -119,7 +136,6 @@ class Batch {
   int Find(std::string_view name, Kind kind, std::size_t key_count);
   int OffsetOf(int variable) const;
   void Fail(const std::string& message);
-  void FailUnknown(const std::string& what, std::string_view name, const std::string& hint);
   void GiveEachAgentItsCalls();
 
   absl::Status status_;

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -94,8 +95,16 @@ class BatchPlans {
 
   // The same with names. Far slower than reading words, so it suits logs and rare outcomes.
   Answer answer(std::size_t agent) const {
-    return MakeAnswer(*context_->domain, context_->objects, context_->objective, results_[agent]);
+    Answer named =
+        MakeAnswer(*context_->domain, context_->objects, context_->objective, results_[agent]);
+    named.token = token(agent);
+    named.abort_steps = results_.abort_steps(agent);
+    return named;
   }
+
+  // With `BatchOptions::running`. If it is not empty, the steps replace the agent's plan and its
+  // progress starts again. Otherwise the agent goes on as it is.
+  std::string_view token(std::size_t agent) const { return results_.token(agent); }
 
   // The domain's current version if that is no longer the batch's, and otherwise empty. Get the
   // domain again and make a new batch: the server keeps only so many old versions.

@@ -4,37 +4,41 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 
-#include <algorithm>
+#include <chrono>
 #include <utility>
 
+#include "client/deadline.h"
 #include "client/exchanges.h"
+#include "client/tick_stream.h"
 #include "htn/v1/service.grpc.pb.h"
 #include "wire/endpoint.h"
+#include "wire/stream_codec.h"
 
 namespace htn::client {
 namespace {
 
+using Clock = std::chrono::system_clock;
 using Stub = v1::PlanService::Stub;
 using AsyncStub = v1::PlanService::StubInterface::async_interface;
 
 std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
+  // By default gRPC waits from one second to two minutes before it tries a lost server again.
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
   return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
 }
 
-void SetTimeout(grpc::ClientContext& context, Seconds timeout) {
-  using Clock = std::chrono::system_clock;
-  constexpr Seconds kLongest = std::chrono::years(1);  // Keeps the sum within the clock's range.
-  context.set_deadline(Clock::now() + std::chrono::duration_cast<Clock::duration>(
-                                          std::clamp(timeout, Seconds(0), kLongest)));
+absl::Status StatusOf(const grpc::Status& status) {
+  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
 
 template <typename Request, typename Reply, typename T>
 absl::StatusOr<T> Finish(const Exchange<Request, Reply, T>& exchange, const grpc::Status& status,
                          Reply& reply) {
   if (status.ok()) return exchange.read(reply);
-  return absl::Status(static_cast<absl::StatusCode>(status.error_code()), status.error_message());
+  return StatusOf(status);
 }
 
 // The context keeps the channel alive. gRPC's callback threads end with the last channel, so the
@@ -50,18 +54,86 @@ struct UnaryCall : Call {
   std::future<void> finished;
 };
 
+// It has a queue of its own, because a blocking stream cannot put a deadline on one read.
+class StreamCall : public TickStream {
+ public:
+  StreamCall(Stub& stub, v1::StreamOptions options, Seconds timeout)
+      : options_(std::move(options)),
+        timeout_(timeout),
+        call_(stub.PrepareAsyncPlanStream(&context_, &queue_)) {}
+
+  ~StreamCall() override {
+    if (started_ && status_.ok()) {
+      Cancel();
+      End().IgnoreError();
+    }
+  }
+
+  absl::Status Exchange(const Tick& tick, wire::TickReply& reply) override {
+    if (!status_.ok()) return status_;
+    deadline_ = DeadlineAfter<Clock>(timeout_);
+    wire::EncodeTick(tick, request_);
+    if (!std::exchange(started_, true)) {
+      *request_.mutable_options() = options_;
+      call_->StartCall(this);
+      if (!Await()) return End();
+    }
+    call_->Write(request_, this);
+    if (!Await()) return End();
+    call_->Read(&reply_, this);
+    if (!Await()) return End();
+    return wire::DecodeTickReply(reply_, reply);
+  }
+
+  void Cancel() override { context_.TryCancel(); }
+
+ private:
+  // Whether the one operation under way succeeded in time.
+  bool Await() {
+    void* tag = nullptr;
+    bool ok = false;
+    if (queue_.AsyncNext(&tag, &ok, deadline_) == grpc::CompletionQueue::GOT_EVENT) return ok;
+    status_ = absl::DeadlineExceededError("the server did not answer a tick in time");
+    Cancel();
+    queue_.Next(&tag, &ok);
+    return false;
+  }
+
+  absl::Status End() {
+    grpc::Status status;
+    call_->Finish(&status, this);
+    Await();
+    status_.Update(StatusOf(status));
+    status_.Update(absl::UnavailableError("the server ended the stream"));
+    return status_;
+  }
+
+  const v1::StreamOptions options_;
+  const Seconds timeout_;
+  grpc::CompletionQueue queue_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::PlanStreamRequest, v1::PlanStreamReply>> call_;
+  v1::PlanStreamRequest request_;
+  v1::PlanStreamReply reply_;
+  Clock::time_point deadline_;
+  bool started_ = false;
+  absl::Status status_;
+};
+
 }  // namespace
 
 class Client::Connection {
  public:
   explicit Connection(const std::shared_ptr<grpc::Channel>& channel) : stub_(channel) {}
 
+  Stub& stub() { return stub_; }
+
   template <typename Request, typename Reply, typename T>
   absl::StatusOr<T> Run(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
                         const Exchange<Request, Reply, T>& exchange, Seconds timeout) {
     if (!exchange.status.ok()) return exchange.status;
     grpc::ClientContext context;
-    SetTimeout(context, timeout);
+    context.set_deadline(DeadlineAfter<Clock>(timeout));
     Reply reply;
     const grpc::Status status = (stub_.*method)(&context, exchange.request, &reply);
     return Finish(exchange, status, reply);
@@ -86,7 +158,7 @@ class Client::Connection {
     }
     auto call = std::make_unique<UnaryCall>();
     call->finished = flight->finished.get_future();
-    SetTimeout(call->context, timeout);
+    call->context.set_deadline(DeadlineAfter<Clock>(timeout));
     (stub_.async()->*method)(
         &call->context, &flight->exchange.request, &flight->reply,
         [flight](const grpc::Status& status) {
@@ -141,6 +213,12 @@ absl::StatusOr<PlanReply> Client::Plan(const std::string& domain, const Node& pr
 absl::StatusOr<BatchPlans> Client::PlanBatch(const Batch& batch,
                                              const SearchOptions& options) const {
   return connection_->Run(&Stub::PlanBatch, PrepareBatch(batch, options), timeout_);
+}
+
+std::unique_ptr<TickStream> Client::OpenStream(const MatchOptions& options,
+                                               const SearchOptions& search) const {
+  return std::make_unique<StreamCall>(connection_->stub(), PrepareStream(options, search),
+                                      timeout_);
 }
 
 Pending<Registration> Client::RegisterDomainAsync(std::span<const SourceFile> files) const {

@@ -12,6 +12,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -29,7 +30,13 @@ namespace grpc {
 class Channel;
 }  // namespace grpc
 
+namespace htn {
+struct MatchOptions;
+}  // namespace htn
+
 namespace htn::client {
+
+class TickStream;
 
 // Zero takes the server's default, and a value above its maximum is lowered to that.
 struct SearchOptions {
@@ -46,6 +53,9 @@ struct PlanOptions {
   std::string version;  // Empty for the current one.
   bool explain = false;
   SearchOptions search;
+  // Set this, even empty, if the agent will carry its plan out and ask again. A reply with a token
+  // replaces the plan.
+  std::optional<Running> running;
 };
 
 struct PlanReply : Answer {
@@ -80,7 +90,12 @@ class Client {
                                  const PlanOptions& options = {}) const;
   absl::StatusOr<BatchPlans> PlanBatch(const Batch& batch, const SearchOptions& options = {}) const;
 
-  // The same calls, returning at once. Their arguments may change or go as soon as they return.
+  // See tick_stream.h. The budget comes from `search`, whose time limit is for each tick.
+  std::unique_ptr<TickStream> OpenStream(const MatchOptions& options,
+                                         const SearchOptions& search = {}) const;
+
+  // The calls above but the last, returning at once. Their arguments may change or go as soon as
+  // they return.
   Pending<Registration> RegisterDomainAsync(std::span<const SourceFile> files) const;
   Pending<RemoteDomain> GetDomainAsync(const std::string& name,
                                        const std::string& version = "") const;

@@ -10,6 +10,7 @@
 #include "wire/batch_codec.h"
 #include "wire/domain_codec.h"
 #include "wire/problem_codec.h"
+#include "wire/stream_codec.h"
 
 namespace htn::client {
 namespace {
@@ -42,13 +43,16 @@ absl::StatusOr<RemoteDomain> ReadDomain(v1::GetDomainReply& reply) {
   return RemoteDomain{ReadInfo(reply.domain()), reply.version(), std::move(loaded.domain)};
 }
 
-template <typename Request>
-void WriteSearchOptions(const SearchOptions& options, Request& request) {
-  v1::Budget& budget = *request.mutable_budget();
+void WriteBudget(const SearchOptions& options, v1::Budget& budget) {
   budget.set_steps(options.max_steps);
   budget.set_depth(options.max_depth);
   budget.set_memory_bytes(options.max_bytes);
   budget.set_time_limit_seconds(options.time_limit.count());
+}
+
+template <typename Request>
+void WriteSearchOptions(const SearchOptions& options, Request& request) {
+  WriteBudget(options, *request.mutable_budget());
   request.set_no_cache(options.no_cache);
 }
 
@@ -105,6 +109,7 @@ PlanExchange PreparePlan(const std::string& domain, const Node& problem,
   exchange.request.set_domain(domain);
   exchange.request.set_version(options.version);
   exchange.request.set_explain(options.explain);
+  if (options.running) wire::EncodeRunning(*options.running, *exchange.request.mutable_running());
   WriteSearchOptions(options.search, exchange.request);
   exchange.read = [](const v1::PlanReply& reply) -> absl::StatusOr<PlanReply> {
     absl::StatusOr<Answer> answer = wire::DecodeAnswer(reply);
@@ -131,6 +136,13 @@ BatchExchange PrepareBatch(const Batch& batch, const SearchOptions& options) {
     return BatchPlans(context, std::move(results), reply.current_version());
   };
   return exchange;
+}
+
+v1::StreamOptions PrepareStream(const MatchOptions& options, const SearchOptions& search) {
+  v1::StreamOptions message;
+  wire::EncodeStreamOptions(options, message);
+  WriteBudget(search, *message.mutable_budget());
+  return message;
 }
 
 }  // namespace htn::client

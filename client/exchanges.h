@@ -13,6 +13,7 @@
 #include "htn/v1/batch.pb.h"
 #include "htn/v1/domain.pb.h"
 #include "htn/v1/plan.pb.h"
+#include "htn/v1/stream.pb.h"
 
 namespace htn::client {
 
@@ -40,5 +41,6 @@ DeleteExchange PrepareDelete(const std::string& name);
 PlanExchange PreparePlan(const std::string& domain, const Node& problem,
                          const PlanOptions& options);
 BatchExchange PrepareBatch(const Batch& batch, const SearchOptions& options);
+v1::StreamOptions PrepareStream(const MatchOptions& options, const SearchOptions& search);
 
 }  // namespace htn::client

@@ -17,7 +17,7 @@
 // Fields, tables, symbols, agent ids and bindings stay valid as objects come and go and the domain
 // gets new versions. A call with a mistake in it does nothing, and the next `Tick` or `Sync`
 // returns the mistake. A runner is for one thread at a time. Callbacks run only within `Tick` and
-// `Sync`, and may call anything but those two.
+// `Sync`, and may call anything but those two and `UpdateDomain`.
 #pragma once
 
 #include <cstddef>
@@ -78,7 +78,8 @@ class Runner {
   Symbol FindObject(std::string_view id);
 
   Symbol AddObject(std::string_view type, std::string_view id);
-  // Values that hold the object become null, and entries that it is a key of go.
+  // Values that hold the object become null, and entries that it is a key of go. When an action's
+  // callback removes it, that happens after the action's effects.
   void RemoveObject(Symbol object);
 
   // `tasks` is one or more calls, as in a problem's `plan`: "fight", or "go(mine), dig"; or empty.
