@@ -12,6 +12,7 @@ endfunction()
 
 htn_test(answer_test planner/answer)
 htn_test(language_test planner/language)
+htn_test(runner_test client/runner htn::runner)
 htn_test(search_test planner/search)
 # Debian's Python packages are installed for the system's interpreter alone.
 add_test(NAME schema_test COMMAND /usr/bin/python3 tests/planner/language/schema_test.py
@@ -27,7 +28,7 @@ if(HTN_BUILD_SERVICE)
   add_subdirectory(docs)
   add_subdirectory(e2e)
   find_package(OpenSSL REQUIRED)
-  htn_test(client_test client htn::client OpenSSL::Crypto)
+  htn_test(client_test client htn::client htn::htnd_process OpenSSL::Crypto)
   target_compile_definitions(client_test PRIVATE HTND_PATH="$<TARGET_FILE:htnd>")
   add_dependencies(client_test htnd)
 endif()

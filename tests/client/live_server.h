@@ -2,20 +2,21 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <sys/types.h>
 
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "client/client.h"
+#include "examples/support/htnd_process.h"
 
 namespace htn::client {
 
 class LiveServerTest : public testing::Test {
  protected:
   void SetUp() override;
-  void TearDown() override { StopServer(); }
-  void StopServer();
+  void StartServer();  // On the same port as before.
+  void StopServer() { server_ = nullptr; }
 
   const std::string& address() const { return address_; }
   const Client& client() const { return client_.value(); }
@@ -23,8 +24,8 @@ class LiveServerTest : public testing::Test {
   RemoteDomain Register(const std::string& text) const;
 
  private:
-  pid_t server_ = 0;
-  std::string address_;
+  std::unique_ptr<examples::HtndProcess> server_;
+  std::string address_ = "127.0.0.1:0";
   std::optional<Client> client_;
 };
 
