@@ -17,6 +17,8 @@ namespace {
 
 using reference::Ending;
 
+// Ample for any search that the reference finishes, yet quick to use up when one goes wrong.
+constexpr std::int64_t kAmpleSteps = 2'000'000;
 // For searches that the reference gave up on. The real planner must still agree with itself.
 constexpr std::int64_t kRunawaySteps = 5'000;
 
@@ -72,7 +74,7 @@ class Comparison {
     while (!difference_) {
       Case& asked = cases_.emplace_back(next);
       const reference::Solution solution = reference::Solve(domain_, asked.problem);
-      if (solution.ending == Ending::kGaveUp) asked.budget.steps = kRunawaySteps;
+      asked.budget.steps = solution.ending == Ending::kGaveUp ? kRunawaySteps : kAmpleSteps;
       RunPlain(asked, solution);
       if (!asked.plain || difference_) return;
       RunVariants(asked, *asked.plain);

@@ -95,11 +95,11 @@ Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains) noexcept {
     if (!difference) continue;
     ++rig.tally.counts["domains that differ"];
     Failure& failure = failures[difference->kind];
-    if (failure.seeds.empty()) failure.report = Shrinker(trial, *difference).Report();
     if (failure.seeds.size() == 20) continue;
     failure.seeds.push_back(std::to_string(seed));
     // At once, since a long run may be stopped before its report.
     std::fputs(Cat({"seed ", failure.seeds.back(), ": ", difference->kind, "\n"}).c_str(), stderr);
+    if (failure.report.empty()) failure.report = Shrinker(trial, *difference).Report();
   }
   Survey survey{std::move(rig.tally)};
   for (const auto& [kind, failure] : failures) {
