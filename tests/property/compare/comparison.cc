@@ -19,7 +19,7 @@ using reference::Ending;
 
 // Ample for any search that the reference finishes, yet quick to use up when one goes wrong.
 constexpr std::int64_t kAmpleSteps = 2'000'000;
-// For searches that the reference gave up on. The real planner must still agree with itself.
+// For searches that the reference did not finish. The real planner must still agree with itself.
 constexpr std::int64_t kRunawaySteps = 5'000;
 
 // A problem, and what a new planner with no cache replies.
@@ -74,7 +74,11 @@ class Comparison {
     while (!difference_) {
       Case& asked = cases_.emplace_back(next);
       const reference::Solution solution = reference::Solve(domain_, asked.problem);
-      asked.budget.steps = solution.ending == Ending::kGaveUp ? kRunawaySteps : kAmpleSteps;
+      // An optimising search may prune the missing fact that stopped the reference, and go on.
+      const bool unbounded =
+          solution.ending == Ending::kGaveUp ||
+          (solution.ending == Ending::kNeedsFacts && asked.problem.objective != Objective::kFirst);
+      asked.budget.steps = unbounded ? kRunawaySteps : kAmpleSteps;
       RunPlain(asked, solution);
       if (!asked.plain || difference_) return;
       RunVariants(asked, *asked.plain);

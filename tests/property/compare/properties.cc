@@ -68,12 +68,15 @@ bool Includes(const auto& all, const auto& some) {
 std::string_view CheckAgainstReference(const Domain& domain, const Problem& problem,
                                        const reference::Solution& solution, const Reply& reply) {
   const bool optimising = problem.objective != Objective::kFirst;
+  // An optimising search may prune the missing fact, and come to anything that lies past it.
+  if (optimising && solution.ending == Ending::kNeedsFacts &&
+      reply.outcome != Outcome::kNeedsFacts) {
+    return "";
+  }
   switch (reply.outcome) {
     case Outcome::kBudgetExhausted:
       return "out of budget on a small search";
     case Outcome::kError:
-      // Past a missing fact there may be an error that the reference has not come to.
-      if (optimising && solution.ending == Ending::kNeedsFacts) return "";
       return solution.ending == Ending::kError || solution.met_error ? "" : "an error too many";
     case Outcome::kNeedsFacts:
       if (solution.ending != Ending::kNeedsFacts) return "needs facts that are never read";
@@ -85,7 +88,7 @@ std::string_view CheckAgainstReference(const Domain& domain, const Problem& prob
       break;
   }
   if (solution.ending == Ending::kError) return "an error is missed";
-  if (solution.ending == Ending::kNeedsFacts) return optimising ? "" : "a missing fact is missed";
+  if (solution.ending == Ending::kNeedsFacts) return "a missing fact is missed";
   if (reply.outcome == Outcome::kNoPlan) {
     return solution.ending == Ending::kNoPlan ? "" : "a plan is missed";
   }
