@@ -103,10 +103,6 @@ void ActionCompiler::Account(const Action& action, Environment& environment) {
   const Operand reward = evaluate(action.reward, 0);
   if (!unit_.features.valued) return;
   assembler_.Notify(Audience::kOptimizer, {Event::What::kAccount, {}, {cost, chance, reward}});
-  if (const std::optional<Expression>& amount = action.cost ? action.cost : action.reward) {
-    expressions_.RequireFloat(Operand::Fixed(unit_.layout.control(Control::kValue)), -kLargest,
-                              kLargest, Halt::kTotalTooLarge, *amount);
-  }
 }
 
 void ActionCompiler::Assign(const Assignment& assignment, Environment& environment, Known& known) {

@@ -66,7 +66,6 @@ enum class Halt : std::uint8_t {
   kNegativeCost,
   kBadChance,
   kNegativeWeight,
-  kTotalTooLarge,
 };
 
 // The members are public because instructions, the state loader and listeners all work on them.

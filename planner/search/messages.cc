@@ -25,8 +25,6 @@ const char* Complaint(Halt error) {
       return "is outside 0..1, so it cannot be a chance";
     case Halt::kNegativeWeight:
       return "is negative, so it cannot be a weight";
-    case Halt::kTotalTooLarge:
-      return "makes the plan's total too large for a float";
     default:
       return "is not a finite number";
   }

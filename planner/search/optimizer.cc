@@ -22,8 +22,11 @@ double Read(const Machine& machine, Control control) {
   return ToFloat(machine.memory[machine.layout->control(control)]);
 }
 
+// A total too large for a float stays at the largest.
 void Write(Machine& machine, Control control, double value) {
-  machine.Write(machine.layout->control(control), FromFloat(value));
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  machine.Write(machine.layout->control(control),
+                FromFloat(std::clamp(value, -kLargest, kLargest)));
 }
 
 template <class Point>
@@ -80,7 +83,9 @@ void Optimizer::Account(double cost, double chance, double reward, Machine& mach
     Write(machine, Control::kEffort, effort - std::log(chance));
   } else {
     const double reached = Read(machine, Control::kChance);
-    Write(machine, Control::kValue, value + reached * (chance * reward - cost));
+    Write(
+        machine, Control::kValue,
+        value + reached * std::max(chance * reward - cost, std::numeric_limits<double>::lowest()));
     Write(machine, Control::kEffort, effort + reached * cost);
     Write(machine, Control::kChance, reached * chance);
   }

@@ -291,7 +291,7 @@ Review::Next Review::Conclude(const Result& search) {
 
   Append(plan_.steps, search.steps);
   Append(plan_.tasks_left, search.tasks_left);
-  if (is_optional && std::ranges::equal(plan_.steps, RemainingSteps())) return GoOn();
+  if (is_optional && OnlyRepeats(search.steps)) return GoOn();
   descent_.recorder.AddTo(plan_, CountCalls(domain(), calls_), spans_);
   if (reason_ == Reason::kResumed) {
     EndResumption(spans_, plan_);
@@ -301,6 +301,17 @@ Review::Next Review::Conclude(const Result& search) {
     plan_.first_decisions = plan_.resumed_decisions = static_cast<int>(plan_.decisions.size());
   }
   return Next::kReplace;
+}
+
+// Whether these are the remaining steps, after none but ones that the agent has been through.
+bool Review::OnlyRepeats(Words steps) {
+  const Words remaining = RemainingSteps();
+  Words earlier = running_->steps;
+  for (int step = 0; step < agent_->progress.finished && steps.size() > remaining.size(); ++step) {
+    Words rest = steps;
+    if (std::ranges::equal(TakeCall(domain(), earlier), TakeCall(domain(), rest))) steps = rest;
+  }
+  return std::ranges::equal(steps, remaining);
 }
 
 bool Review::Continues() {

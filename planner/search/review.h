@@ -59,6 +59,7 @@ class Review {
   void AppendRemaining(int end, std::vector<Word>& calls) const;
   Words RemainingSteps();
   Words RequestedAfter(const RunningPlan& plan, int finished) const;
+  bool OnlyRepeats(Words steps);
   bool HasSameTasks() const;
   std::uint64_t PredictedFingerprint() const;
 

@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "absl/strings/numbers.h"
+#include "tests/property/compare/progress.h"
 #include "tests/property/compare/survey.h"
 
 namespace htn::property {
@@ -22,13 +23,28 @@ std::uint64_t Setting(const char* name, std::uint64_t value) {
   return value;
 }
 
+// Fails the test for each kind of difference.
+Survey Report(Check check, std::uint64_t domains) {
+  Survey survey = RunSurvey(check, Setting("HTN_FIRST_SEED", 1), domains);
+  for (const std::string& failure : survey.failures) ADD_FAILURE() << failure;
+  std::cout << "domains: " << domains << "\n";
+  for (const auto& [what, count] : survey.tally.counts) std::cout << what << ": " << count << "\n";
+  return survey;
+}
+
+TEST(RandomDomains, KeepTheirPlansThroughTheirOwnProgress) {
+  const std::uint64_t domains = Setting("HTN_DOMAINS", kUsualDomains);
+  Survey survey = Report(CheckOwnProgress, domains);
+  if (domains < kUsualDomains) return;
+  for (const char* what : {"kept through progress", "kept through noise", "resumed"}) {
+    EXPECT_GE(survey.tally.counts[what], domains / 2) << what;
+  }
+}
+
 TEST(RandomDomains, PlanAsTheReferenceDoes) {
   const std::uint64_t domains = Setting("HTN_DOMAINS", kUsualDomains);
-  Survey survey = RunSurvey(Setting("HTN_FIRST_SEED", 1), domains);
-  for (const std::string& failure : survey.failures) ADD_FAILURE() << failure;
+  Survey survey = Report(Compare, domains);
   auto& counts = survey.tally.counts;
-  std::cout << "domains: " << domains << "\n";
-  for (const auto& [what, count] : counts) std::cout << what << ": " << count << "\n";
   if (domains < kUsualDomains) return;
 
   // Agreement means little unless the problems are worth asking.
@@ -42,8 +58,7 @@ TEST(RandomDomains, PlanAsTheReferenceDoes) {
   EXPECT_GE(percent("found first, after undoing a step"), 10);
   for (const char* what : {"no plan", "error", "found, for a team", "found, with tasks left",
                            "found, optimising", "rounds of supplying facts", "slices",
-                           "hits on another's entry", "cut short by a smaller budget",
-                           "kept through progress", "kept through noise", "resumed"}) {
+                           "hits on another's entry", "cut short by a smaller budget"}) {
     EXPECT_GE(percent(what), 1) << what;
   }
 }

@@ -220,6 +220,29 @@ TEST(RunningPlan, IsKeptWhenTheNewStepsAreTheRemainingOnes) {
   EXPECT_EQ(npc.Ask("at: furnace, furnace_lit: true, ingots: 5", {1}), "kept");
 }
 
+TEST(RunningPlan, IsKeptWhenTheBetterChoiceWasOnlyBetterWhereThePlanBegan) {
+  Npc npc(ProgramFrom(R"(types: {Pile: [east, west]}
+state: {x: int}
+world: {"spot[Pile]": int, "held[Pile]": bool}
+actions:
+  claim(Pile p): {effect: "held[p] = true"}
+  walk(Pile p): {effect: "x = spot[p]"}
+  release(Pile p): {effect: "held[p] = false"}
+tasks:
+  fetch:
+    - method: nearest
+      with: Pile p
+      when: not held[p]
+      score: -abs(x - spot[p])
+      do: claim(p), walk(p), release(p)
+      on_abort: release(p)
+)"),
+          "plan: fetch");
+  const std::string map = "spot: {east: 9, west: -1}, ";
+  EXPECT_EQ(npc.Ask(map + "held: [west]"), "claim(east), walk(east), release(east)");
+  EXPECT_EQ(npc.Ask(map + "held: [east], x: 9", {2}), "kept");
+}
+
 TEST(RunningPlan, DoesNotRestartTheStepUnderWay) {
   Npc npc(Example("blacksmith"), "plan: craft_sword");
   npc.Ask("");

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "absl/debugging/failure_signal_handler.h"
-#include "tests/property/compare/progress.h"
 #include "tests/property/generate/yaml.h"
 
 namespace htn::property {
@@ -22,15 +21,10 @@ void NameTheSeedOnACrash() {
   absl::InstallFailureSignalHandler(options);
 }
 
-std::optional<Difference> Examine(const Trial& trial, Rig& rig) {
-  std::optional<Difference> difference = Compare(trial, rig);
-  return difference ? difference : CheckOwnProgress(trial, rig);
-}
-
 class Shrinker {
  public:
-  Shrinker(Trial trial, Difference difference)
-      : trial_(std::move(trial)), difference_(std::move(difference)) {}
+  Shrinker(Check check, Trial trial, Difference difference)
+      : check_(check), trial_(std::move(trial)), difference_(std::move(difference)) {}
 
   std::string Report() && {
     // What the front end refuses is located already, and nearly any cut would be refused too.
@@ -51,7 +45,7 @@ class Shrinker {
  private:
   bool StillDiffers() {
     Rig rig;
-    std::optional<Difference> difference = Examine(trial_, rig);
+    std::optional<Difference> difference = check_(trial_, rig);
     if (!difference || difference->kind != difference_.kind) return false;
     difference_ = *std::move(difference);
     return true;
@@ -74,13 +68,14 @@ class Shrinker {
     return smaller;
   }
 
+  Check check_;
   Trial trial_;
   Difference difference_;
 };
 
 }  // namespace
 
-Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains) noexcept {
+Survey RunSurvey(Check check, std::uint64_t first_seed, std::uint64_t domains) noexcept {
   struct Failure {
     Texts seeds;
     std::string report;
@@ -91,7 +86,7 @@ Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains) noexcept {
   for (std::uint64_t seed = first_seed; seed < first_seed + domains; ++seed) {
     last_words = Cat({"stopped on seed ", std::to_string(seed), "\n"});
     const Trial trial = Generate(seed);
-    const std::optional<Difference> difference = Examine(trial, rig);
+    const std::optional<Difference> difference = check(trial, rig);
     if (!difference) continue;
     ++rig.tally.counts["domains that differ"];
     Failure& failure = failures[difference->kind];
@@ -99,7 +94,7 @@ Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains) noexcept {
     failure.seeds.push_back(std::to_string(seed));
     // At once, since a long run may be stopped before its report.
     std::fputs(Cat({"seed ", failure.seeds.back(), ": ", difference->kind, "\n"}).c_str(), stderr);
-    if (failure.report.empty()) failure.report = Shrinker(trial, *difference).Report();
+    if (failure.report.empty()) failure.report = Shrinker(check, trial, *difference).Report();
   }
   Survey survey{std::move(rig.tally)};
   for (const auto& [kind, failure] : failures) {

@@ -9,6 +9,8 @@
 
 namespace htn::property {
 
+using Check = std::optional<Difference> (*)(const Trial&, Rig&);
+
 struct Survey {
   Tally tally;
   // For each kind of difference: its seeds, and the first one's domain, problem and answers,
@@ -17,6 +19,6 @@ struct Survey {
 };
 
 // A crash or an exception ends the process, and names the seed.
-Survey RunSurvey(std::uint64_t first_seed, std::uint64_t domains) noexcept;
+Survey RunSurvey(Check check, std::uint64_t first_seed, std::uint64_t domains) noexcept;
 
 }  // namespace htn::property
