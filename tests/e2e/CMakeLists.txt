@@ -2,6 +2,8 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 add_executable(example-sdk ${PROJECT_SOURCE_DIR}/examples/sdk/guards.cc)
 target_link_libraries(example-sdk PRIVATE htn::client)
+add_executable(example-runner ${PROJECT_SOURCE_DIR}/examples/sdk/runner.cc)
+target_link_libraries(example-runner PRIVATE htn::client)
 
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)

@@ -1,4 +1,4 @@
-"""The examples in docs/cli.md and docs/sdk.md do what they say, and so does bench/run.py."""
+"""The examples in docs/{cli,sdk,runner}.md do what they say, and so does bench/run.py."""
 import os
 import re
 import subprocess
@@ -23,13 +23,24 @@ class Manuals(harness.Served):
             self.assertEqual(subprocess.check_output(command, shell=True, cwd=self.folder,
                                                      env=environment, text=True), output)
 
-    def test_the_librarys_snippets_come_from_a_program_that_works(self) -> None:
-        source = (harness.ROOT / "examples" / "sdk" / "guards.cc").read_text(encoding="utf-8")
-        snippets = code_blocks("sdk.md", "cpp")
-        self.assertGreaterEqual(len(snippets), 5)
+    def assert_snippets_come_from(self, page: str, program: str) -> None:
+        source = (harness.ROOT / "examples" / "sdk" / program).read_text(encoding="utf-8")
+        snippets = code_blocks(page, "cpp")
+        self.assertGreaterEqual(len(snippets), 3)
         for snippet in snippets:
             self.assertIn(textwrap.indent(snippet, "  "), source)
 
+    def test_the_runners_snippets_come_from_a_program_that_works(self) -> None:
+        self.assert_snippets_come_from("runner.md", "runner.cc")
+        subprocess.check_output([harness.PROGRAMS / "htn", "init"], cwd=self.folder)
+        for address in ([], [self.address]):
+            output = subprocess.check_output(
+                [harness.PROGRAMS / "example-runner", "guard.htn.yaml", *address], cwd=self.folder,
+                text=True)
+            self.assertEqual(output, "stops patrolling\nfire(orc)\nreload\nfire(orc)\n")
+
+    def test_the_librarys_snippets_come_from_a_program_that_works(self) -> None:
+        self.assert_snippets_come_from("sdk.md", "guards.cc")
         subprocess.check_output([harness.PROGRAMS / "htn", "init"], cwd=self.folder)
         output = subprocess.check_output(
             [harness.PROGRAMS / "example-sdk", "guard.htn.yaml", self.address], cwd=self.folder,
