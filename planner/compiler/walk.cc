@@ -75,8 +75,8 @@ void ForEachExpression(const Task& task, ExpressionVisitor visit) {
   });
 }
 
-std::vector<int> DecisionLocals(const Definition& task, const Choice& choice) {
-  std::vector<int> locals(task.parameter_count);
+Locals DecisionLocals(const Definition& task, const Choice& choice) {
+  Locals locals(task.parameter_count);
   std::iota(locals.begin(), locals.end(), 0);
   locals.insert(locals.end(), choice.with.begin(), choice.with.end());
   for (const Let& let : choice.lets) locals.push_back(let.local);

@@ -3,8 +3,8 @@
 
 #include <optional>
 #include <span>
-#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "planner/language/domain.h"
 
@@ -26,7 +26,8 @@ void ForEachExpression(const Task& task, ExpressionVisitor visit);
 
 // The locals that say which way a method or a tree node was taken: its task's parameters, its
 // `with` variables and its lets.
-std::vector<int> DecisionLocals(const Definition& task, const Choice& choice);
+using Locals = absl::InlinedVector<int, 8>;
+Locals DecisionLocals(const Definition& task, const Choice& choice);
 
 // Parents first.
 void ForEachNode(const TreeNode& node, absl::FunctionRef<void(const TreeNode&)> visit);

@@ -3,8 +3,6 @@
 // `Writer::Plan` and `Reader::Plan` give the order of its parts.
 #include "planner/live/plan_token.h"
 
-#include <algorithm>
-#include <cmath>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -19,9 +17,10 @@ namespace htn {
 namespace {
 
 constexpr Word kFormat = 1;
+constexpr std::size_t kUsualWords = 24;
 constexpr int kNoCallee = -1;  // Of a decision that is kept only for its `on_abort` calls.
 
-using Types = std::vector<Type>;
+using Types = absl::InlinedVector<Type, 8>;
 
 Types ParameterTypes(const Definition& callee) {
   Types types;
@@ -114,9 +113,8 @@ class Writer {
         decision.callee == kNoCallee ? nullptr : &domain_.task(decision.callee);
     out_.Text(task != nullptr ? std::string_view(task->name) : "");
     out_.Number(decision.option);
-    const std::vector<int> locals = task != nullptr
-                                        ? DecisionLocals(*task, *FindChoice(*task, decision.option))
-                                        : std::vector<int>();
+    const Locals locals =
+        task != nullptr ? DecisionLocals(*task, *FindChoice(*task, decision.option)) : Locals();
     out_.Number(std::ssize(locals));
     const Word* word = BindingOf(plan, decision).data();
     for (const int local : locals) Value(task->locals[local].type, word);
@@ -144,14 +142,15 @@ class Writer {
 
 class Reader {
  public:
-  Reader(const Domain& domain, const Objects& objects,
+  Reader(const Domain& domain, const Objects& objects, const TypeRanges& ranges,
          absl::flat_hash_map<std::string, Word>& numbers, std::string_view token)
-      : domain_(domain), objects_(objects), numbers_(numbers), in_(token) {}
+      : domain_(domain), objects_(objects), ranges_(ranges), numbers_(numbers), in_(token) {}
 
   std::optional<RunningPlan> Plan(std::string_view version) {
     if (in_.Number() != kFormat) return std::nullopt;
     const std::string_view made_for = in_.Text();
     plan_.outdated = made_for.empty() || made_for != version;
+    for (auto* words : {&plan_.steps, &plan_.writes}) words->reserve(kUsualWords);
     plan_.step_count = Calls(plan_.steps, true);
     for (auto* calls : {&plan_.tasks_left, &plan_.requested, &plan_.resumed}) Calls(*calls, false);
     plan_.abort_steps = in_.Within(0, plan_.step_count);
@@ -203,11 +202,7 @@ class Reader {
     }
     for (int i = 0; i < Type{kind}.width(); ++i) {
       const Word word = words.emplace_back(in_.Number());
-      const double number = ToFloat(word);
-      if (kind == Kind::kBool) fits &= word == 0 || word == 1;
-      if (kind != Kind::kBool && kind != Kind::kInt)
-        fits &= std::isfinite(number) && FromFloat(number) == word;
-      if (type.kind == Kind::kProbability) fits &= number >= 0 && number <= 1;
+      fits = fits && ranges_.Allows(type, word) && TypeRanges::Normalize(type, word) == word;
     }
     return fits;
   }
@@ -223,15 +218,7 @@ class Reader {
       number = found == numbers_.end() ? kNull : found->second;
     }
     renumbered_ |= number != hint;
-    Word before = 0;
-    Word last = 0;
-    const int end = std::min<int>(domain_.object_types[type.index].end,
-                                  static_cast<int>(objects_.counts.size()));
-    for (int i = 0; i < end; ++i) {
-      if (i < type.index) before += objects_.counts[i];
-      last += objects_.counts[i];
-    }
-    return number > before && number <= last ? number : kNull;
+    return ranges_.Of(type).Has(number) ? number : kNull;
   }
 
   // Returns how many there were.
@@ -290,20 +277,21 @@ class Reader {
       const bool is_number = variable.type.kind == Kind::kInt || WordType(variable).is_float();
       if (variable.scope != Scope::kSensed && position < variable.type.width() &&
           (is_number || !adds)) {
-        types = variable.keys;
+        types.assign(variable.keys.begin(), variable.keys.end());
         types.insert(types.end(), 2, WordType(variable));
       }
     }
-    std::vector<Word> words = {index.value_or(0)};
-    if (!Values(types.empty() ? nullptr : &types, types.size() - 2, words)) return;
-    const Word after = words.back();
-    words.pop_back();
-    const Word before = std::exchange(words.back(), position);
-    PlannedWrite{step, adds, words, before, after}.AppendTo(plan_.writes);
+    std::vector<Word>& words = plan_.writes;
+    const std::size_t start = words.size();
+    words.insert(words.end(), {step, adds, index.value_or(0)});
+    if (!Values(types.empty() ? nullptr : &types, types.size() - 2, words))
+      return words.resize(start);
+    words.insert(words.end() - 2, position);
   }
 
   const Domain& domain_;
   const Objects& objects_;
+  const TypeRanges& ranges_;
   absl::flat_hash_map<std::string, Word>& numbers_;
   TokenReader in_;
   RunningPlan plan_;
@@ -317,7 +305,9 @@ void PlanTokens::Write(const RunningPlan& plan, std::string& out) const {
 }
 
 absl::StatusOr<RunningPlan> PlanTokens::Read(std::string_view token) {
-  std::optional<RunningPlan> plan = Reader(domain_, objects_, numbers_, token).Plan(version_);
+  if (!ranges_) ranges_.emplace(domain_, objects_);
+  std::optional<RunningPlan> plan =
+      Reader(domain_, objects_, *ranges_, numbers_, token).Plan(version_);
   if (!plan) return absl::InvalidArgumentError("the token is not one that came with a plan");
   return *std::move(plan);
 }

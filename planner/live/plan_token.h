@@ -2,6 +2,7 @@
 // domain's version and the numbering of the objects.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "planner/language/domain.h"
 #include "planner/language/objects.h"
+#include "planner/program/type_ranges.h"
 #include "planner/search/running_plan.h"
 
 namespace htn {
@@ -32,7 +34,8 @@ class PlanTokens {
   const Domain& domain_;
   std::string_view version_;
   const Objects& objects_;
-  absl::flat_hash_map<std::string, Word> numbers_;  // By id; filled when first needed.
+  std::optional<TypeRanges> ranges_;                // Both are filled when first needed.
+  absl::flat_hash_map<std::string, Word> numbers_;  // By id.
 };
 
 }  // namespace htn

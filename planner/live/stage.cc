@@ -1,8 +1,6 @@
 #include "planner/live/stage.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "planner/language/spelling.h"
 #include "planner/language/text.h"
@@ -37,34 +35,12 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::Make(const Changes& changes, const
   if (!numbers.ok()) {
     return absl::InvalidArgumentError("objects: " + std::string(numbers.status().message()));
   }
-  stage->objects_before_.resize(objects.counts.size() + 1);
-  std::partial_sum(objects.counts.begin(), objects.counts.end(),
-                   stage->objects_before_.begin() + 1);
+  stage->ranges_.Reset(stage->domain_, objects);
   if (earlier != nullptr) {
     stage->renumbering_.emplace(stage->domain_, earlier->objects(), objects, *numbers);
     stage->ChangeWorld(stage->renumbering_->Facts(earlier->world_.facts()));
   }
   return stage;
-}
-
-bool Stage::Allows(Type type, Word word) const {
-  switch (type.kind) {
-    case Kind::kInt:
-      return true;
-    case Kind::kBool:
-      return word == 0 || word == 1;
-    case Kind::kEnum:
-      return word >= 0 && word < std::ssize(domain_.enums[type.index].members);
-    case Kind::kObject:
-      return word == kNull || (word > objects_before_[type.index] &&
-                               word <= objects_before_[domain_.object_types[type.index].end]);
-    case Kind::kProbability:
-      return ToFloat(word) >= 0 && ToFloat(word) <= 1;
-    case Kind::kFloat:
-    case Kind::kVec3:
-      break;
-  }
-  return std::isfinite(ToFloat(word));
 }
 
 absl::Status Stage::CheckFacts(Words facts, bool of_world) const {

@@ -12,6 +12,7 @@
 #include "planner/live/plan_token.h"
 #include "planner/live/renumbering.h"
 #include "planner/live/tick.h"
+#include "planner/program/type_ranges.h"
 #include "planner/search/planner.h"
 
 namespace htn {
@@ -34,7 +35,7 @@ class Stage {
   // Every entry of the tables that have an object as a key.
   const ReadSet& object_tables() const { return object_tables_; }
 
-  bool Allows(Type type, Word word) const;
+  bool Allows(Type type, Word word) const { return ranges_.Allows(type, word); }
   // Checks facts of the world, or else those of an agent, whose values it leaves to the planner.
   absl::Status CheckFacts(Words facts, bool of_world) const;
   // Leaves the arguments to the planner.
@@ -55,7 +56,7 @@ class Stage {
   World loaded_;  // What the planner loaded, before any facts.
   FactStore world_;
   std::optional<Renumbering> renumbering_;
-  std::vector<Word> objects_before_;  // For each object type, and one more for the total.
+  TypeRanges ranges_;
   std::vector<int> value_variables_;
   ReadSet object_tables_;
   PlanTokens tokens_;

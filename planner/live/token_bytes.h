@@ -1,42 +1,69 @@
 // The bytes of a plan token: variable-length numbers and sized text, sealed with a checksum.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <string>
 #include <string_view>
 
 #include "planner/language/value.h"
-#include "planner/program/hash128.h"
 
 namespace htn {
 
 // Catches damage, not forgery: a reader still validates all that it reads.
 inline Word Checksum(std::string_view bytes) {
+  const auto word_at = [&](std::size_t start, std::size_t size) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data() + start, size);
+    return word;
+  };
   std::uint64_t sum = bytes.size();
-  for (const char byte : bytes) sum = sum * 33 + static_cast<unsigned char>(byte);
-  return static_cast<Word>(Hash128{}.Then(static_cast<Word>(sum)).low);
+  std::size_t at = 0;
+  for (; at + sizeof(sum) <= bytes.size(); at += sizeof(sum)) {
+    sum = std::rotl((sum ^ word_at(at, sizeof(sum))) * 0x9e3779b97f4a7c15, 29);
+  }
+  return static_cast<Word>(at == bytes.size() ? sum : sum ^ word_at(at, bytes.size() - at));
 }
 
 class TokenWriter {
  public:
-  explicit TokenWriter(std::string& out) : out_(out), start_(out.size()) {}
+  explicit TokenWriter(std::string& out) : out_(out), start_(out.size()), size_(start_) {}
 
   // Small numbers of either sign take one byte.
   void Number(Word number) {
+    char* const first = Room(kMaxNumberBytes);
+    char* next = first;
     auto rest = static_cast<std::uint64_t>(number) << 1 ^ static_cast<std::uint64_t>(number >> 63);
-    for (; rest >= 0x80; rest >>= 7) out_.push_back(static_cast<char>(rest | 0x80));
-    out_.push_back(static_cast<char>(rest));
+    for (; rest >= 0x80; rest >>= 7) *next++ = static_cast<char>(rest | 0x80);
+    *next++ = static_cast<char>(rest);
+    size_ += next - first;
   }
   void Text(std::string_view text) {
     Number(static_cast<Word>(text.size()));
-    out_.append(text);
+    size_ += text.copy(Room(text.size()), text.size());
   }
-  void Seal() { Number(Checksum(std::string_view(out_).substr(start_))); }
+  // Ends the token.
+  void Seal() {
+    Number(Checksum(std::string_view(out_).substr(start_, size_ - start_)));
+    out_.resize(size_);
+  }
 
  private:
+  static constexpr std::size_t kMaxNumberBytes = 10;
+  static constexpr std::size_t kSpareBytes = 256;
+
+  char* Room(std::size_t bytes) {
+    if (out_.size() - size_ < bytes) [[unlikely]] {
+      out_.resize(size_ + bytes + kSpareBytes);
+    }
+    return out_.data() + size_;
+  }
+
   std::string& out_;
   std::size_t start_;
+  std::size_t size_;
 };
 
 // After a mistake it reads zeros, and `IsSealed` is false.
@@ -45,6 +72,7 @@ class TokenReader {
   explicit TokenReader(std::string_view bytes) : bytes_(bytes) {}
 
   Word Number() {
+    if (ok_ && at_ < bytes_.size() && (bytes_[at_] & 0x81) == 0) return bytes_[at_++] >> 1;
     std::uint64_t bits = 0;
     for (int shift = 0; ok_ && at_ < bytes_.size() && shift < 64; shift += 7) {
       const auto byte = static_cast<unsigned char>(bytes_[at_++]);

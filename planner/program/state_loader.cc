@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <string>
 #include <utility>
 
@@ -31,7 +30,7 @@ absl::Status StateLoader::LoadWorld(const Domain& domain, const Layout& layout, 
   machine.Reset(layout, *size);
   FillTables(machine);
 
-  world_fingerprint_ = Hash128{}.Then(objects_before_).low;
+  world_fingerprint_ = Hash128{}.Then(world.objects.counts).low;
   if (SetForGood("defaults", domain.default_facts, ~0U, machine) &&
       SetForGood("world", world.facts, Bit(Scope::kWorld), machine)) {
     return absl::OkStatus();
@@ -45,24 +44,17 @@ absl::Status StateLoader::MeasureObjects(const Objects& objects) {
     return absl::InvalidArgumentError(absl::StrCat("objects: there are ", objects.counts.size(),
                                                    " counts for ", types, " object types"));
   }
-  objects_before_.assign(types + 1, 0);
-  for (std::size_t i = 0; i < objects.counts.size(); ++i) {
-    const Word count = objects.counts[i];
+  Word total = 0;
+  for (const Word count : objects.counts) {
     if (count < 0) return absl::InvalidArgumentError("objects: a count is negative");
-    if (count > static_cast<Word>(kMaxObjects) - objects_before_[i]) {
+    if (count > static_cast<Word>(kMaxObjects) - total) {
       return absl::InvalidArgumentError(
           absl::StrCat("objects: a request may have at most ", kMaxObjects, " objects"));
     }
-    objects_before_[i + 1] = objects_before_[i] + count;
+    total += count;
   }
+  ranges_.Reset(*domain_, objects);
   return absl::OkStatus();
-}
-
-StateLoader::Range StateLoader::RangeOf(Type type) const {
-  if (type.kind == Kind::kEnum) return {0, domain_->enums[type.index].members.size()};
-  const Word before = objects_before_[type.index];
-  const Word last = objects_before_[domain_->object_types[type.index].end];
-  return {static_cast<std::uint64_t>(before + 1), static_cast<std::uint64_t>(last - before)};
 }
 
 // Returns the number of slots that the state needs.
@@ -77,7 +69,7 @@ absl::StatusOr<std::int64_t> StateLoader::MeasureTables() {
     const Storage& storage = layout_->variables[i];
     const int key_count = static_cast<int>(variable.keys.size());
     Key* const keys = keys_.data() + storage.strides;
-    for (int k = 0; k < key_count; ++k) keys[k].range = RangeOf(variable.keys[k]);
+    for (int k = 0; k < key_count; ++k) keys[k].range = ranges_.Of(variable.keys[k]);
     Shape& shape = shapes_.emplace_back(
         Shape{keys, key_count, variable.type, variable.scope, Cell::kInMemory, storage.slot});
 
@@ -121,8 +113,9 @@ void StateLoader::FillTables(Machine& machine) {
   Word* const memory = machine.memory;
   std::fill_n(memory, layout_->tables, 0);
   for (int type = 0; type < static_cast<int>(domain_->object_types.size()); ++type) {
-    memory[layout_->before_first(type)] = objects_before_[type];
-    memory[layout_->last(type)] = objects_before_[domain_->object_types[type].end];
+    const Range members = ranges_.Of({Kind::kObject, type});
+    memory[layout_->before_first(type)] = static_cast<Word>(members.low - 1);
+    memory[layout_->last(type)] = static_cast<Word>(members.low - 1 + members.count);
   }
   for (std::size_t i = 0; i < shapes_.size(); ++i) {
     const Shape& shape = shapes_[i];
@@ -157,27 +150,6 @@ void StateLoader::FillTables(Machine& machine) {
   }
 }
 
-inline bool StateLoader::Allows(Type type, Word& word) const {
-  switch (type.kind) {
-    case Kind::kBool:
-      return word == 0 || word == 1;
-    case Kind::kInt:
-      return true;
-    case Kind::kEnum:
-      return RangeOf(type).Has(word);
-    case Kind::kObject:
-      return word == kNull || RangeOf(type).Has(word);
-    case Kind::kProbability:
-      word = FromFloat(ToFloat(word));
-      return ToFloat(word) >= 0 && ToFloat(word) <= 1;
-    case Kind::kFloat:
-    case Kind::kVec3:
-      word = FromFloat(ToFloat(word));
-      return std::isfinite(ToFloat(word));
-  }
-  return false;
-}
-
 template <class Use>
 bool StateLoader::ForEachCell(const char* what, Words facts, unsigned scopes, Use use) {
   const Word* const end = facts.data() + facts.size();
@@ -207,8 +179,8 @@ bool StateLoader::ForEachCell(const char* what, Words facts, unsigned scopes, Us
       key += *word * shape.keys[k].stride;
     }
     for (int i = 0; i < width; ++i) {
-      Word value = *word++;
-      if (!Allows(shape.type, value)) [[unlikely]] {
+      const Word value = TypeRanges::Normalize(shape.type, *word++);
+      if (!ranges_.Allows(shape.type, value)) [[unlikely]] {
         return RefuseWord(what, name(), shape.type, value);
       }
       use(shape.table == Cell::kInMemory ? Cell{Cell::kInMemory, key + i, value, fact}
@@ -260,7 +232,8 @@ std::uint64_t StateLoader::Fingerprint(const Machine& machine) const {
 
 bool StateLoader::CheckValues(Word* values) {
   for (const auto& [slot, variable, type] : value_checks_) {
-    if (!Allows(type, values[slot])) [[unlikely]] {
+    values[slot] = TypeRanges::Normalize(type, values[slot]);
+    if (!ranges_.Allows(type, values[slot])) [[unlikely]] {
       return RefuseWord("values", "`" + domain_->variables[variable].name + "`", type,
                         values[slot]);
     }
@@ -288,8 +261,8 @@ bool StateLoader::CheckCalls(Words calls) {
         return Refuse(absl::StrCat("calls: the last call, of `", callee.name, "`, is cut short"));
       }
       for (const Word* const next = word + type.width(); word != next; ++word) {
-        Word value = *word;
-        if (!Allows(type, value) || value != *word || (type.kind == Kind::kObject && value == 0)) {
+        if (!ranges_.Allows(type, *word) || TypeRanges::Normalize(type, *word) != *word ||
+            (type.kind == Kind::kObject && *word == kNull)) {
           return RefuseWord("calls", "`" + name + "` of `" + callee.name + "`", type, *word);
         }
       }

@@ -16,6 +16,7 @@
 #include "planner/language/problem.h"
 #include "planner/program/layout.h"
 #include "planner/program/machine.h"
+#include "planner/program/type_ranges.h"
 
 namespace htn {
 
@@ -92,13 +93,8 @@ class StateLoader {
   const std::string& error() const { return error_; }
 
  private:
-  // The members of an enum or object type.
-  struct Range {
-    std::uint64_t low = 0;
-    std::uint64_t count = 0;
+  using Range = TypeRanges::Range;
 
-    bool Has(Word word) const { return static_cast<std::uint64_t>(word) - low < count; }
-  };
   struct Key {
     Range range;
     Word stride;
@@ -120,9 +116,6 @@ class StateLoader {
   absl::Status MeasureObjects(const Objects& objects);
   absl::StatusOr<std::int64_t> MeasureTables();
   void FillTables(Machine& machine);
-  Range RangeOf(Type type) const;
-  // Also turns a float's negative zero into zero.
-  bool Allows(Type type, Word& word) const;
   // Calls `use` with each `Cell` that the facts set. `scopes` is a bit set.
   template <class Use>
   bool ForEachCell(const char* what, Words facts, unsigned scopes, Use use);
@@ -138,7 +131,7 @@ class StateLoader {
   std::size_t value_count_ = 0;
   bool has_shared_state_ = false;  // Anything that the next agent's values do not overwrite.
   std::vector<ValueCheck> value_checks_;
-  std::vector<Word> objects_before_;  // For each object type, and one more for the total.
+  TypeRanges ranges_;
   std::vector<Key> keys_;
   std::vector<Shape> shapes_;
   std::uint64_t world_fingerprint_ = 0;  // Both count changes from the declared values.

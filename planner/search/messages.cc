@@ -43,10 +43,10 @@ std::string BudgetMessage(const Domain& domain, const Machine& machine, Descent:
   switch (end) {
     case Descent::End::kOutOfSteps:
       return absl::StrCat("the search used its step budget of ", budget.steps,
-                          "; raise it, or ask for an explanation to see which tasks used it");
+                          "; raise it, or see in an explanation which tasks used it");
     case Descent::End::kOutOfMemory:
       return absl::StrCat("the search used its memory budget of ", budget.bytes,
-                          " bytes; raise it, or ask for an explanation to see which tasks used it");
+                          " bytes; raise it, or see in an explanation which tasks used it");
     case Descent::End::kHalted:
       return absl::StrCat("`", domain.callee(machine.too_deep_callee).name,
                           "` reached the depth limit of ", budget.depth,

@@ -32,6 +32,13 @@ Review::Next Review::Begin(const Program& program, const Agent& agent, const Opt
   options_ = &options;
   running_ = agent.running;
   reason_ = Reason::kNone;
+  if (running_ != nullptr) {  // In a stream it has lain untouched since the agent's last change.
+    for (const void* part :
+         std::initializer_list<const void*>{running_->requested.data(), running_->writes.data(),
+                                            running_->steps.data(), running_->decisions.data()}) {
+      __builtin_prefetch(part);
+    }
+  }
   first_state_ = descent_.machine.trail.size();
   fingerprint_ = loader_.Fingerprint(descent_.machine);
   script_hash_ = agent.script != nullptr ? HashOf(*agent.script) : 0;

@@ -125,6 +125,9 @@ void Search::Stop() {
 void Search::EndPhase(Descent::End end) {
   if (options_.running && phase_ <= Phase::kSearch) {
     earlier_steps_ += machine().steps();
+    // An overflow depends on values that were only added to.
+    if (machine().halt == Halt::kOverflow || machine().halt == Halt::kNotFinite)
+      machine().reads.words().fill(~std::uint64_t{0});
     if (phase_ == Phase::kReview) machine().ResetSteps();
   }
   switch (phase_) {

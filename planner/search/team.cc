@@ -27,6 +27,8 @@ void Team::Begin(const Domain& domain) {
   step_ = -1;
   uses_.clear();
   runs_.clear();
+  agent_numbers_.clear();
+  agents_.clear();
   use_count_ = 0;
   waits_.clear();
 }
@@ -53,6 +55,8 @@ bool Team::Hear(const Event& event, Machine& machine) {
     agent.push_back(type.kind == Kind::kEnum ? type.index : ~static_cast<Word>(type.kind));
     agent.push_back(*argument);
   }
+  const int next_number = static_cast<int>(agent_numbers_.size());
+  agents_.push_back(agent_numbers_.try_emplace(agent, next_number).first->second);
   Use(std::move(agent), Event::What::kWrite);
   return true;
 }
@@ -71,6 +75,7 @@ void Team::EndStep() {
     if (use != runs.use || use == Event::What::kWrite) {
       runs.use = use;
       runs.previous = std::exchange(runs.current, {});
+      KeepLatestOfEachAgent(runs.previous);
     }
     runs.current.push_back(step_);
     earlier.insert(earlier.end(), runs.previous.begin(), runs.previous.end());
@@ -81,6 +86,13 @@ void Team::EndStep() {
   earlier.erase(std::unique(earlier.begin(), earlier.end()), earlier.end());
   waits_.push_back(static_cast<Word>(earlier.size()));
   waits_.insert(waits_.end(), earlier.begin(), earlier.end());
+}
+
+void Team::KeepLatestOfEachAgent(std::vector<Word>& steps) const {
+  std::sort(steps.begin(), steps.end(),
+            [&](Word a, Word b) { return std::pair(agents_[a], a) > std::pair(agents_[b], b); });
+  const auto same_agent = [&](Word a, Word b) { return agents_[a] == agents_[b]; };
+  steps.erase(std::unique(steps.begin(), steps.end(), same_agent), steps.end());
 }
 
 Words Team::Finish() {

@@ -77,7 +77,9 @@ bool Tracer::Hear(const Event& event, Machine& machine) {
     case Event::What::kNoBinding:
       // Worth a line only at the end of the outermost loop, and only if no binding has had one.
       if (event.expression != nullptr) last_narrowing_ = &event;
-      if (event.operands.empty() && trace_.records[parent()].last_child != ChoiceOf(subject)) {
+      // Bindings that wait to be ranked will get theirs.
+      if (event.operands.empty() && machine.rows.size() == 0 &&
+          trace_.records[parent()].last_child != ChoiceOf(subject)) {
         const bool narrowed =
             last_narrowing_ != nullptr && ChoiceOf(last_narrowing_->subject) == ChoiceOf(subject);
         Reject(AddChoice(event, machine), narrowed ? last_narrowing_ : &event);

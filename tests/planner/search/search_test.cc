@@ -141,6 +141,30 @@ TEST(Search, RefusesWordsThatFitNoDeclaration) {
   EXPECT_EQ(refusal([](Problem&) {}), "accepted");
 }
 
+TEST(Team, WaitsOnlyForEachAgentsLatestStep) {
+  const auto program = ProgramFrom(R"(types: {Hand: [ann, bo], Turn: [a, b, c, d, e, f, g, h]}
+world: {stock: int}
+actions:
+  bring(Hand w): {by: w, effect: stock += 1}
+  count(Hand w): {by: w, when: stock > 0}
+)");
+  const Answer answer = Solve(program, "plan: bring(ann) for t in Turn, count(bo)");
+  EXPECT_THAT(answer.steps.back().waits_for, ElementsAre(7));
+}
+
+TEST(Explain, SaysThatThereIsNoBindingOnlyWhenThereIsNone) {
+  const auto program = ProgramFrom(R"(types: {Spot: object}
+tasks: {look: [{method: best, with: Spot s, score: 1}]}
+)");
+  const auto attempts = [&](const std::string& spots) {
+    const Answer answer =
+        Solve(program, "{plan: look, objects: {Spot: " + spots + "}}", {.explain = true});
+    return FormatExplanation(answer.explanation.value_or(Explanation{}));
+  };
+  EXPECT_THAT(attempts("[]"), HasSubstr("there is no Spot s"));
+  EXPECT_THAT(attempts("[door]"), ::testing::Not(HasSubstr("there is no")));
+}
+
 TEST(Sensed, AsksForAllThatAChoiceWouldRead) {
   const auto program = ProgramFrom(R"(types: {Cover: object}
 world: {"taken[Cover]": bool}
