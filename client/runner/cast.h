@@ -79,9 +79,13 @@ struct Cast {
     if (!std::exchange(actor.busy, true)) busy.push_back(&actor);
   }
 
-  void ReviseWorld() { world_revised_at = ++revision; }
+  void ReviseAll() { all_revised_at = ++revision; }
+  void ReviseWorld(int variable) {
+    if (variable >= std::ssize(world_revised_at)) world_revised_at.resize(variable + 1);
+    world_revised_at[variable] = ++revision;
+  }
   void CollectObjects() {
-    if (vocabulary.symbols().Collect()) ReviseWorld();
+    if (vocabulary.symbols().Collect()) ReviseAll();
   }
 
   void Report(absl::Status status) {
@@ -94,10 +98,10 @@ struct Cast {
   RunnerOptions options;
   Vocabulary vocabulary;
   Store world{Scope::kWorld};
-  // Counts changes, so that a condition is judged again only after one. `world_revised_at` also
-  // covers the objects and the domain.
+  // Counts changes, so that a condition is judged again only after one that may matter to it.
   std::uint64_t revision = 1;
-  std::uint64_t world_revised_at = 1;
+  std::uint64_t all_revised_at = 1;             // The objects or the domain.
+  std::vector<std::uint64_t> world_revised_at;  // By handle.
   // An action's callback is running. Objects that it removes stay until its effects are applied.
   bool in_action = false;
 

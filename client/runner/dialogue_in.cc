@@ -33,7 +33,7 @@ void Dialogue::Use(std::shared_ptr<const Program> program) {
   if (program == program_) return;
   program_ = std::move(program);
   cast_.vocabulary.Bind({program_, &DomainOf(*program_)});
-  cast_.ReviseWorld();
+  cast_.ReviseAll();
   evaluator_.SetProgram(program_);
 }
 

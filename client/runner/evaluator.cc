@@ -25,7 +25,7 @@ void Evaluator::Set(Actor* actor, int variable, Words keys, const Datum& value) 
     cast_.Note(*actor, Actor::kValues);
     return;
   }
-  cast_.ReviseWorld();
+  cast_.ReviseWorld(variable);
   if (!vocabulary.symbols().IsCurrent(loaded_)) return;
   change_.clear();
   vocabulary.EncodeFact(variable, keys, value, change_);

@@ -146,7 +146,7 @@ Symbol Runner::FindObject(std::string_view id) {
 }
 
 Symbol Runner::AddObject(std::string_view type, std::string_view id) {
-  impl_->cast.ReviseWorld();
+  impl_->cast.ReviseAll();
   return impl_->Take(impl_->cast.vocabulary.symbols().AddObject(type, id));
 }
 

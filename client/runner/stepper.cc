@@ -69,7 +69,7 @@ void Stepper::AdvanceActor(Actor& actor, Seconds elapsed) {
 void Stepper::Start(Actor& actor, int position) {
   AgentPlan::Step& step = actor.plan.step(position);
   const Word* call = actor.plan.call(position);
-  if (IsJudged(actor, step) || !actor.backoff.Allows(KeyOf(call), now_)) return;
+  if (IsJudged(actor, position) || !actor.backoff.Allows(KeyOf(call), now_)) return;
   if (!cast_.vocabulary.IsCall(call)) return Abort(actor, position, StopCause::kRemoved);
   if (*call >= std::ssize(bindings_) || bindings_[*call] == nullptr) {
     cast_.Report(actor, Cat("the action ", Cite(cast_.vocabulary.callee(*call).action().name),
@@ -97,7 +97,7 @@ void Stepper::Continue(Actor& actor, int position, Seconds elapsed) {
   AgentPlan::Step& step = actor.plan.step(position);
   const Word* call = actor.plan.call(position);
   step.run.elapsed += elapsed;
-  if (!IsJudged(actor, step)) {
+  if (!IsJudged(actor, position)) {
     if (!cast_.vocabulary.IsCall(call)) return Abort(actor, position, StopCause::kRemoved);
     step.judged_at = cast_.revision;
     if (!cast_.vocabulary.callee(*call).action().holds_while.empty()) {
@@ -144,8 +144,15 @@ void Stepper::Fail(Actor& actor, int position) {
   cast_.Note(actor, Actor::kProgress);
 }
 
-bool Stepper::IsJudged(const Actor& actor, const AgentPlan::Step& step) const {
-  return step.judged_at >= std::max(actor.revised_at, cast_.world_revised_at);
+bool Stepper::IsJudged(const Actor& actor, int position) const {
+  const std::uint64_t judged_at = actor.plan.step(position).judged_at;
+  const auto is_revised = [&](int variable) {
+    return variable < std::ssize(cast_.world_revised_at) &&
+           cast_.world_revised_at[variable] > judged_at;
+  };
+  return judged_at >= std::max(actor.revised_at, cast_.all_revised_at) &&
+         std::ranges::none_of(cast_.vocabulary.callee(*actor.plan.call(position)).watched,
+                              is_revised);
 }
 
 ActiveStep Stepper::Describe(const Actor& actor, const AgentPlan& plan, int position) const {

@@ -36,7 +36,7 @@ class Stepper {
   void Stop(Actor& actor, AgentPlan& plan, int position, StopCause cause);
   void Abort(Actor& actor, int position, StopCause cause);
   void Fail(Actor& actor, int position);
-  bool IsJudged(const Actor& actor, const AgentPlan::Step& step) const;
+  bool IsJudged(const Actor& actor, int position) const;
   ActiveStep Describe(const Actor& actor, const AgentPlan& plan, int position) const;
   Backoff::Key KeyOf(const Word* call) const;
 

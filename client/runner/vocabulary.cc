@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "client/lookup.h"
+#include "planner/compiler/walk.h"
 #include "planner/language/name_table.h"
 #include "planner/language/spelling.h"
 #include "planner/language/text.h"
@@ -61,8 +62,24 @@ void Vocabulary::BindCallee(int position) {
   }
   const auto [found, is_new] = handles_.try_emplace(signature, callees_.size());
   if (is_new) callees_.emplace_back();
-  callees_[found->second] = {{domain_, &definition}, position, CallSize(*domain_, position)};
+  CalleeInfo& info = callees_[found->second];
+  info = {{domain_, &definition}, position, CallSize(*domain_, position)};
   callee_handles_.push_back(found->second);
+  if (!domain_->is_action(position)) return;
+  for (const Expression& item : info.action().when) AddWorldReads(item, info.watched);
+  for (const Expression& item : info.action().holds_while) AddWorldReads(item, info.watched);
+  std::ranges::sort(info.watched);
+  info.watched.erase(std::unique(info.watched.begin(), info.watched.end()), info.watched.end());
+}
+
+void Vocabulary::AddWorldReads(const Expression& expression, std::vector<int>& handles) const {
+  if (expression.op == Op::kDerived)
+    AddWorldReads(domain_->derived[expression.index].value, handles);
+  if (expression.op == Op::kVariable &&
+      domain_->variables[expression.index].scope == Scope::kWorld) {
+    handles.push_back(variable_handles_[expression.index]);
+  }
+  ForEachChild(expression, [&](const Expression& child) { AddWorldReads(child, handles); });
 }
 
 Datum Vocabulary::DefaultOf(int variable, Words keys) const {

@@ -39,7 +39,8 @@ class Vocabulary {
   struct CalleeInfo {
     std::shared_ptr<const Definition> declaration;
     int position = -1;
-    int size = 1;  // Of a call, in words.
+    int size = 1;              // Of a call, in words.
+    std::vector<int> watched;  // The `world` variables that an action's `when` or `while` may read.
 
     const Action& action() const { return static_cast<const Action&>(*declaration); }
   };
@@ -85,6 +86,7 @@ class Vocabulary {
   std::string SpellEntry(int variable, Words keys) const;
   void BindVariable(const Variable& variable);
   void BindCallee(int position);
+  void AddWorldReads(const Expression& expression, std::vector<int>& handles) const;
 
   std::shared_ptr<const Domain> domain_;
   Symbols symbols_;

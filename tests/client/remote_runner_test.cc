@@ -142,6 +142,17 @@ TEST_F(RemoteRunnerTest, SaysWhyThereIsNoAnswer) {
   EXPECT_EQ(game.runner.activity(agent), Activity::kPlanning);
 }
 
+TEST_F(RemoteRunnerTest, GivesUpOnATickThatTakesTooLongAndTriesAgain) {
+  const Client hasty = client().WithTimeout(300ms);
+  Game game(FilesOf(kCamp), {}, RemotePlanner(hasty, {.max_steps = 1'000'000'000'000}));
+  const AgentId agent = game.runner.AddAgent("endless(60)");
+  while (game.runner.connection().ok()) EXPECT_FALSE(game.runner.Sync(10ms).ok());
+  EXPECT_EQ(game.runner.connection().code(), absl::StatusCode::kDeadlineExceeded);
+  game.runner.SetTasks(agent, "rest");
+  game.Play(2);
+  EXPECT_THAT(game.successes, ElementsAre("heads", "tails"));
+}
+
 TEST_F(RemoteRunnerTest, PlanKeepsOrReplacesARunningPlan) {
   Register(kYard);
   const PlanReply first =

@@ -163,12 +163,14 @@ world:
 sensed:
   far[Thing]: float
   clear: bool
+derived:
+  quiet: not rush
 actions:
   tally(int n):
     effect: count += 1, total += n
   hide: {}
   stand:
-    while: steady
+    while: steady, quiet
   creep:
     while: clear
   wait:

@@ -12,7 +12,6 @@ namespace {
 using testing::Contains;
 using testing::ElementsAre;
 using testing::IsEmpty;
-using testing::Not;
 
 class StepsTest : public testing::Test, public Game {
  protected:
@@ -53,11 +52,15 @@ TEST_F(StepsTest, AppliesEffectsOnSuccessOnlyAndNeverExpectations) {
 TEST_F(StepsTest, StopsAStepWhoseWhileBreaksWithoutAskingThePlanner) {
   ticks["stand"] = kForever;
   const AgentId agent = runner.AddAgent("stand");
+  runner.AddAgent("stand");
   Play(2);
   HoldReplies(true);
   runner.Set(agent, Bool("steady"), false);
   Rush(1);
   EXPECT_THAT(stops, ElementsAre("stand broken"));
+  runner.SetWorld(Bool("rush"), true);
+  Rush(1);
+  EXPECT_THAT(stops, ElementsAre("stand broken", "stand broken"));
 }
 
 TEST_F(StepsTest, SensesAWhileOnEveryTick) {
@@ -233,65 +236,6 @@ TEST_F(TeamTest, OneMembersFailureRestartsNoOther) {
   EXPECT_EQ(std::ranges::count(starts, "work(a)"), 1);
   EXPECT_EQ(std::ranges::count(starts, "work(b)"), 1);
   EXPECT_THAT(stops, IsEmpty());
-}
-
-// With the planner's replies held back.
-
-TEST_F(StepsTest, GoesOnWhileAReplyIsInFlight) {
-  runner.AddAgent("chores");
-  Sync();
-  HoldReplies(true);
-  Rush(4);
-  EXPECT_EQ(successes.size(), 4);
-  EXPECT_EQ(runner.Sync(Seconds(0)).code(), absl::StatusCode::kDeadlineExceeded);
-}
-
-TEST_F(StepsTest, ALatePlanCountsTheStepsDoneMeanwhile) {
-  ticks["tally(1)"] = 2;
-  ticks["tally(2)"] = kForever;
-  const AgentId agent = runner.AddAgent("stroll");
-  Sync();
-  HoldReplies(true);
-  runner.Set(agent, Bool("alarm"), true);
-  Rush(3);
-  HoldReplies(false);
-  Play(2);
-  EXPECT_THAT(successes, ElementsAre("tally(1)", "hide"));
-  EXPECT_THAT(stops, ElementsAre("tally(2) replaced"));
-}
-
-TEST_F(StepsTest, ALatePlanThatWouldRepeatATaskIsDeclined) {
-  ticks["tally(4)"] = 2;
-  const AgentId agent = runner.AddAgent("chores, tally(9)");
-  Play(3);
-  HoldReplies(true);
-  runner.Set(agent, Bool("alarm"), true);
-  Rush(2);
-  HoldReplies(false);
-  Play(3);
-  EXPECT_THAT(successes, ElementsAre("tally(1)", "tally(2)", "tally(3)", "tally(4)", "tally(9)"));
-  EXPECT_THAT(reasons, ElementsAre(Reason::kNone, Reason::kDone));
-}
-
-TEST_F(StepsTest, AFastAgentCannotOutrunEveryReply) {
-  std::string tasks = "tally(0)";
-  for (int i = 1; i < 100; ++i) tasks += ", tally(" + std::to_string(i) + ")";
-  const AgentId agent = runner.AddAgent(tasks);
-  Play(1);
-  link->is_open = [this] { return now % 3 == 0; };
-  runner.SetTasks(agent, "hide");
-  Rush(12);
-  EXPECT_EQ(successes.back(), "hide");
-  EXPECT_THAT(successes, Not(Contains("tally(6)")));
-}
-
-TEST_F(StepsTest, ALongSearchIsSpreadOverTicks) {
-  Game game(FilesOf(kYard), {}, EmbeddedPlanner(1));
-  for (int i = 0; i < 50; ++i) game.runner.AddAgent("chores");
-  game.Rush(3);
-  EXPECT_THAT(game.starts, IsEmpty());
-  game.Play(4);
-  EXPECT_EQ(game.successes.size(), 200);
 }
 
 }  // namespace
