@@ -1,0 +1,58 @@
+# Workers haul materials from shared piles, and raise a house part by part. They plan cooperatively:
+# each sees the world as the others' plans will leave it, so none fetches what another already will.
+domain: builders
+types:
+  Material: [stone, timber, thatch]
+  Part: [foundation, walls, roof]
+  Pile: object
+state:
+  here: vec3                     # reported by the game
+  load: int
+  my_pile: Pile
+  strength: int = 4
+world:
+  holds[Pile]: Material
+  left[Pile]: int
+  spot[Pile]: vec3
+  claimed[Pile]: bool            # set and later cleared by one plan, which makes it a reservation
+  to_fetch[Material]: int
+  ready[Part]: bool              # its material is on site, and the part below it stands
+  shifts_left[Part]: int
+actions:
+  claim(Pile p):
+    when: not claimed[p]
+    effect: claimed[p] = true, my_pile = p
+  release(Pile p):
+    when: my_pile == p
+    effect: claimed[p] = false, my_pile = null
+  walk_to(Pile p): {}
+  take(Pile p, int amount):
+    when: left[p] >= amount
+    effect: left[p] -= amount, to_fetch[holds[p]] -= amount, load += amount
+  walk_to_site: {}
+  unload:
+    effect: load = 0
+  build(Part part):
+    when: ready[part] and shifts_left[part] > 0
+    effect: shifts_left[part] -= 1
+tasks:
+  work:                          # a worker with nothing to do has no plan, and waits for a change
+    - method: deliver
+      when: load > 0
+      do: walk_to_site, unload
+    - method: haul
+      with: Material m
+      when: to_fetch[m] > 0
+      do: fetch(m), walk_to_site, unload
+    - method: raise
+      with: Part part
+      when: ready[part]
+      do: walk_to_site, build(part)
+  fetch(Material m):
+    - method: nearest_free_pile
+      with: Pile p
+      when: holds[p] == m and left[p] > 0 and not claimed[p]
+      score: -distance(here, spot[p])
+      margin: 5                  # metres: turning back for less is not worth it
+      do: claim(p), walk_to(p), take(p, min(strength, left[p], to_fetch[m])), release(p)
+      on_abort: release(p)
