@@ -1,0 +1,110 @@
+"""Runs the three simulations from an empty folder, and checks the stories that they tell.
+
+Usage: examples_test.py FOLDER_OF_PROGRAMS
+"""
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAMS = Path(sys.argv[1]).resolve()
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+
+
+class Example(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def run_program(self, name: str | Path, *arguments: str | Path, status: int = 0) -> str:
+        # An htnd left running would hold the pipe open, and time this out.
+        run = subprocess.run([PROGRAMS / name, *arguments], cwd=self.folder, text=True, check=False,
+                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=120)
+        self.assertEqual(run.returncode, status, run.stdout)
+        return run.stdout
+
+    def assert_in_order(self, output: str, *patterns: str) -> None:
+        lines = iter(output.splitlines())
+        for pattern in patterns:
+            self.assertTrue(any(re.search(pattern, line) for line in lines), (pattern, output))
+
+
+class Domains(Example):
+    def test_they_have_no_warnings_and_pass_their_cases(self) -> None:
+        for name in ("blacksmith", "builders", "skirmish"):
+            folder = EXAMPLES / name
+            self.assertRegex(self.run_program("htn", "check", *folder.glob("*.htn.yaml")), r"ok\n$")
+            self.assertRegex(self.run_program("htn", "test", *folder.glob("*.test.yaml")),
+                             r"[1-9]\d* passed, 0 failed")
+
+
+class Blacksmith(Example):
+    def test_the_smith_recovers_from_each_mishap(self) -> None:
+        output = self.run_program("example-blacksmith")
+        self.assert_in_order(
+            output, r"goal +craft_sword, craft_sword", r"plan +walk_to\(mine\), mine_ore",
+            "steals the axe", "has_axe=false", r"plan +walk_to\(shed\), take_axe", "has_axe=true",
+            r"walk_to\(anvil\) timed out", r"plan +detour_to\(anvil\), forge", "swords=1",
+            "mine runs dry", r"plan +walk_to\(market\), buy_ore", "swords=2",
+            r"goal +go\(home\)", "at=home", "^2 swords forged")
+        # One for each goal and each mishap: the smith's own progress replaces none.
+        self.assertEqual(len(re.findall(r"plan +\w+\(", output)), 5, output)
+
+
+class Builders(Example):
+    def test_the_house_rises_with_no_pile_claimed_twice(self) -> None:
+        output = self.run_program("example-builders")
+        self.assert_in_order(output, "built +foundation", "built +walls", "built +roof",
+                             r"finished: [1-9]\d* claims, 0 of a claimed pile, and 0 material")
+        for worker in range(1, 5):
+            self.assertRegex(output, rf"worker{worker} +claim\(")
+            self.assertRegex(output, rf"worker{worker} +walk_to_site, build\(")
+
+    def test_a_dropped_plan_releases_its_claim(self) -> None:
+        output = self.run_program("example-builders")
+        self.assertRegex(output, r"(?s)(worker\d) is called away.*\1 +release\(\w+\) on abort")
+        self.assertRegex(output, r"(?s)rain spoils (\w+)\n.*release\(\1\) on abort")
+
+    def test_a_missing_server_is_named(self) -> None:
+        alone = Path(shutil.copy(PROGRAMS / "example-builders", self.folder))
+        output = self.run_program(alone, status=1)
+        self.assertIn(f"cannot start {self.folder.resolve()}/htnd", output)
+
+
+class Skirmish(Example):
+    def fight(self, *arguments: str) -> tuple[str, str]:
+        output = self.run_program("example-skirmish", *arguments)
+        return output, (self.folder / "skirmish.html").read_text(encoding="utf-8")
+
+    def test_red_bounds_under_covering_fire_and_breaches_the_bunker(self) -> None:
+        output, page = self.fight()
+        self.assert_in_order(output, "bounds to", "rocket hits", "bunker +is down", "^Red wins")
+        self.assertNotRegex(page, r"\b(src|href)=|https?:|\{\{(battle|script)")
+        battle = json.loads(re.findall(r'"application/json">([^<]*)</script>', page)[0])
+        moments = [{(state["order"], state["step"].split("(")[0])
+                    for unit, state in zip(battle["units"], frame["units"]) if unit["squad"] == 0}
+                   for frame in battle["frames"]]
+        self.assertTrue(any({("advance", "run_to"), ("suppress", "fire")} <= m for m in moments))
+        self.assertTrue(any(("suppress", "reload") in moment for moment in moments))
+
+    def test_a_seed_decides_the_battle(self) -> None:
+        self.assertTrue(self.fight("--seed", "7") == self.fight("--seed", "7"))
+        self.assertNotEqual(self.fight("--seed", "7")[0], self.fight("--seed", "8")[0])
+
+    def test_squad_tactics_beat_rushing(self) -> None:
+        output = self.run_program("example-skirmish", "--seed", "9", "--compare", "6")
+        squad, rush = map(int, re.findall(r"red wins (\d+) of 6", output))
+        self.assertGreaterEqual(squad, rush + 2)
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_bad_options_are_refused(self) -> None:
+        self.assertIn("--tactic", self.run_program("example-skirmish", "--tactic", "x", status=2))
+        self.assertIn("cannot write no/page.html", self.run_program(
+            "example-skirmish", "--tactic", "rush", "--replay", "no/page.html", status=1))
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])
