@@ -95,8 +95,8 @@ class Skirmish(Example):
         self.assertNotEqual(self.fight("--seed", "7")[0], self.fight("--seed", "8")[0])
 
     def test_squad_tactics_beat_rushing(self) -> None:
-        output = self.run_program("example-skirmish", "--seed", "9", "--compare", "6")
-        squad, rush = map(int, re.findall(r"red wins (\d+) of 6", output))
+        output = self.run_program("example-skirmish", "--compare", "12")
+        squad, rush = map(int, re.findall(r"red wins (\d+) of 12", output))
         self.assertGreaterEqual(squad, rush + 2)
         self.assertEqual(list(self.folder.iterdir()), [])
 
