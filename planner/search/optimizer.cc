@@ -94,7 +94,13 @@ void Optimizer::Account(double cost, double chance, double reward, Machine& mach
 bool Optimizer::Visit(Machine& machine) {
   const Slot visits = machine.layout->control(Control::kVisits);
   // The first pass asks only whether a node has been tried.
-  Point point{1, 0, pass_, static_cast<int>(machine.memory[visits]), std::ssize(is_open_)};
+  Point point{1,
+              0,
+              pass_,
+              static_cast<int>(machine.memory[visits]),
+              std::ssize(is_open_),
+              Read(machine, Control::kEffort),
+              limit_};
   if (pass_ > 0) {
     point.chance = Read(machine, Control::kChance);
     point.value = Read(machine, Control::kValue);
@@ -105,7 +111,7 @@ bool Optimizer::Visit(Machine& machine) {
   const Hash128 future = Hash128::ReadFrom(machine.memory + machine.frame + frame::kFuture);
   const Hash128 node =
       HashCall(machine, machine.frame).Then(future).Then(machine.state_hash.Current(machine));
-  const double effort = Read(machine, Control::kEffort);
+  const double effort = point.effort;
   const bool is_cut = pass_ > 0 && effort > limit_;
   if (is_cut) point.pass = -1;  // It sets the standard for its node, though it is not explored.
   if (IsOutOfReach(node, point) || !Admit(nodes_[node], point)) return false;
@@ -158,7 +164,8 @@ bool Optimizer::Admit(Hull& hull, const Point& point) {
     if (!IsBetter(point.value, rival)) {
       if (IsOnPath(*left, point.position) || IsOnPath(*at, point.position)) return true;
       if (left->pass == pass_ && at->pass == pass_) return false;
-      if (same_chance && !is_open_[at->visit]) return false;
+      // A prefix that was then beyond the limit may come earlier than the one that led nowhere.
+      if (same_chance && !is_open_[at->visit] && point.effort <= at->limit) return false;
       tally_.repeats += at->pass >= 0;
     } else if (at->pass == pass_ && point.pass == pass_) {
       ++tally_.revisits;

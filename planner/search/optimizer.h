@@ -59,6 +59,8 @@ class Optimizer final : public Listener {
     int pass;
     int position;  // On the path, when it was reached.
     std::int64_t visit;
+    double effort;
+    double limit;  // Of its pass.
   };
   using Hull = absl::InlinedVector<Point, 1>;  // By ascending chance.
 

@@ -297,6 +297,21 @@ tasks:
             "risky, toil");
 }
 
+TEST(BestUtility, TakesTheEarlierOfEqualPlansThoughItCostsMore) {
+  const auto program = ProgramFrom(R"(types: {Spot: [home, left, right]}
+state: {at: Spot}
+actions: {go(Spot s): {effect: at = s, reward: 1}, loot: {reward: 8}}
+tasks:
+  roam:
+    - {method: stay}
+    - {method: move, with: Spot s, when: s != home, do: "go(s), roam"}
+    - {method: finish, when: at != home, do: loot}
+  rest: [{method: idly}]
+)");
+  EXPECT_EQ(StepsOf(Solve(program, "{plan: 'roam, rest', objective: best_utility}")),
+            "go(left), go(right), loot");
+}
+
 TEST(Cache, HitsOnWhatTheTasksCannotTellApart) {
   const auto program = ProgramFrom(R"(state: {hp: int, heat: float, gold: int, noise: int}
 actions: {flee: {}, pay: {effect: gold -= 1}}

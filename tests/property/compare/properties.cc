@@ -75,7 +75,8 @@ std::string_view CheckAgainstReference(const Domain& domain, const Problem& prob
   }
   switch (reply.outcome) {
     case Outcome::kBudgetExhausted:
-      return "out of budget on a small search";
+      // The reference stops at the first missing fact, however large the choice that needs it.
+      return solution.ending == Ending::kNeedsFacts ? "" : "out of budget on a small search";
     case Outcome::kError:
       return solution.ending == Ending::kError || solution.met_error ? "" : "an error too many";
     case Outcome::kNeedsFacts:
