@@ -18,6 +18,7 @@ htn_test(search_test planner/search)
 add_test(NAME schema_test COMMAND /usr/bin/python3 tests/planner/language/schema_test.py
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_subdirectory(property)
+htn_test(live_test planner/live htn_property)
 
 if(HTN_BUILD_SERVICE)
   htn_test(wire_test wire htn::wire)

@@ -171,11 +171,7 @@ absl::StatusOr<PackedBatch> DecodeBatch(const Domain& domain, const v1::PlanBatc
   if (!read.status().ok()) return read.status();
 
   if (request.has_running()) {
-    const Objects& all = batch.shared.world.objects;
-    if (all.ids.empty() && std::ranges::any_of(all.counts, [](Word count) { return count > 0; })) {
-      return absl::InvalidArgumentError("object_ids: running plans need every object's id");
-    }
-    if (const auto numbers = NumberObjects(all); !numbers.ok()) {
+    if (const auto numbers = NumberObjects(batch.shared.world.objects); !numbers.ok()) {
       return absl::InvalidArgumentError(absl::StrCat("object_ids: ", numbers.status().message()));
     }
     auto states = DecodeRunningStates(request.running(), batch.agent_count);

@@ -11,7 +11,6 @@
 namespace htn {
 namespace {
 
-// What an answer that tells nothing of its reads may depend on.
 const ReadSet& Everything() {
   static const ReadSet everything = [] {
     ReadSet reads;
@@ -26,12 +25,12 @@ Words FactsOf(const std::unique_ptr<FactStore>& store) { return store ? store->f
 }  // namespace
 
 const LiveAgent::Plan* LiveAgent::Find(PlanNumber number) const {
-  if (number == plan_.number) return &plan_;
+  if (number == plan_->number) return plan_.get();
   return earlier_ && number == earlier_->number ? earlier_.get() : nullptr;
 }
 
 void LiveAgent::Carry(Stage& stage) {
-  for (Plan* plan : {&plan_, earlier_.get()}) {
+  for (Plan* plan : {plan_.get(), earlier_.get()}) {
     if (plan == nullptr || plan->number == 0) continue;
     std::string token;
     stage_->tokens().Write(plan->running, token);
@@ -67,9 +66,9 @@ void LiveAgent::Renumber(Stage& stage) {
 }
 
 void LiveAgent::Restore(Plan plan) {
-  plan_ = std::move(plan);
-  plan_.running.reads |= stage_->object_tables();
-  last_number_ = std::max(last_number_, plan_.number);
+  *plan_ = std::move(plan);
+  plan_->running.reads |= stage_->object_tables();
+  last_number_ = std::max(last_number_, plan_->number);
   told_ = Told::kAllWell;
   earlier_.reset();
 }
@@ -77,7 +76,7 @@ void LiveAgent::Restore(Plan plan) {
 bool LiveAgent::TakeTasks(Words calls) {
   std::vector<Word> left = WithoutLostTasks(stage_->domain(), calls);
   if (left.size() < calls.size()) {
-    DropLostTasks(stage_->domain(), calls, plan_.running);
+    DropLostTasks(stage_->domain(), calls, plan_->running);
     if (earlier_) DropLostTasks(stage_->domain(), calls, earlier_->running);
   }
   return std::exchange(calls_, left) != left;
@@ -133,12 +132,12 @@ bool LiveAgent::SetFacts(Words facts) {
 }
 
 bool LiveAgent::SetProgress(PlanNumber number, Progress progress) {
-  const bool declines = number != plan_.number;
+  const bool declines = number != plan_->number;
   if (declines) {
-    std::swap(plan_, *earlier_);
+    std::swap(plan_, earlier_);
     told_ = Told::kAllWell;
   }
-  const Progress before = std::exchange(plan_.progress, progress);
+  const Progress before = std::exchange(plan_->progress, progress);
   return declines || before.finished != progress.finished || before.next != progress.next ||
          before.early != progress.early;
 }
@@ -154,8 +153,8 @@ Agent LiveAgent::Ask(std::vector<Word>& scratch) const {
           .facts = facts,
           .calls = calls_,
           .seed = seed_,
-          .running = plan_.get(),
-          .progress = plan_.progress,
+          .running = plan_->get(),
+          .progress = plan_->progress,
           .repeat = repeat_};
 }
 
@@ -163,13 +162,13 @@ Agent LiveAgent::Ask(std::vector<Word>& scratch) const {
 // repeats.
 bool LiveAgent::Repeats(const Result& result) const {
   const RunningPlan& fresh = *result.running;
-  const RunningPlan& old = plan_.running;
+  const RunningPlan& old = plan_->running;
   if (result.reason == Reason::kRepeated) {
     return !fresh.stalled && fresh.steps.empty() && old.steps.empty() && fresh.tasks_left.empty();
   }
   return result.reason == Reason::kStalled && fresh.stalled &&
-         plan_.progress.next != Progress::Next::kFailed &&
-         fresh.step_count == old.step_count - plan_.progress.finished;
+         plan_->progress.next != Progress::Next::kFailed &&
+         fresh.step_count == old.step_count - plan_->progress.finished;
 }
 
 LiveAgent::News LiveAgent::Hear(const Result& result) {
@@ -185,16 +184,15 @@ LiveAgent::News LiveAgent::Hear(const Result& result) {
   told_ = told;
   message_hash_ = hash;
 
-  reads_ = done()                                    ? ReadSet()
-           : told == Told::kTrouble || !result.reads ? Everything()
-                                                     : *result.reads;
+  // An error may come of a value that no decision reads: an invalid one, or a sum that overflows.
+  const bool reads_all = outcome == Outcome::kError || result.reads == nullptr;
+  reads_ = done() ? ReadSet() : reads_all ? Everything() : *result.reads;
   if (result.running == nullptr || (same && Repeats(result))) {
     return same ? News::kNone : News::kOther;
   }
-  earlier_ = std::make_unique<Plan>(std::move(plan_));
-  plan_ = {.number = ++last_number_,
-           .progress = {0, result.continues ? Progress::Next::kUnderWay : Progress::Next::kWaiting},
-           .running = *result.running};
+  const Progress fresh{0, result.continues ? Progress::Next::kUnderWay : Progress::Next::kWaiting};
+  earlier_ =
+      std::exchange(plan_, std::make_unique<Plan>(Plan{++last_number_, fresh, *result.running}));
   return News::kPlan;
 }
 

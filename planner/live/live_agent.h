@@ -28,7 +28,7 @@ class LiveAgent {
 
   AgentId id() const { return id_; }
   Stage& stage() const { return *stage_; }
-  const Plan& plan() const { return plan_; }
+  const Plan& plan() const { return *plan_; }
   // The running plan, or the one that the agent may still go back to; otherwise null.
   const Plan* Find(PlanNumber number) const;
   bool done() const { return told_ == Told::kDone; }
@@ -50,7 +50,8 @@ class LiveAgent {
   void ForgetSensed() { sensed_.reset(); }
   bool has_sensed() const { return sensed_ != nullptr; }
 
-  // The request for the planner. It points into this agent and `scratch`.
+  // The request for the planner. It points into this agent and `scratch`, and `Hear` leaves that
+  // intact.
   Agent Ask(std::vector<Word>& scratch) const;
   // Takes in the planner's answer to that, and says what in it is news.
   News Hear(const Result& result);
@@ -75,10 +76,10 @@ class LiveAgent {
   ReadSet reads_;  // Of the last answer.
   std::vector<Word> values_;
   std::vector<Word> calls_;
-  std::unique_ptr<FactStore> tables_;  // Null while empty.
-  std::unique_ptr<FactStore> sensed_;  // Likewise.
-  std::unique_ptr<Plan> earlier_;      // Until the next tick accepts `plan_`.
-  Plan plan_;
+  std::unique_ptr<FactStore> tables_;                      // Null while empty.
+  std::unique_ptr<FactStore> sensed_;                      // Likewise.
+  std::unique_ptr<Plan> earlier_;                          // Until the next tick accepts `plan_`.
+  std::unique_ptr<Plan> plan_ = std::make_unique<Plan>();  // Never null.
 };
 
 }  // namespace htn

@@ -170,7 +170,7 @@ class Match::State {
     round_facts_.resize(due_.size());
     for (LiveAgent* agent : due_) round_.push_back(agent->Ask(round_facts_[round_.size()]));
     next_ = due_.size();
-    cooperation_.Start(due_.front()->stage().planner(), round_, search_);
+    cooperation_.Start(due_.front()->stage().planner(), round_, search_, /*hold_dropped=*/true);
   }
 
   void Conclude(LiveAgent& agent, const Result& result, Report report) {

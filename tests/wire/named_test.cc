@@ -16,7 +16,10 @@ using testing::HasSubstr;
 
 static_assert(EncodeEnum<v1::Outcome>(Outcome::kNoPlan) == v1::OUTCOME_NO_PLAN);
 static_assert(EncodeEnum<v1::Outcome>(Outcome::kBudgetExhausted) == v1::OUTCOME_BUDGET_EXHAUSTED);
-static_assert(EncodeEnum<v1::Outcome>(Outcome::kError) == v1::Outcome_MAX);
+static_assert(EncodeEnum<v1::Outcome>(Outcome::kKept) == v1::Outcome_MAX);
+static_assert(DecodeReason(v1::REASON_STEP_FAILED) == Reason::kStepFailed);
+static_assert(DecodeReason(v1::Reason_MAX) == Reason::kDone);
+static_assert(static_cast<int>(Progress::Next::kFailed) == v1::StepState_MAX);
 static_assert(EncodeEnum<v1::Subject>(Attempt::Subject::kTreeNode) == v1::Subject_MAX);
 static_assert(EncodeEnum<v1::Verdict>(Attempt::Verdict::kOpen) == v1::Verdict_MAX);
 static_assert(EncodeEnum<v1::ValueKind>(Kind::kObject) == v1::ValueKind_MAX);

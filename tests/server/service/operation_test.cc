@@ -19,25 +19,11 @@ constexpr const char* kEndless = R"j("plan": "grind(50)", "budget": {"timeLimitS
 
 class Operation : public RunningServer {
  protected:
-  void RestartWithMetrics(const ServerOptions& options = {}) {
-    metrics_address = "127.0.0.1:0";
-    Restart(options);
-  }
-
   std::future<grpc::Status> StartEndlessPlan(grpc::ClientContext& context) const {
     return std::async(std::launch::async, [this, &context] {
       v1::PlanReply reply;
       return stub->Plan(&context, PlanRequest(kEndless), &reply);
     });
-  }
-
-  // Whether `condition` comes to hold. Each try makes a request, which paces the loop.
-  template <typename Condition>
-  static bool Eventually(Condition condition) {
-    for (int tries = 0; tries < 5000; ++tries) {
-      if (condition()) return true;
-    }
-    return false;
   }
 };
 

@@ -50,6 +50,20 @@ class RunningServer : public testing::Test {
     ASSERT_NE(version, "");
   }
 
+  void RestartWithMetrics(const ServerOptions& options = {}) {
+    metrics_address = "127.0.0.1:0";
+    Restart(options);
+  }
+
+  // Whether `condition` comes to hold. Each try makes a request, which paces the loop.
+  template <typename Condition>
+  static bool Eventually(Condition condition) {
+    for (int tries = 0; tries < 5000; ++tries) {
+      if (condition()) return true;
+    }
+    return false;
+  }
+
   template <typename Request, typename Reply>
   Response<Reply> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
                        const Request& request) const {
