@@ -216,7 +216,9 @@ void EncodeResults(const BatchResults& results, Objective objective, v1::PlanBat
   reply.set_search_steps(results.search_steps);
   for (const Reason reason : results.reasons) *reply.mutable_reasons() += static_cast<char>(reason);
   reply.mutable_continuing()->Assign(results.continuing.begin(), results.continuing.end());
-  reply.mutable_tokens()->Assign(results.tokens.begin(), results.tokens.end());
+  for (std::size_t agent = 0; agent < results.token_ends.size(); ++agent) {
+    reply.add_tokens()->assign(results.token(agent));
+  }
   if (!results.aborts.empty()) EncodeWords(results.aborts, *reply.mutable_abort_steps());
 }
 
@@ -250,7 +252,11 @@ absl::Status DecodeResults(const v1::PlanBatchReply& reply, std::size_t agent_co
   }
   results.search_steps = reply.search_steps();
   results.continuing.assign(reply.continuing().begin(), reply.continuing().end());
-  results.tokens.assign(reply.tokens().begin(), reply.tokens().end());
+  results.tokens.clear();
+  results.token_ends.clear();
+  for (const std::string& token : reply.tokens()) {
+    results.token_ends.push_back(results.tokens.append(token).size());
+  }
   results.reasons.clear();
   for (const char number : reply.reasons()) {
     const std::optional<Reason> reason = DecodeReason(number);

@@ -44,7 +44,7 @@ void BatchResults::Add(const Result& result) {
   if (!result.proven_best) unproven.push_back(agent);
   if (!result.message.empty()) {
     messages.push_back({agent, std::string(result.message)});
-    text_bytes += result.message.size();
+    message_bytes += result.message.size();
   }
 }
 
@@ -52,9 +52,8 @@ void BatchResults::AddRunning(const Result& result, std::string_view token, int 
   reasons.push_back(result.reason);
   if (result.continues) continuing.push_back(size());
   if (!token.empty()) {
-    tokens.resize(size());
-    tokens.emplace_back(token);
-    text_bytes += token.size();
+    token_ends.resize(size(), tokens.size());
+    token_ends.push_back(tokens.append(token).size());
   }
   if (abort_count > 0) {
     aborts.resize(size());

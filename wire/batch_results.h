@@ -27,12 +27,13 @@ struct BatchResults {
   std::vector<std::size_t> unproven;  // The agents whose plan is not proven best, ascending.
   std::vector<Message> messages;      // By agent, ascending.
   std::int64_t search_steps = 0;      // Of all agents together.
-  std::size_t text_bytes = 0;         // Of the messages and tokens that `Add` has copied.
+  std::size_t message_bytes = 0;      // Of the messages that `Add` has copied.
 
   // For running plans.
   std::vector<Reason> reasons;          // Empty, or one for each agent.
   std::vector<std::size_t> continuing;  // The agents whose new plan `continues`, ascending.
-  std::vector<std::string> tokens;      // Agents past its end have none.
+  std::string tokens;                   // End to end.
+  std::vector<std::size_t> token_ends;  // Agents past its end have none.
   std::vector<Word> aborts;             // `RunningPlan::abort_steps`. Agents past its end have 0.
 
   std::size_t size() const { return outcomes.size(); }
@@ -40,14 +41,16 @@ struct BatchResults {
   // The least that a reply can take to carry these results.
   std::size_t least_bytes() const {
     return size() + steps.words.size() + tasks_left.words.size() + waits.words.size() +
-           missing.words.size() + text_bytes;
+           missing.words.size() + message_bytes + tokens.size();
   }
 
   // Views into this object, without `cached`, `search_steps`, `running`, `reads` or an explanation.
   Result operator[](std::size_t agent) const;
   // Of the agent's new plan. In a batch, an agent without one is to go on as it is.
   std::string_view token(std::size_t agent) const {
-    return agent < tokens.size() ? tokens[agent] : std::string_view();
+    if (agent >= token_ends.size()) return {};
+    const std::size_t begin = agent == 0 ? 0 : token_ends[agent - 1];
+    return std::string_view(tokens).substr(begin, token_ends[agent] - begin);
   }
   int abort_steps(std::size_t agent) const {
     return agent < aborts.size() ? static_cast<int>(aborts[agent]) : 0;

@@ -26,6 +26,8 @@ Words FactsOf(const std::unique_ptr<FactStore>& store) { return store ? store->f
 
 const LiveAgent::Plan* LiveAgent::Find(PlanNumber number) const {
   if (number == plan_->number) return plan_.get();
+  static const Plan none;
+  if (had_none_ && number == 0) return &none;
   return earlier_ && number == earlier_->number ? earlier_.get() : nullptr;
 }
 
@@ -70,7 +72,7 @@ void LiveAgent::Restore(Plan plan) {
   plan_->running.reads |= stage_->object_tables();
   last_number_ = std::max(last_number_, plan_->number);
   told_ = Told::kAllWell;
-  earlier_.reset();
+  TakeEarlierPlan();
 }
 
 bool LiveAgent::TakeTasks(Words calls) {
@@ -134,6 +136,7 @@ bool LiveAgent::SetFacts(Words facts) {
 bool LiveAgent::SetProgress(PlanNumber number, Progress progress) {
   const bool declines = number != plan_->number;
   if (declines) {
+    if (std::exchange(had_none_, false)) earlier_ = std::make_unique<Plan>();
     std::swap(plan_, earlier_);
     told_ = Told::kAllWell;
   }
@@ -171,7 +174,7 @@ bool LiveAgent::Repeats(const Result& result) const {
          fresh.step_count == old.step_count - plan_->progress.finished;
 }
 
-LiveAgent::News LiveAgent::Hear(const Result& result) {
+LiveAgent::News LiveAgent::Hear(const Result& result, std::vector<std::unique_ptr<Plan>>& spare) {
   const Outcome outcome = result.outcome;
   const Told told = result.reason == Reason::kDone && outcome == Outcome::kKept ? Told::kDone
                     : outcome == Outcome::kFound || outcome == Outcome::kKept   ? Told::kAllWell
@@ -190,10 +193,31 @@ LiveAgent::News LiveAgent::Hear(const Result& result) {
   if (result.running == nullptr || (same && Repeats(result))) {
     return same ? News::kNone : News::kOther;
   }
-  const Progress fresh{0, result.continues ? Progress::Next::kUnderWay : Progress::Next::kWaiting};
-  earlier_ =
-      std::exchange(plan_, std::make_unique<Plan>(Plan{++last_number_, fresh, *result.running}));
+  had_none_ = plan_->number == 0;
+  if (!had_none_) {
+    if (spare.empty()) spare.push_back(std::make_unique<Plan>());
+    earlier_ = std::exchange(plan_, std::move(spare.back()));
+    spare.pop_back();
+  }
+  plan_->number = ++last_number_;
+  plan_->progress = {0, result.continues ? Progress::Next::kUnderWay : Progress::Next::kWaiting};
+  plan_->running = *result.running;
   return News::kPlan;
+}
+
+void LiveAgent::PrefetchPlan() const {
+  Prefetch(plan_.get(), 1);
+  Prefetch(calls_.data(), calls_.size());
+  PrefetchValues();
+}
+
+void LiveAgent::PrefetchPlanParts() const {
+  const RunningPlan& plan = plan_->running;
+  for (const std::vector<Word>* words : {&plan.steps, &plan.requested, &plan.writes}) {
+    Prefetch(words->data(), words->size());
+  }
+  Prefetch(plan.requests.data(), plan.requests.size());
+  Prefetch(plan.decisions.data(), plan.decisions.size());
 }
 
 }  // namespace htn

@@ -1,6 +1,7 @@
 // One agent of a match: its state, its running plan, and what it has been told.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -46,20 +47,41 @@ class LiveAgent {
   bool SetFacts(Words facts);
   bool SetProgress(PlanNumber number, Progress progress);
 
-  void ForgetEarlierPlan() { earlier_.reset(); }
+  std::unique_ptr<Plan> TakeEarlierPlan() {
+    had_none_ = false;
+    return std::move(earlier_);
+  }
   void ForgetSensed() { sensed_.reset(); }
   bool has_sensed() const { return sensed_ != nullptr; }
 
   // The request for the planner. It points into this agent and `scratch`, and `Hear` leaves that
   // intact.
   Agent Ask(std::vector<Word>& scratch) const;
-  // Takes in the planner's answer to that, and says what in it is news.
-  News Hear(const Result& result);
+  // Takes in the planner's answer to that, and says what in it is news. A new plan takes the
+  // memory of one of the `spare` ones, if there are any.
+  News Hear(const Result& result, std::vector<std::unique_ptr<Plan>>& spare);
+
+  // A tick's agents lie far apart, and waiting for their memory would take longer than planning.
+  // Each of these starts to fetch a part, and needs the one before it.
+  void PrefetchSelf() const { Prefetch(this, 1); }
+  void PrefetchValues() const { Prefetch(values_.data(), values_.size()); }
+  void PrefetchPlan() const;
+  void PrefetchPlanParts() const;
 
   bool due = false;  // It is on its match's list of agents to look at.
 
  private:
   enum class Told : std::uint8_t { kAllWell, kDone, kNeedsFacts, kTrouble, kStalled };
+
+  template <typename T>
+  static void Prefetch(const T* items, std::size_t count) {
+    constexpr std::size_t kLine = 64;
+    const std::size_t bytes = std::min(count * sizeof(T), 8 * kLine);
+    for (std::size_t at = 0; at < bytes + kLine - 1; at += kLine) {
+      __builtin_prefetch(reinterpret_cast<const char*>(items) + std::min(at, bytes));
+      asm volatile("");  // GCC would drop a loop that only prefetches.
+    }
+  }
 
   void Carry(Stage& stage);
   bool TakeTasks(Words calls);
@@ -68,6 +90,7 @@ class LiveAgent {
 
   Told told_ = Told::kAllWell;
   bool repeat_ = false;
+  bool had_none_ = false;  // Stands for an `earlier_` without a plan.
   const AgentId id_;
   Stage* stage_;
   std::uint64_t seed_ = 0;

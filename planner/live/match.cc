@@ -16,6 +16,8 @@ namespace {
 
 // What an agent costs besides its search, in search steps.
 constexpr std::int64_t kAgentSteps = 100;
+// Replaced plans are kept for their memory, up to one for this many agents.
+constexpr std::size_t kAgentsPerSpare = 16;
 
 }  // namespace
 
@@ -26,6 +28,7 @@ class Match::State {
         search_{.objective = options.objective, .budget = options.budget, .running = true} {}
 
   absl::Status Start(const Tick& tick) {
+    for (const Changes& changes : tick.changes) Prefetch(changes);
     absl::StatusOr<CheckedTick> checked = CheckTick(tick, cast_, options_);
     if (!checked.ok()) return checked.status();
     effort_ = {};
@@ -34,7 +37,12 @@ class Match::State {
       if (checked->stages[i]) Replace(tick.changes[i].domain, std::move(checked->stages[i]));
     }
     for (const Changes& changes : tick.changes) Apply(changes, *checked);
-    for (LiveAgent* agent : offered_) agent->ForgetEarlierPlan();
+    for (LiveAgent* agent : offered_) {
+      std::unique_ptr<LiveAgent::Plan> plan = agent->TakeEarlierPlan();
+      if (plan && spare_.size() < cast_.agents.size() / kAgentsPerSpare) {
+        spare_.push_back(std::move(plan));
+      }
+    }
     offered_.clear();
     if (options_.cooperative && unsettled()) BeginRound();
     return absl::OkStatus();
@@ -46,6 +54,10 @@ class Match::State {
     }
     while (round_.empty() && next_ < due_.size()) {
       if (steps <= 0) return false;
+      if (next_ + 2 < due_.size()) {
+        due_[next_ + 2]->PrefetchPlan();
+        due_[next_ + 1]->PrefetchPlanParts();
+      }
       LiveAgent& agent = *due_[next_];
       Planner& planner = agent.stage().planner();
       if (!searching_) planner.Start(agent.Ask(scratch_), search_);
@@ -83,6 +95,22 @@ class Match::State {
     State& state;
     Report report;
   };
+
+  void Prefetch(const Changes& changes) {
+    const auto each = [&](auto use) {
+      ForEachRecord(changes.facts, kFactsForm, use);
+      ForEachRecord(changes.progress, kProgressForm, use);
+      if (changes.program)
+        ForEachRecord(changes.values, ValuesForm(DomainOf(*changes.program)), use);
+    };
+    each([&](AgentId id, Words) { cast_.agents.prefetch(id); });
+    named_.clear();
+    each([&](AgentId id, Words) {
+      const auto found = cast_.agents.find(id);
+      if (found != cast_.agents.end()) named_.emplace_back(found->second.get())->PrefetchSelf();
+    });
+    for (const LiveAgent* agent : named_) agent->PrefetchValues();
+  }
 
   void Mark(LiveAgent& agent) {
     if (!std::exchange(agent.due, true)) due_.push_back(&agent);
@@ -179,7 +207,7 @@ class Match::State {
     effort_.search_steps += result.search_steps;
     agent.due = false;
     token_.clear();
-    const LiveAgent::News news = agent.Hear(result);
+    const LiveAgent::News news = agent.Hear(result, spare_);
     if (news == LiveAgent::News::kNone) return;
     if (news == LiveAgent::News::kOther) return report({agent.id(), 0, result});
 
@@ -217,7 +245,9 @@ class Match::State {
   std::vector<LiveAgent*> offered_;   // Given a new plan in this tick.
   std::vector<LiveAgent*> finished_;  // Given one without steps.
   std::vector<LiveAgent*> supplied_;  // They hold sensed values.
+  std::vector<std::unique_ptr<LiveAgent::Plan>> spare_;
   std::vector<Word> scratch_;
+  std::vector<const LiveAgent*> named_;
   std::string token_;
 
   bool round_due_ = false;    // What the cooperative agents have reserved may have changed.

@@ -23,7 +23,7 @@
 namespace htn {
 
 // What reading or writing one byte of a plan's token costs, in search steps.
-inline constexpr std::int64_t kTokenByteSteps = 4;
+inline constexpr std::int64_t kTokenByteSteps = 1;
 
 struct MatchOptions {
   // Agents respect each other's plans, and have their turn in the order of their ids. They must all

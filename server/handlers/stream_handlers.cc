@@ -1,5 +1,7 @@
 #include "server/handlers/stream_handlers.h"
 
+#include <malloc.h>
+
 #include <utility>
 
 #include "planner/language/text.h"
@@ -9,6 +11,11 @@
 #include "wire/stream_codec.h"
 
 namespace htn::server {
+namespace {
+
+constexpr std::int64_t kManyAgents = 1000;
+
+}  // namespace
 
 using Stream = StreamHandlers::Stream;
 
@@ -99,6 +106,7 @@ void Stream::Answer(const v1::PlanStreamRequest& request, v1::PlanStreamReply& r
                  if (!answer.ok()) return done(answer.status());
                  Metrics& metrics = handlers_.metrics_;
                  const auto agents = static_cast<std::int64_t>(match_->agent_count());
+                 grew_ = agents - counted_agents_ >= kManyAgents;
                  metrics.AddStreams(0, agents - std::exchange(counted_agents_, agents));
                  wire::EncodeTickReply(*answer, objective_, reply);
                  if (answer->error.empty()) {
@@ -108,6 +116,12 @@ void Stream::Answer(const v1::PlanStreamRequest& request, v1::PlanStreamReply& r
                  }
                  done(absl::OkStatus());
                });
+}
+
+// A tick that adds a crowd passes through half as much memory again as the crowd keeps, and the
+// allocator would hold on to that for ticks that will never need it.
+void Stream::Tidy() {
+  if (std::exchange(grew_, false)) malloc_trim(0);
 }
 
 }  // namespace htn::server

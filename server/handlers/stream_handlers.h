@@ -52,6 +52,8 @@ class StreamHandlers::Stream {
   // gets an error, the stream is over. Until then it takes no other tick, and must not be
   // destroyed.
   void Answer(const v1::PlanStreamRequest& request, v1::PlanStreamReply& reply, Done done);
+  // Call it once the reply is sent and both messages are freed.
+  void Tidy();
 
  private:
   absl::Status Begin(const v1::StreamOptions& asked);
@@ -66,6 +68,7 @@ class StreamHandlers::Stream {
   std::optional<Match> match_;                   // From the first tick.
   std::map<std::string, std::string> versions_;  // Of the domains that ticks have named.
   std::int64_t counted_agents_ = 0;              // In the metrics.
+  bool grew_ = false;                            // The last tick added many agents.
 };
 
 }  // namespace htn::server

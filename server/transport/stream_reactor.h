@@ -81,6 +81,7 @@ class StreamReactor final
     // Clearing them would keep the memory of the largest tick.
     v1::PlanStreamRequest().Swap(&request_);
     v1::PlanStreamReply().Swap(&reply_);
+    stream_->Tidy();
     Read();
   }
 

@@ -122,6 +122,15 @@ TEST(Match, AnAgentThatMovedOnDeclinesItsNewPlan) {
   EXPECT_THAT(game.Play(), HasSubstr("agent 1: it names plan 1, but is running plan 3"));
 }
 
+TEST(Match, AnAgentMayDeclineItsFirstPlan) {
+  Game game;
+  game.Add(1, "day");
+  game.Play();
+  game.changes().SetProgress(1, 0, {});
+  EXPECT_EQ(game.Play(), "1: walk, work");
+  EXPECT_EQ(game.plans[1], 2);
+}
+
 TEST(Match, AFailureIsNewsOnce) {
   Game game;
   game.SetObjects("Pile: [a]");

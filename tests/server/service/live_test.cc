@@ -93,10 +93,9 @@ TEST_F(Live, ALargeBatchJudgesRunningPlans) {
   EXPECT_THAT(Results(BatchRequest(batch)).tokens, IsEmpty());
 
   batch.running = true;
-  for (const std::string& token : Results(BatchRequest(batch)).tokens) {
-    batch.agents.running.push_back({token});
-  }
-  ASSERT_EQ(batch.agents.running.size(), kAgents);
+  const wire::BatchResults first = Results(BatchRequest(batch));
+  for (std::size_t i = 0; i < kAgents; ++i)
+    batch.agents.running.push_back({std::string(first.token(i))});
   batch.agents.running[1].token = "junk";
   batch.agents.running[2].progress = {1};
   batch.agents.running.back().progress.next = Progress::Next::kFailed;
@@ -135,7 +134,7 @@ TEST_F(Live, ACooperativeBatchClaimsNoPileTwice) {
 
   batch.running = true;
   piles();
-  batch.agents.running = {{}, {"junk"}, {results.tokens[0]}};
+  batch.agents.running = {{}, {"junk"}, {std::string(results.token(0))}};
   EXPECT_THAT(piles(), ElementsAre(2, kNull, kNull));
   EXPECT_THAT(results.outcomes, ElementsAre(Outcome::kFound, Outcome::kError, Outcome::kKept));
 
