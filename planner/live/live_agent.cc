@@ -32,6 +32,7 @@ const LiveAgent::Plan* LiveAgent::Find(PlanNumber number) const {
 }
 
 void LiveAgent::Carry(Stage& stage) {
+  const bool other_domain = &stage.domain() != &stage_->domain();
   for (Plan* plan : {plan_.get(), earlier_.get()}) {
     if (plan == nullptr || plan->number == 0) continue;
     std::string token;
@@ -40,6 +41,7 @@ void LiveAgent::Carry(Stage& stage) {
         RunningPlan{.steps = std::vector<Word>(plan->running.step_count, kPause),
                     .step_count = plan->running.step_count,
                     .outdated = true});
+    plan->running.outdated |= other_domain;
     plan->running.reads |= stage.object_tables();  // Their entries may have other numbers now.
   }
   stage_ = &stage;

@@ -61,9 +61,10 @@ class TickJob final : public Job {
   bool started_ = false;
 };
 
-// Renumbering a whole match, or reading many tokens, is one step that outlasts a slice.
+// Renumbering a match, reading tokens or making a crowd is one step, which may outlast a slice.
 bool StartsSlowly(const Changes& changes) {
-  return changes.objects.has_value() || !changes.restored.empty();
+  constexpr std::size_t kCrowdWords = 2000;  // Two for each agent.
+  return changes.objects || !changes.restored.empty() || changes.added.size() > kCrowdWords;
 }
 
 }  // namespace

@@ -246,6 +246,16 @@ TEST(Match, AnAgentMovesToAnotherDomainAndCleansUp) {
   EXPECT_THAT(game.Play(), HasSubstr("agent 2: it is in another domain"));
 }
 
+TEST(Match, APlanIsOutdatedEvenInADomainWithTheSameNames) {
+  Game game;
+  game.Add(1, "day");
+  game.Play();
+  game.Use("camp", kYard);
+  game.Add(1, "day");
+  EXPECT_EQ(game.Play(), "1: walk, work");
+  EXPECT_EQ(game.answers[1].reason, Reason::kOutdated);
+}
+
 TEST(Match, TokensCarryPlansToAnotherMatchOrVersion) {
   Game first({.tokens = true});
   first.SetObjects("Pile: [a, b]");

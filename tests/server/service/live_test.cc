@@ -145,6 +145,18 @@ TEST_F(Live, ACooperativeBatchClaimsNoPileTwice) {
   EXPECT_EQ(results.abort_steps(0), 1);
 }
 
+TEST_F(Live, ATimeLimitEndsACooperativeBatch) {
+  v1::PlanBatchRequest request =
+      BatchRequest({.plan = "grind(50)", .agents = {.count = 2}, .cooperative = true});
+  request.mutable_budget()->set_time_limit_seconds(0.01);
+  EXPECT_THAT(Results(request).outcomes,
+              ElementsAre(Outcome::kBudgetExhausted, Outcome::kBudgetExhausted));
+
+  request.mutable_running()->add_tokens();
+  EXPECT_THAT(Call(&Stub::PlanBatch, request).status,
+              FailsWith(StatusCode::INVALID_ARGUMENT, "has 1 tokens for 2 agents"));
+}
+
 // The client's end of a stream.
 class Connection {
  public:
