@@ -81,7 +81,7 @@ class Writer {
     } else if (type.kind == Kind::kObject) {
       const bool has_id = *word != kNull && *word <= std::ssize(objects_.ids);
       out_.Number(*word);
-      out_.Text(has_id ? std::string_view(objects_.ids[*word - 1]) : "");
+      out_.Text(has_id ? std::string_view{objects_.ids[*word - 1]} : "");
     } else {
       for (int i = 0; i < type.width(); ++i) out_.Number(word[i]);
     }
@@ -111,7 +111,7 @@ class Writer {
   void Decision(const RunningPlan& plan, const RunningPlan::Decision& decision) {
     const Task* const task =
         decision.callee == kNoCallee ? nullptr : &domain_.task(decision.callee);
-    out_.Text(task != nullptr ? std::string_view(task->name) : "");
+    out_.Text(task != nullptr ? std::string_view{task->name} : "");
     out_.Number(decision.option);
     const Locals locals =
         task != nullptr ? DecisionLocals(*task, *FindChoice(*task, decision.option)) : Locals();

@@ -46,7 +46,7 @@ class TokenWriter {
   }
   // Ends the token.
   void Seal() {
-    Number(Checksum(std::string_view(out_).substr(start_, size_ - start_)));
+    Number(Checksum(std::string_view{out_}.substr(start_, size_ - start_)));
     out_.resize(size_);
   }
 

@@ -46,7 +46,7 @@ bool Descent::IsFinal() {
       best_plan_.assign(machine.plan.begin(), machine.plan.top);
       machine.fuel -= machine.plan.size() / Machine::kHeapPerStep;
     }
-    if (!is_plan || !optimizer.in_first_pass()) {
+    if (!is_answer || !optimizer.needs_one_plan()) {
       machine.halt = Halt::kNone;
       machine.next = machine.code->backtrack;
       return false;

@@ -13,10 +13,12 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kTie = 1e-9;
-constexpr double kSameChance = 1e-13;  // Relative: what multiplying in another order changes.
+constexpr double kRounding = 1e-13;  // Relative: what working in another order changes.
 constexpr std::int64_t kStepsPerVisit = 24;
 
-bool IsBetter(double a, double b) { return a - b > kTie * std::max(std::abs(a), std::abs(b)); }
+bool IsBetter(double a, double b, double tolerance) {
+  return a - b > tolerance * std::max(std::abs(a), std::abs(b));
+}
 
 double Read(const Machine& machine, Control control) {
   return ToFloat(machine.memory[machine.layout->control(control)]);
@@ -47,6 +49,7 @@ void Optimizer::Begin(Objective objective, bool has_rewards) {
   limit_ = rise_ = 0;
   is_open_.clear();
   settled_.clear();
+  settling_ = false;
   narrowest_loss_ = kInfinity;
 }
 
@@ -131,7 +134,7 @@ bool Optimizer::Visit(Machine& machine) {
 }
 
 std::pair<Optimizer::Point*, Optimizer::Point*> Optimizer::Around(Hull& hull, double chance) {
-  const double slack = chance * kSameChance;
+  const double slack = chance * kRounding;
   Point* const right = std::find_if(
       hull.begin(), hull.end(), [&](const Point& point) { return point.chance >= chance - slack; });
   if (right != hull.end() && right->chance <= chance + slack) return {right, right};
@@ -141,12 +144,21 @@ std::pair<Optimizer::Point*, Optimizer::Point*> Optimizer::Around(Hull& hull, do
 
 // In the settling pass: whether the prefix is too much worse than the best to tie in the end.
 bool Optimizer::IsOutOfReach(Hash128 node, const Point& point) {
-  if (settled_.empty()) return false;
-  const auto found = settled_.find(node);
+  const auto found = settling_ ? settled_.find(node) : settled_.end();
   if (found == settled_.end()) return false;
   const auto [left, right] = Around(found->second, point.chance);
-  return left != nullptr && ValueBetween(*left, *right, point.chance) - point.value >
-                                2 * kTie * std::abs(answer_value());
+  if (left == nullptr) return false;
+  const double best = ValueBetween(*left, *right, point.chance);
+  const double scale = objective_ == Objective::kLikeliest ? best : std::abs(answer_value());
+  return best - point.value > 2 * kTie * scale;
+}
+
+// Also notes by how little. Chances multiply, so under `likeliest` it is the share that counts.
+bool Optimizer::Outdoes(double a, double b) {
+  if (!IsBetter(a, b, kRounding)) return false;
+  narrowest_loss_ =
+      std::min(narrowest_loss_, (a - b) / (objective_ == Objective::kLikeliest ? a : 1));
+  return true;
 }
 
 // Returns false if the point is worse than the hull, or ties with points that this pass has
@@ -157,11 +169,8 @@ bool Optimizer::Admit(Hull& hull, const Point& point) {
   const bool same_chance = left != nullptr && left == at;
   if (left != nullptr) {
     const double rival = ValueBetween(*left, *at, point.chance);
-    if (IsBetter(rival, point.value) || IsBetter(point.value, rival)) {
-      narrowest_loss_ = std::min(narrowest_loss_, std::abs(rival - point.value));
-    }
-    if (IsBetter(rival, point.value)) return false;
-    if (!IsBetter(point.value, rival)) {
+    if (Outdoes(rival, point.value)) return false;
+    if (!Outdoes(point.value, rival)) {
       if (IsOnPath(*left, point.position) || IsOnPath(*at, point.position)) return true;
       if (left->pass == pass_ && at->pass == pass_) return false;
       // A prefix that was then beyond the limit may come earlier than the one that led nowhere.
@@ -199,10 +208,11 @@ void Optimizer::KeepPathOpen(const Machine& machine) {
 
 // The first plan precedes all others, and so does this pass's answer all that the pass has yet to
 // find. A plan that ties with any other answer may precede it.
-bool Optimizer::WouldAccept(double value) const {
+bool Optimizer::WouldAccept(double value) {
   if (!answer_) return true;
-  if (answer_->pass == 0 || answer_->pass == pass_) return IsBetter(value, answer_->value);
-  return !IsBetter(answer_->value, value);
+  if (settling_) return !IsBetter(answer_->value, value, kTie);
+  if (answer_->pass == 0 || answer_->pass == pass_) return Outdoes(value, answer_->value);
+  return Outdoes(value, answer_->value) || !Outdoes(answer_->value, value);
 }
 
 bool Optimizer::Offer(const Machine& machine) {
@@ -214,6 +224,7 @@ bool Optimizer::Offer(const Machine& machine) {
 }
 
 bool Optimizer::NeedsAnotherPass() {
+  if (settling_) return false;
   if (pass_++ == 0) {
     nodes_.clear();
     points_ = 0;
@@ -235,12 +246,10 @@ bool Optimizer::NeedsAnotherPass() {
   return true;
 }
 
-// Chances multiply, so under `likeliest` a prefix that does not tie leads to no plan that does.
 bool Optimizer::NeedsSettling() {
-  if (!settled_.empty() || objective_ == Objective::kLikeliest ||
-      narrowest_loss_ > 2 * kTie * std::abs(answer_value())) {
-    return false;
-  }
+  const double scale = objective_ == Objective::kLikeliest ? 1 : std::abs(answer_value());
+  if (narrowest_loss_ > 2 * kTie * scale) return false;
+  settling_ = true;
   settled_.swap(nodes_);
   limit_ = kInfinity;
   return true;
@@ -252,7 +261,8 @@ double Optimizer::answer_value() const {
 }
 
 bool Optimizer::Beats(double value) const {
-  return answer_ && IsBetter(answer_->value, objective_ == Objective::kCheapest ? -value : value);
+  return answer_ &&
+         IsBetter(answer_->value, objective_ == Objective::kCheapest ? -value : value, kTie);
 }
 
 std::int64_t Optimizer::bytes() const {

@@ -12,8 +12,8 @@
 // a greater chance is not always better, and the prefixes that count are those on the upper convex
 // hull of the node's (P, U) points.
 //
-// A prefix that is worse by little, next to the final total, may still lead to a plan that ties and
-// comes earlier. If one was dropped, a last pass settles the tie.
+// Those passes find the best total exactly. If they dropped anything for being worse by so little
+// that it might tie with that total, a last pass settles on the earliest plan that does.
 #pragma once
 
 #include <cstdint>
@@ -38,7 +38,8 @@ class Optimizer final : public Listener {
 
   // The machine has a whole plan. Returns whether that is the answer now.
   bool Offer(const Machine& machine);
-  bool in_first_pass() const { return pass_ == 0; }
+  // Whether the pass ends at the first plan that `Offer` accepts.
+  bool needs_one_plan() const { return pass_ == 0 || settling_; }
   // Ends a pass. Returns false if the answer is final.
   bool NeedsAnotherPass();
 
@@ -73,14 +74,16 @@ class Optimizer final : public Listener {
   bool IsOnPath(const Point& point, int path_length) const;
   void KeepPathOpen(const Machine& machine);
   bool NeedsSettling();
-  bool WouldAccept(double value) const;
+  bool Outdoes(double a, double b);
+  bool WouldAccept(double value);
 
   Objective objective_ = Objective::kCheapest;
   bool value_only_falls_ = true;
   std::optional<Answer> answer_;
   absl::flat_hash_map<Hash128, Hull> nodes_;
   absl::flat_hash_map<Hash128, Hull> settled_;  // In the settling pass, the nodes of the others.
-  double narrowest_loss_ = 0;                   // By which a prefix was dropped for being worse.
+  bool settling_ = false;
+  double narrowest_loss_ = 0;  // By which a prefix was dropped for being worse.
   std::int64_t points_ = 0;
   std::vector<std::int64_t> path_;  // The visits under way; `Control::kVisits` says how many.
   std::vector<bool> is_open_;       // By visit: it led to the limit or to a plan.

@@ -130,17 +130,23 @@ class Search {
     if (problem_.objective == Objective::kBestUtility) value = path.utility;
     // The language does not say how totals too large for a float compare.
     if (!std::isfinite(value)) evaluator_.Raise(Trouble::kTooMuchWork);
-    if (solution_.ending == Ending::kFound) {
-      const double best = solution_.value;
-      const double gain = problem_.objective == Objective::kCheapest ? best - value : value - best;
-      const double tie = 1e-9 * std::max(std::abs(best), std::abs(value));
-      if (std::abs(gain) <= tie) Note(Construct::kTiedPlan);
-      if (gain <= tie) return false;
+    // The answer is the earliest plan that ties with the best. Only one that beat all before it can
+    // be.
+    const double merit = problem_.objective == Objective::kCheapest ? -value : value;
+    const auto ties = [&](const Leader& earlier) {
+      return std::abs(merit - earlier.merit) <=
+             1e-9 * std::max(std::abs(merit), std::abs(earlier.merit));
+    };
+    if (!leaders_.empty()) {
+      if (ties(leaders_.back())) Note(Construct::kTiedPlan);
+      if (merit <= leaders_.back().merit) return false;
       Note(Construct::kBetterPlan);
     }
+    leaders_.push_back({merit, value, path.steps});
+    leaders_.erase(leaders_.begin(), std::find_if(leaders_.begin(), leaders_.end(), ties));
     solution_.ending = Ending::kFound;
-    solution_.steps = path.steps;
-    solution_.value = value;
+    solution_.steps = leaders_.front().steps;
+    solution_.value = leaders_.front().value;
     return !optimising();
   }
 
@@ -331,6 +337,12 @@ class Search {
   int depth_left_;
   std::size_t words_performed_ = 0;
   Solution solution_;
+  struct Leader {
+    double merit;
+    double value;
+    std::vector<Word> steps;
+  };
+  std::vector<Leader> leaders_;
 };
 
 }  // namespace

@@ -274,8 +274,7 @@ TEST(RunningPlan, ResumesAfterAPauseAndStillAnswersToItsFirstChoices) {
   EXPECT_EQ(npc.reason, Reason::kResumed);
   const std::size_t size = npc.token.size();
   for (int laps = 2; laps < 40; ++laps) {
-    const std::string count = std::to_string(laps);
-    ASSERT_EQ(npc.Ask("busy: true, noise: " + count + ", laps: " + count, {1}), "lap");
+    ASSERT_EQ(npc.Ask(Cat("busy: true, noise: ", laps, ", laps: ", laps), {1}), "lap");
   }
   EXPECT_LE(npc.token.size(), size + 8);
   EXPECT_EQ(npc.Ask("busy: true, laps: 39, danger: true", {0, kUnderWay}), "release, flee");

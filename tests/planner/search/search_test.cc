@@ -287,6 +287,18 @@ tasks:
   EXPECT_EQ(StepsOf(Solve(program, "{plan: 'start, finish', objective: cheapest}")), "slow, toll");
 }
 
+TEST(Cheapest, TakesTheEarliestPlanThatTiesWithTheBest) {
+  const auto program = ProgramFrom(R"(types: {Fare: [first, second, third]}
+world: {"extra[Fare]": int}
+actions: {pay(Fare f): {cost: "2e9 + extra[f]"}}
+tasks: {ride: [{method: any, with: Fare f, do: pay(f)}]}
+)");
+  EXPECT_EQ(
+      StepsOf(Solve(program,
+                    "{plan: ride, objective: cheapest, state: {extra: {first: 3, second: 1}}}")),
+      "pay(second)");
+}
+
 TEST(BestUtility, PrefersALowerChanceWhereWhatFollowsOnlyCosts) {
   const auto program = ProgramFrom(R"(actions: {sure: {}, risky: {chance: 0.5}, toil: {cost: 10}}
 tasks:
