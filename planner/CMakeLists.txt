@@ -1,4 +1,5 @@
 pkg_check_modules(fyaml REQUIRED IMPORTED_TARGET libfyaml)
+pkg_check_modules(rapidjson REQUIRED IMPORTED_TARGET RapidJSON)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cc)
 add_library(htn_planner STATIC ${sources})
@@ -10,4 +11,4 @@ target_include_directories(htn_planner PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(htn_planner
   PUBLIC absl::flat_hash_map absl::flat_hash_set absl::int128 absl::status absl::statusor absl::strings
          absl::str_format Threads::Threads
-  PRIVATE PkgConfig::fyaml)
+  PRIVATE PkgConfig::fyaml PkgConfig::rapidjson)

@@ -61,6 +61,7 @@ class PlanCommand {
     if (!answer.explanation) {
       if (!many_) text += Advice(node, answer);
     } else if (!arguments_.json) {
+      if (answer.value) absl::StrAppend(&text, "total: ", *answer.value, "\n");
       if (text.empty() && many_) text = "found\n";
       text += FormatExplanation(*answer.explanation);
     }

@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/domain_files.h"
+#include "planner/language/notation.h"
 
 namespace htn::cli {
 namespace {
@@ -24,7 +25,8 @@ absl::Status ForEachLine(const std::string& name, std::istream& input,
   for (int number = 1; std::getline(input, line); ++number) {
     if (absl::StripAsciiWhitespace(line).empty()) continue;
     any = true;
-    if (absl::Status status = visit(ParseDocument(name, line, number)); !status.ok()) return status;
+    absl::Status status = visit(ParseDocumentAs(Notation::kJson, name, line, number));
+    if (!status.ok()) return status;
   }
   if (!input.eof()) return Unreadable(name, std::generic_category().message(errno));
   if (!any) return absl::InvalidArgumentError(absl::StrCat(name, ": error: it holds no problem"));

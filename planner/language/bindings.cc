@@ -1,4 +1,5 @@
 // The part of `Checker` that brings local names into being: parameters, `with`, `let` and loops.
+#include <algorithm>
 #include <utility>
 
 #include "planner/language/checker.h"
@@ -21,6 +22,8 @@ constexpr std::pair<std::string_view, std::string_view> kForeignTypes[] = {
     {"string", "there is no text type, so declare an enum under 'types'"},
     {"object", "declare a type under 'types', as in 'Enemy: object', and use its name"}};
 
+constexpr std::string_view kCollections[] = {"array", "dict", "list", "map", "set"};
+
 }  // namespace
 
 std::optional<Type> Checker::ReadType(std::string_view name, bool must_be_finite) {
@@ -33,6 +36,9 @@ std::optional<Type> Checker::ReadType(std::string_view name, bool must_be_finite
   for (const auto& [foreign, hint] : kForeignTypes) {
     if (EqualIgnoringCase(name, foreign)) advice = Cat("; ", hint);
   }
+  const bool collection = name.find_first_of("[<") != std::string_view::npos ||
+                          std::ranges::find(kCollections, name) != std::end(kCollections);
+  if (collection) advice = "; a table has its keys after its name, as in 'hp[Unit]: int'";
   if (const std::string what = DescribeValueName(domain_, name); !what.empty()) {
     return Fail(name, Cat(Cite(name), " is ", what, ", not a type", advice));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/language/constant_value.h"
 #include "planner/language/input_limits.h"
 #include "planner/language/literal.h"
 #include "planner/language/name_table.h"
@@ -36,8 +37,9 @@ std::string Signature(const Domain& domain, const Variable& variable) {
 
 std::string Signature(const Domain& domain, const Definition& definition) {
   std::string list;
-  for (const Local& local : std::span(definition.locals).first(definition.parameter_count)) {
-    list += Cat(list.empty() ? "" : ", ", SpellType(domain, local.type), " ", local.name);
+  for (int i = 0; i < definition.parameter_count; ++i) {
+    list += Cat(i == 0 ? "" : ", ", SpellType(domain, ParameterType(domain, definition, i)), " ",
+                definition.locals[i].name);
   }
   return list.empty() ? definition.name : Cat(definition.name, "(", list, ")");
 }
@@ -283,6 +285,9 @@ Checker::Result Checker::Unknown(const Syntax& syntax, Hint hint) const {
   std::string advice = DidYouMean(name, candidates);
   if (const std::string what = DescribeCalleeName(domain_, name); !what.empty()) {
     advice = Cat("; it is ", what, ", which only 'do' can call");
+  } else if (advice.empty() && syntax.form == Form::kCall) {
+    advice = name.starts_with("rand") ? "; give methods a 'weight' to choose among them at random"
+                                      : Cat("; the built-in ones are ", ListOf(BuiltInNames()));
   } else if (advice.empty() && syntax.form == Form::kName && hint) {
     if (hint->kind == Kind::kEnum)
       return Fail(name, DataReader(domain_, context_.reporter).WhyNot(*hint, name));
@@ -340,7 +345,15 @@ std::optional<std::vector<Expression>> Checker::Arguments(const Syntax& call,
                 Cat(Signature(domain_, callee), " takes ", Count(types.size(), "argument"),
                     ", but is given ", call.operands.size()));
   }
-  return Match(call, types);
+  std::optional<Operands> arguments = Match(call, types);
+  for (int i = 0; arguments && i < callee.parameter_count; ++i) {
+    if (ParameterType(domain_, callee, i).kind != Kind::kProbability) continue;
+    const double constant = ConstantValue((*arguments)[i]).value_or(0);
+    if (constant >= 0 && constant <= 1) continue;
+    const std::string_view text = call.operands[i].text;
+    return Fail(text, Cat("expected a probability from 0 to 1, but found ", Cite(text)));
+  }
+  return arguments;
 }
 
 Checker::Result Checker::UseDerived(const Syntax& syntax, int derived) {

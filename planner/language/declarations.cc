@@ -6,6 +6,7 @@
 #include "planner/language/data.h"
 #include "planner/language/fields.h"
 #include "planner/language/literal.h"
+#include "planner/language/names.h"
 #include "planner/language/text.h"
 
 namespace htn {
@@ -99,7 +100,7 @@ std::optional<Variable> ReadVariable(Context& context, const Entry& entry) {
   return variable;
 }
 
-bool ReadParameters(Context& context, const Entry& entry, Definition& definition) {
+bool ReadParameters(Context& context, const Entry& entry, Definition& definition, Names& names) {
   const Phrase phrase = context.Read(*entry.key);
   Checker checker(context, phrase);
   const auto written = ItemsAfterName(phrase, "()", "fire(Enemy e)");
@@ -110,6 +111,9 @@ bool ReadParameters(Context& context, const Entry& entry, Definition& definition
     const std::optional<int> local = checker.DeclareTyped(text, false);
     if (!local) continue;
     ++definition.parameter_count;
+    if (FindType(context.domain, text.substr(0, WordLength(text))) == Type{Kind::kProbability}) {
+      names.probabilities.insert({&definition, *local});
+    }
     words += definition.locals[*local].type.width();
     if (words > kMaxParameterWords) {
       checker.Fail(text, Cat("more parameters than the limit of ", kMaxParameterWords,

@@ -5,6 +5,7 @@
 
 #include "planner/language/checker.h"
 #include "planner/language/entries.h"
+#include "planner/language/name_table.h"
 
 namespace htn {
 
@@ -12,7 +13,7 @@ namespace htn {
 std::optional<Variable> ReadVariable(Context& context, const Entry& entry);
 
 // Fills the parameters from a key such as `fire(Enemy e)`. False if any is left out for an error.
-bool ReadParameters(Context& context, const Entry& entry, Definition& definition);
+bool ReadParameters(Context& context, const Entry& entry, Definition& definition, Names& names);
 
 // Starts on a definition's body: enters its file, and makes its parameters visible.
 void BeginBody(Context& context, const Entry& entry, Definition& definition);

@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "planner/language/constant_value.h"
 #include "planner/language/fields.h"
 #include "planner/language/keys.h"
 #include "planner/language/literal.h"

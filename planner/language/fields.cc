@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/language/literal.h"
 #include "planner/language/names.h"
 #include "planner/language/text.h"
 
@@ -47,11 +48,8 @@ Fields::Fields(const Node& map, std::span<const std::string_view> keys, std::str
 
 void Fields::ReadUnknown(const Node& map, const Node& key, std::string_view what,
                          Reporter& reporter) {
-  const Node& value = (&key)[1];
   const std::string_view intended = Intended(key.text, keys_);
-  // In `{do: a, b}` the `b` is a key that no colon follows, and its value has the key's place.
-  const bool split = value.is_null() && value.text.empty() && key.line > 0 &&
-                     &key != map.items.data() && (&key)[-1].line == key.line;
+  const bool split = IsCutOff(map, key);
   std::string hint = Cat("; the keys are ", ListOf(keys_));
   if (key.text.find(':') != std::string::npos) {
     hint = "; put a space after the colon";
@@ -79,6 +77,21 @@ const Node* Fields::Key(std::string_view key) const { return found_[IndexOf(key)
 const Node* Fields::Value(std::string_view key) const {
   const Node* found = Key(key);
   return found == nullptr || found[1].is_null() ? nullptr : found + 1;
+}
+
+bool IsCutOff(const Node& map, const Node& key) {
+  const Node& value = (&key)[1];
+  return value.is_null() && value.text.empty() && key.line > 0 && &key != map.items.data() &&
+         (&key)[-1].line == key.line;
+}
+
+bool RefuseCommaInNumber(const Node& map, const Node& key, Reporter& reporter) {
+  if (!IsCutOff(map, key)) return false;
+  const Node& before = (&key)[-1];
+  const bool adjacent = key.offset == before.offset + before.text.size() + 1;
+  if (!adjacent || !ParseFloat(before.text) || !ParseFloat(key.text)) return false;
+  reporter.Error(before, "inside {...} a comma ends the value; write numbers as 0.5 or 1000");
+  return true;
 }
 
 std::string Describe(const Node& node) {

@@ -35,6 +35,12 @@ class Fields {
   bool understood_ = true;
 };
 
+// Whether `key` is as the `b` of `{do: a, b}`: no value follows it, and one ends on its line.
+bool IsCutOff(const Node& map, const Node& key);
+
+// Reports `key` if it is as the `5` of `{speed: 0,5}`.
+bool RefuseCommaInNumber(const Node& map, const Node& key, Reporter& reporter);
+
 // "a list", "a map", "nothing", or a scalar's cited text.
 std::string Describe(const Node& node);
 
@@ -54,7 +60,8 @@ void ForEachEntry(const Node* map, std::string_view expected, Reporter& reporter
     return;
   }
   for (std::size_t i = 0; i + 1 < map->items.size() && !reporter.full(); i += 2) {
-    visit(map->items[i], map->items[i + 1]);
+    if (!RefuseCommaInNumber(*map, map->items[i], reporter))
+      visit(map->items[i], map->items[i + 1]);
   }
 }
 

@@ -4,8 +4,10 @@
 #include <filesystem>
 #include <utility>
 
+#include "planner/language/json_reader.h"
 #include "planner/language/keys.h"
 #include "planner/language/name_map.h"
+#include "planner/language/notation.h"
 #include "planner/language/text.h"
 #include "planner/language/yaml_reader.h"
 
@@ -44,7 +46,8 @@ class Importer {
     reporter_.Enter(index, sources_[index].text);
     std::optional<Node> root;
     if (fits) {
-      root = ReadYaml(reporter_, alias_bytes_left_);
+      root = NotationOf(path) == Notation::kJson ? ReadJson(reporter_)
+                                                 : ReadYaml(reporter_, alias_bytes_left_);
     } else {
       Fail({index},
            Cat("the domain's files are larger than the limit of ", kMaxDomainBytes >> 20, " MiB"));

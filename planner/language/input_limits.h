@@ -8,6 +8,8 @@ namespace htn {
 
 inline constexpr std::size_t kMaxDomainBytes = 4 << 20;     // All of a domain's files together.
 inline constexpr std::size_t kMaxDocumentBytes = 64 << 20;  // A problem or a test file.
+// What the YAML parser must read at once: a scalar, or brackets that might turn out to be a key.
+inline constexpr std::size_t kMaxYamlPieceBytes = 1 << 20;
 inline constexpr std::size_t kMaxFiles = 256;
 inline constexpr std::size_t kMaxNameBytes = 256;
 inline constexpr int kMaxBlankLines = 256;  // In a row.
@@ -26,6 +28,7 @@ inline constexpr int kMaxParameterWords = 32;
 inline constexpr std::size_t kMaxTableKeys = 8;
 inline constexpr std::size_t kMaxLoops = 32;  // In one `with`, generator, effect or call.
 inline constexpr std::size_t kMaxObjects = 1'000'000;
-inline constexpr std::size_t kMaxDiagnostics = 200;  // Errors, or warnings, for one domain.
+inline constexpr std::size_t kMaxDiagnostics = 200;   // Errors, or warnings, for one domain.
+inline constexpr std::size_t kMaxProblemErrors = 20;  // For one problem or test file.
 
 }  // namespace htn

@@ -64,7 +64,9 @@ class Loader {
     const Node* name = root.sections.Value("domain");
     if (name == nullptr) {
       if (root.sections.understood())
-        reporter_.Error(root.root, "the domain has no name; add a line such as 'domain: guard'");
+        reporter_.Error(root.root,
+                        "the domain has no name; add a line such as 'domain: guard', or use a file "
+                        "that imports this one");
     } else if (IsDomainName(name->text)) {
       domain_.name = name->text;
     } else {
@@ -108,7 +110,7 @@ class Loader {
       Definition& definition = definitions[i];
       definition.name = entries[i].name;
       definition.location = reporter_.Locate(*entries[i].key);
-      if (ReadParameters(context_, entries[i], definition)) {
+      if (ReadParameters(context_, entries[i], definition, names_)) {
         numbers[definition.name] = first + static_cast<int>(i);
       } else {
         names_.excused[definition.name] = true;

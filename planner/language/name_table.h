@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "planner/language/domain.h"
 #include "planner/language/name_map.h"
 
@@ -25,6 +27,8 @@ struct Names {
   std::vector<NameMap<Word>> members;           // For each enum.
   std::vector<Expansion> expansions;            // For each derived value.
   std::vector<int> value_offsets;  // For each variable: where it is, or would be, in `values`.
+  // The parameters declared as `probability`, which `Definition` holds as floats.
+  absl::flat_hash_set<std::pair<const Definition*, int>> probabilities;
   // Names whose declarations have errors. Using one is not a second error.
   NameMap<bool> excused;
   bool incomplete = false;  // A section could not be read, so any name may be declared in it.
@@ -48,6 +52,14 @@ std::string DescribeType(const Domain& domain, Type type);
 inline bool IsSubtype(const Domain& domain, Type type, Type ancestor) {
   return type.kind == Kind::kObject && ancestor.kind == Kind::kObject &&
          ancestor.index <= type.index && type.index < domain.object_types[ancestor.index].end;
+}
+
+// As it was declared.
+inline Type ParameterType(const Domain& domain, const Definition& definition, int index) {
+  const Type type = definition.locals[index].type;
+  const bool probability =
+      type.is_float() && domain.names->probabilities.contains({&definition, index});
+  return probability ? Type{Kind::kProbability} : type;
 }
 
 // In the order of `Kind`.

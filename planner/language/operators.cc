@@ -245,10 +245,15 @@ Checker::Result Checker::Conditional(const Syntax& syntax, Hint hint) {
 }
 
 Checker::Result Checker::Component(const Syntax& syntax) {
+  if (const auto type = FindType(domain_, syntax.operands[0].text);
+      type && type->kind == Kind::kEnum) {
+    return Fail(syntax.text, Cat("write the member alone, as ", Cite(syntax.word)));
+  }
   Result vector = Check(syntax.operands[0]);
   if (!vector) return std::nullopt;
-  if (vector->type.kind == Kind::kObject) {
-    return Fail(syntax.word, Cat("objects have no fields; look it up in a table, as in ",
+  if (vector->type.kind == Kind::kObject || vector->type.kind == Kind::kEnum) {
+    return Fail(syntax.word, Cat(vector->type.kind == Kind::kEnum ? "members" : "objects",
+                                 " have no fields; look it up in a table, as in ",
                                  Cite(Cat(syntax.word, "[", vector->text, "]"))));
   }
   if (vector->type != kVec3) return Mismatch(*vector, "a vec3 before '.'");

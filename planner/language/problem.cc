@@ -5,6 +5,7 @@
 
 #include "planner/language/data.h"
 #include "planner/language/fields.h"
+#include "planner/language/input_limits.h"
 #include "planner/language/keys.h"
 #include "planner/language/literal.h"
 #include "planner/language/name_table.h"
@@ -29,6 +30,8 @@ class ProblemReader {
   Problem Read(const Node& node) && {
     const Fields fields(node, kProblemKeys, "a problem", reporter_);
     problem_.world.objects = data_.ReadObjects(fields.Value("objects"));
+    // Without its objects, each use of one would be a further error.
+    if (reporter_.failed()) return {};
     problem_.values = domain_.default_values;
     ReadSection(fields.Value("state"), &ProblemReader::ReadState);
     ReadSection(fields.Value("sensed"), &ProblemReader::ReadSensed);
@@ -36,8 +39,8 @@ class ProblemReader {
     if (const Node* objective = fields.Value("objective")) ReadObjective(*objective);
     if (const Node* seed = fields.Value("seed")) ReadSeed(*seed);
     const Node* plan = fields.Value("plan");
-    if (plan != nullptr && !reporter_.failed()) ReadPlan(*plan);
-    if (problem_.calls.empty() && problem_.script == nullptr) {
+    if (plan != nullptr && !reporter_.full()) ReadPlan(*plan);
+    if (problem_.calls.empty() && problem_.script == nullptr && !reporter_.failed()) {
       reporter_.Error(plan == nullptr ? node : *plan,
                       "there is nothing to plan; name a task, as in 'plan: fight'");
     }
@@ -129,7 +132,7 @@ class ProblemReader {
     const Definition& definition = domain_.callee(*callee);
     if (std::ssize(call.arguments) != definition.parameter_count) return false;
     for (int i = 0; i < definition.parameter_count; ++i) {
-      const Type type = definition.locals[i].type;
+      const Type type = ParameterType(domain_, definition, i);
       const std::optional<Datum> value = ParseArgument(type, call.arguments[i]);
       if (!value) return false;
       problem_.calls.insert(problem_.calls.end(), value->begin(), value->begin() + type.width());
@@ -161,9 +164,9 @@ std::string_view ObjectiveName(Objective objective) {
 
 absl::StatusOr<Problem> ReadProblem(const Domain& domain, const Node& problem,
                                     const std::string& file) {
-  Reporter reporter;
+  Reporter reporter(problem.line > 0 ? kMaxProblemErrors : 1);
   Problem result = ProblemReader(domain, reporter).Read(problem);
-  if (reporter.failed()) return reporter.FirstError(file, problem);
+  if (reporter.failed()) return reporter.AsStatus(file, problem);
   return result;
 }
 

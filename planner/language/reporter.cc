@@ -34,7 +34,7 @@ void Reporter::Error(Location location, std::string message, const Node* node) {
   const auto same_place = [&](const Finding& e) { return Order(e.location) == Order(location); };
   if (full() || std::ranges::any_of(errors_, same_place)) return;
   errors_.push_back({location, std::move(message), node});
-  if (errors_.size() == kMaxDiagnostics) errors_.back().message += " (stopping: too many errors)";
+  if (full() && max_errors_ > 1) errors_.back().message += " (stopping: too many errors)";
 }
 
 void Reporter::Warn(Location location, std::string message) {
@@ -45,13 +45,16 @@ void Reporter::Warn(Location location, std::string message) {
   }
 }
 
-std::vector<Diagnostic> Reporter::Diagnostics(std::span<const SourceFile> files) const {
-  std::vector<Finding> findings = failed() ? errors_ : warnings_;
+std::vector<Reporter::Finding> Reporter::InOrder(std::vector<Finding> findings) {
   std::ranges::stable_sort(findings, {}, [](const Finding& f) { return Order(f.location); });
+  return findings;
+}
+
+std::vector<Diagnostic> Reporter::Diagnostics(std::span<const SourceFile> files) const {
   std::vector<Diagnostic> diagnostics;
   std::vector<std::string_view> lines;
   int lines_file = -1;
-  for (Finding& finding : findings) {
+  for (Finding& finding : InOrder(failed() ? errors_ : warnings_)) {
     const auto [file, line, column] = finding.location;
     if (std::exchange(lines_file, file) != file) lines = SplitLines(files[file].text);
     const bool shown = line > 0 && static_cast<std::size_t>(line) <= lines.size() &&
@@ -65,11 +68,15 @@ std::vector<Diagnostic> Reporter::Diagnostics(std::span<const SourceFile> files)
   return diagnostics;
 }
 
-absl::Status Reporter::FirstError(const std::string& file, const Node& root) const {
+absl::Status Reporter::AsStatus(const std::string& file, const Node& root) const {
   const auto& [location, message, node] = errors_.front();
   if (location.line > 0) {
-    return absl::InvalidArgumentError(
-        Cat(file, ":", location.line, ":", location.column, ": error: ", message));
+    std::string text;
+    for (const Finding& error : InOrder(errors_)) {
+      text += Cat(text.empty() ? "" : "\n", file, ":", error.location.line, ":",
+                  error.location.column, ": error: ", error.message);
+    }
+    return absl::InvalidArgumentError(text);
   }
   const std::string path = PathTo(node, root).value_or("");
   return absl::InvalidArgumentError(path.empty() ? message : Cat(path.substr(1), ": ", message));

@@ -39,8 +39,8 @@ class Reporter {
 
   std::vector<Diagnostic> Diagnostics(std::span<const SourceFile> files) const;
 
-  // The first error, placed by its line, or else by the path from `root` to its node.
-  absl::Status FirstError(const std::string& file, const Node& root) const;
+  // The errors, one a line. For nodes from no file, the first, placed by its path from `root`.
+  absl::Status AsStatus(const std::string& file, const Node& root) const;
 
  private:
   struct Finding {
@@ -48,6 +48,8 @@ class Reporter {
     std::string message;
     const Node* node = nullptr;
   };
+
+  static std::vector<Finding> InOrder(std::vector<Finding> findings);
 
   std::size_t max_errors_;
   int file_ = 0;

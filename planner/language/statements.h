@@ -24,9 +24,6 @@ void ReadWhenAndLet(Context& context, const Node* when, const Node* let,
 // Of `type`, or else an int or a float.
 std::optional<Expression> ReadNumber(Context& context, const Node* node, std::optional<Type> type);
 
-// The value of arithmetic on constants alone.
-std::optional<double> ConstantValue(const Expression& expression);
-
 enum class CallSite : std::uint8_t { kOrdered, kAnyOrder, kTree, kOnAbort };
 
 std::vector<Subtask> ReadCalls(Context& context, const Node* node, CallSite site);

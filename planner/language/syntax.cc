@@ -3,6 +3,7 @@
 #include "planner/language/syntax.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "planner/language/input_limits.h"
@@ -30,16 +31,18 @@ Level LevelOf(std::string_view infix) {
 
 class Parser {
  public:
-  Parser(const Phrase& phrase, std::string_view text) : phrase_(phrase), tokens_(Tokenize(text)) {}
+  Parser(const Phrase& phrase, std::string_view text, Grammar grammar)
+      : phrase_(phrase), tokens_(Tokenize(text)), grammar_(grammar) {}
 
-  Item ParseItem(Grammar grammar) {
+  Item ParseItem() {
     Item item{.text = Span(tokens_.front().text, tokens_.back().text)};
-    if (grammar == Grammar::kAssignment) {
+    if (grammar_ == Grammar::kAssignment) {
+      if (At("not")) Fail(Next().text, "write 'name = false' to make something false");
       item.target = Postfix();
       item.assign = AssignmentOperator();
     }
     Syntax value = Conditional();
-    if (grammar != Grammar::kExpression) item.clauses = Clauses();
+    if (grammar_ != Grammar::kExpression) item.clauses = Clauses();
     if (Next().sort != Token::Sort::kEnd) Expected("an operator or a comma");
     if (!failed_) item.value = std::move(value);
     return item;
@@ -48,6 +51,7 @@ class Parser {
  private:
   const Token& Next() const { return tokens_[at_]; }
   bool At(std::string_view symbol) const { return Next().text == symbol; }
+  bool AtAssignment() const { return At("=") || At("+=") || At("-=") || At("*="); }
   std::string_view Take() { return tokens_[Next().sort == Token::Sort::kEnd ? at_ : at_++].text; }
   bool Accept(std::string_view symbol) { return At(symbol) && !Take().empty(); }
 
@@ -56,12 +60,25 @@ class Parser {
     at_ = tokens_.size() - 1;
   }
 
+  // Here the usual advice, to write `==`, would make `a = true and b = true` mean something else.
+  std::string_view MisplacedAssignment() const {
+    if (!AtAssignment() || grammar_ == Grammar::kExpression) return "";
+    const auto before = std::span(tokens_).first(at_);
+    if (std::ranges::find(before, "if", &Token::text) != before.end()) return "";
+    if (grammar_ == Grammar::kAssignment) {
+      return "a second assignment starts here; separate them with commas, or write '==' to compare";
+    }
+    return nesting_ > 0 ? "arguments go by position, without names; write '==' to compare"
+                        : "only an action's 'effect' can assign; call such an action here";
+  }
+
   void Expected(std::string_view what) {
     if (failed_) return;
     std::string message = ExplainToken(Next());
     if (At("if")) message = "this 'if' needs an 'else'; join conditions with 'and'";
     if (At("for"))
       message = "a loop here belongs inside any(...), all(...), sum(...), min(...) or max(...)";
+    if (const std::string_view advice = MisplacedAssignment(); !advice.empty()) message = advice;
     if (message.empty()) {
       message = Cat("expected ", what, at_ == 0 ? "" : Cat(" after ", Cite(tokens_[at_ - 1].text)),
                     Next().text.empty() ? "" : Cat(", but found ", Cite(Next().text)));
@@ -107,7 +124,7 @@ class Parser {
   }
 
   std::string_view AssignmentOperator() {
-    if (At("=") || At("+=") || At("-=") || At("*=")) return Take();
+    if (AtAssignment()) return Take();
     if (At("==")) Fail(Next().text, "'==' compares; write '=' to assign");
     if ((At("+") || At("-")) && tokens_[at_ + 1].text == Next().text) {
       Fail(Next().text,
@@ -248,6 +265,11 @@ class Parser {
         clause.variable = Name("a name");
         if (!Accept("in")) Expected("'in', as in 'for e in Enemy',");
         clause.type = Name("an enum or an object type");
+        if (At("(") || At("[")) {
+          Fail(clause.type,
+               "a loop ranges over an enum or an object type; to repeat a number of times, let a "
+               "task call itself");
+        }
       }
       while (Accept("if")) clause.filters.push_back(Operation(kOr));
     }
@@ -256,6 +278,7 @@ class Parser {
 
   const Phrase& phrase_;
   std::vector<Token> tokens_;
+  Grammar grammar_;
   std::size_t at_ = 0;
   int nesting_ = 0;
   bool failed_ = false;
@@ -264,7 +287,7 @@ class Parser {
 }  // namespace
 
 Item ParseItem(const Phrase& phrase, std::string_view text, Grammar grammar) {
-  return Parser(phrase, text).ParseItem(grammar);
+  return Parser(phrase, text, grammar).ParseItem();
 }
 
 std::optional<Syntax> ParseExpression(const Phrase& phrase) {

@@ -5,6 +5,7 @@
 
 #include "planner/language/fields.h"
 #include "planner/language/imports.h"
+#include "planner/language/input_limits.h"
 #include "planner/language/keys.h"
 #include "planner/language/literal.h"
 #include "planner/language/names.h"
@@ -71,6 +72,7 @@ TestCase ReadCase(Node& node, std::span<const std::string_view> keys, Reporter& 
   const Fields fields(node, keys, "a test case", reporter);
   const Node* name = fields.Value("name");
   const Node* expect = fields.Value("expect");
+  if (!fields.understood()) return test;
   if (name == nullptr || name->text.empty()) {
     reporter.Error(node, "this case needs a 'name'");
   } else if (expect == nullptr) {
@@ -92,10 +94,11 @@ TestCase ReadCase(Node& node, std::span<const std::string_view> keys, Reporter& 
 }  // namespace
 
 absl::StatusOr<TestFile> ReadTestFile(const std::string& file, Node document) {
-  Reporter reporter;
+  Reporter reporter(kMaxProblemErrors);
   const Fields fields(document, kTestFileKeys, "a test file", reporter);
   const Node* domain = fields.Value("domain");
   const Node* cases = fields.Value("cases");
+  if (!fields.understood()) return reporter.AsStatus(file, document);
   TestFile result;
   if (domain == nullptr || domain->text.empty()) {
     reporter.Error(domain == nullptr ? document : *domain,
@@ -111,7 +114,7 @@ absl::StatusOr<TestFile> ReadTestFile(const std::string& file, Node document) {
       result.cases.push_back(ReadCase(node, keys, reporter));
     }
   }
-  if (reporter.failed()) return reporter.FirstError(file, document);
+  if (reporter.failed()) return reporter.AsStatus(file, document);
   return result;
 }
 

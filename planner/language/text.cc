@@ -29,6 +29,31 @@ bool IsInvisible(char32_t code) {
          (code >= 0x2028 && code <= 0x202f) || code == 0x3000 || code == 0xfeff;
 }
 
+// A name with one looks the same as its twin with an accented letter.
+bool IsCombiningAccent(char32_t code) {
+  return (code >= 0x300 && code <= 0x36f) || code == 0x3099 || code == 0x309a;
+}
+
+// On one line, cut short if it is long, and with the codes of what the eye would miss.
+std::string Legible(std::string_view text) {
+  constexpr std::size_t kLongest = 80;
+  std::string shown;
+  while (!text.empty() && shown.size() < kLongest) {
+    const Character next = FirstCharacter(text);
+    if (next.size == 0) {
+      shown += '?';
+    } else if (IsSpace(text[0])) {
+      shown += ' ';
+    } else if (next.code < ' ' || IsInvisible(next.code) || IsCombiningAccent(next.code)) {
+      absl::StrAppendFormat(&shown, "<U+%04X>", static_cast<unsigned>(next.code));
+    } else {
+      shown += text.substr(0, next.size);
+    }
+    text.remove_prefix(std::max<std::size_t>(next.size, 1));
+  }
+  return text.empty() ? shown : shown + "...";
+}
+
 }  // namespace
 
 Character FirstCharacter(std::string_view text) {
@@ -143,20 +168,7 @@ std::string Concatenate(std::initializer_list<std::string_view> parts) {
   return text;
 }
 
-std::string Cite(std::string_view text) {
-  constexpr std::size_t kLongest = 80;
-  std::string cited = "'";
-  while (!text.empty() && cited.size() <= kLongest) {
-    const Character next = FirstCharacter(text);
-    if (IsInvisible(next.code)) {
-      absl::StrAppendFormat(&cited, "<U+%04X>", static_cast<unsigned>(next.code));
-    } else {
-      cited += next.size == 0 ? "?" : next.code < ' ' ? " " : text.substr(0, next.size);
-    }
-    text.remove_prefix(std::max<std::size_t>(next.size, 1));
-  }
-  return cited + (text.empty() ? "'" : "...'");
-}
+std::string Cite(std::string_view text) { return Cat("'", Legible(text), "'"); }
 
 std::string Count(std::size_t count, std::string_view noun) {
   return Cat(count, " ", noun, count == 1 ? "" : "s");
@@ -167,7 +179,7 @@ std::string ListOf(std::span<const std::string_view> words) {
   std::string list;
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (i == kLongest) return Cat(list, " and ", words.size() - i, " more");
-    list += Cat(i == 0 ? "" : i + 1 == words.size() ? " and " : ", ", words[i]);
+    list += Cat(i == 0 ? "" : i + 1 == words.size() ? " and " : ", ", Legible(words[i]));
   }
   return list;
 }

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <string>
 #include <utility>
-#include <vector>
 
+#include "planner/language/document_checks.h"
 #include "planner/language/input_limits.h"
 #include "planner/language/text.h"
+#include "planner/language/yaml_parser.h"
 
 namespace htn {
 namespace {
@@ -15,14 +16,52 @@ namespace {
 // `kMaxDocumentDepth` that brackets in quotes and comments do not reach it.
 constexpr int kMaxOpenBrackets = 10'000;
 
-// `bad` is the first byte that is not valid text.
-std::string ExplainEncoding(std::string_view text, std::size_t bad) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") || (text[bad] == 0 && bad < 2)) {
-    return "the file is UTF-16 or UTF-32; save it as UTF-8";
+// Hands out a text in small parts, and ends it early if the parser takes too much between events.
+struct MeteredInput {
+  static constexpr std::size_t kPartBytes = 4096;
+
+  static ssize_t Read(void* self, void* buffer, std::size_t room) {
+    auto& input = *static_cast<MeteredInput*>(self);
+    if (input.exceeded()) return 0;
+    const std::size_t size =
+        input.rest.copy(static_cast<char*>(buffer), std::min(room, kPartBytes));
+    input.rest.remove_prefix(size);
+    input.since_event += size;
+    return static_cast<ssize_t>(size);
   }
-  if (static_cast<unsigned char>(text[bad]) >= ' ')
-    return "the file is not UTF-8; save it as UTF-8";
-  return Cat("the control character with code ", static_cast<int>(text[bad]), " is not allowed");
+
+  bool exceeded() const { return since_event > kMaxYamlPieceBytes + kPartBytes; }
+
+  std::string_view rest;
+  std::size_t since_event = 0;
+};
+
+// While brackets might still turn out to be a key, the parser holds every token since, at some 250
+// bytes each. Only it knows when, so this is a dry run. The real run cannot be metered, because
+// libfyaml promises no offsets into the whole text when it reads in parts.
+bool CheckReadAhead(Reporter& reporter, int first_line) {
+  MeteredInput input{reporter.source()};
+  const YamlParser parser;
+  fy_parser_set_input_callback(parser.get(), &input, MeteredInput::Read);
+  Node place{.line = first_line, .column = 1};
+  int depth = 0;
+  parser.ForEachEvent([&](fy_event& event) {
+    if (input.exceeded()) return false;
+    input.since_event = 0;
+    if (const fy_mark* mark = fy_event_end_mark(&event)) {
+      place.line = mark->line + first_line;
+      place.column = mark->column + 1;
+    }
+    depth += event.type == FYET_MAPPING_START || event.type == FYET_SEQUENCE_START;
+    depth -= event.type == FYET_MAPPING_END || event.type == FYET_SEQUENCE_END;
+    return depth <= kMaxDocumentDepth;  // The real run ends there too, and says why.
+  });
+  if (!input.exceeded()) return true;
+  reporter.Error(reporter.Locate(place),
+                 Cat("what follows is over the limit of ", kMaxYamlPieceBytes >> 20,
+                     " MiB for one piece of YAML; write it as a list or a map with an item on each "
+                     "line, or name the file .json if it is JSON"));
+  return false;
 }
 
 }  // namespace
@@ -30,17 +69,9 @@ std::string ExplainEncoding(std::string_view text, std::size_t bad) {
 bool IsSafeForYamlParser(Reporter& reporter, int first_line) {
   const std::string_view text = reporter.source();
   const auto refuse = [&](std::size_t at, std::string message) {
-    const std::vector<std::string_view> lines = SplitLines(text.substr(0, at));
-    const auto column =
-        lines.back().size() - std::ranges::count_if(lines.back(), IsContinuationByte);
-    reporter.Error(reporter.Locate({.line = static_cast<int>(lines.size()) - 1 + first_line,
-                                    .column = static_cast<int>(column) + 1}),
-                   std::move(message));
-    return false;
+    return RefuseAt(reporter, first_line, at, std::move(message));
   };
-  if (const std::size_t valid = ValidLength(text); valid < text.size()) {
-    return refuse(valid, ExplainEncoding(text, valid));
-  }
+  if (!CheckEncoding(reporter, first_line)) return false;
   int open = 0;
   int line_ends = 0;  // Since the last visible character.
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -52,16 +83,14 @@ bool IsSafeForYamlParser(Reporter& reporter, int first_line) {
     if (!IsSpace(c)) line_ends = 0;
     if (c == '[' || c == '{') ++open;
     if ((c == ']' || c == '}') && open > 0) --open;
-    if (open > kMaxOpenBrackets) {
-      return refuse(at, Cat("lists and maps nest deeper than the limit of ", kMaxDocumentDepth));
-    }
+    if (open > kMaxOpenBrackets) return refuse(at, TooDeep());
     if (!EndsLine(text, at)) continue;
     open = 0;
     if (line_ends++ > kMaxBlankLines) {
       return refuse(at, Cat("more blank lines in a row than the limit of ", kMaxBlankLines));
     }
   }
-  return true;
+  return text.size() <= kMaxYamlPieceBytes || CheckReadAhead(reporter, first_line);
 }
 
 }  // namespace htn

@@ -3,15 +3,16 @@
 #include <libfyaml.h>
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 #include <vector>
 
+#include "planner/language/document_checks.h"
 #include "planner/language/input_limits.h"
 #include "planner/language/name_map.h"
 #include "planner/language/text.h"
 #include "planner/language/yaml_guard.h"
 #include "planner/language/yaml_hints.h"
+#include "planner/language/yaml_parser.h"
 
 namespace htn {
 namespace {
@@ -41,6 +42,15 @@ bool SpellsNull(std::string_view text) {
 }
 
 bool IsMergeKey(const Node& key) { return key.style == Node::Style::kPlain && key.text == "<<"; }
+
+// `map` has no repeated keys.
+void DropMergeKey(Node& map) {
+  for (auto key = map.items.begin(); key != map.items.end(); key += 2) {
+    if (!IsMergeKey(*key)) continue;
+    map.items.erase(key, key + 2);
+    return;
+  }
+}
 
 // What a copy of a node costs.
 struct Extent {
@@ -154,8 +164,7 @@ class Builder {
   }
 
   bool CheckDepth(int added, const Node& place) {
-    return static_cast<int>(open_.size()) + added <= kMaxDocumentDepth ||
-           Fail(place, Cat("lists and maps nest deeper than the limit of ", kMaxDocumentDepth));
+    return static_cast<int>(open_.size()) + added <= kMaxDocumentDepth || Fail(place, TooDeep());
   }
 
   bool Open(fy_event& event, Node::Shape shape) {
@@ -172,7 +181,8 @@ class Builder {
     if (last.node.is_map()) {
       const std::size_t written = last.node.items.size();
       AppendMerged(last.node);
-      DropRepeatedKeys(last.node, written);
+      repeated_keys_.Drop(last.node, written, reporter_);
+      DropMergeKey(last.node);
     }
     return Add(std::move(last.node), last.anchor);
   }
@@ -214,22 +224,6 @@ class Builder {
     }
   }
 
-  // Keeps the first of equal keys. Repeating one is an error within the first `written` items.
-  void DropRepeatedKeys(Node& map, std::size_t written) {
-    std::vector<Node>& items = map.items;
-    first_uses_.clear();
-    dropped_.assign(items.size() / 2, false);
-    for (std::size_t i = 0; i < items.size(); i += 2) {
-      const auto [first, added] = first_uses_.try_emplace(items[i].text, items[i].line);
-      if (!added && i < written) {
-        Fail(items[i], Cat("duplicate key ", Cite(items[i].text), "; it is already on line ",
-                           first->second, ", so join the two or rename one"));
-      }
-      dropped_[i / 2] = !added || IsMergeKey(items[i]);
-    }
-    std::erase_if(items, [&](const Node& item) { return dropped_[(&item - items.data()) / 2]; });
-  }
-
   Reporter& reporter_;
   std::size_t& alias_bytes_left_;
   int first_line_;
@@ -237,8 +231,7 @@ class Builder {
   int column_ = 1;
   std::vector<Unfinished> open_;
   NameMap<Node> anchors_;
-  absl::flat_hash_map<std::string_view, int> first_uses_;  // These two are scratch space.
-  std::vector<bool> dropped_;
+  RepeatedKeys repeated_keys_;
   std::optional<Node> root_;
 };
 
@@ -257,29 +250,14 @@ void ReportSyntaxError(fy_diag* diag, Reporter& reporter, int first_line) {
 std::optional<Node> ReadYaml(Reporter& reporter, std::size_t& alias_bytes_left, int first_line) {
   if (!IsSafeForYamlParser(reporter, first_line)) return std::nullopt;
 
-  const fy_diag_cfg diag_config{.level = FYET_ERROR, .module_mask = ~0U};
-  const std::unique_ptr<fy_diag, decltype(&fy_diag_destroy)> diag(fy_diag_create(&diag_config),
-                                                                  fy_diag_destroy);
-  fy_diag_set_collect_errors(diag.get(), true);
-  const fy_parse_cfg config{
-      .flags = static_cast<fy_parse_cfg_flags>(FYPCF_QUIET | FYPCF_DEFAULT_VERSION_1_2 |
-                                               FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION),
-      .diag = diag.get()};
-  const std::unique_ptr<fy_parser, decltype(&fy_parser_destroy)> parser(fy_parser_create(&config),
-                                                                        fy_parser_destroy);
+  const YamlParser parser;
   const std::string_view text = reporter.source().empty() ? "" : reporter.source();
   fy_parser_set_string(parser.get(), text.data(), text.size());
 
   Builder builder(reporter, alias_bytes_left, first_line);
-  bool complete = false;
-  while (fy_event* event = fy_parser_parse(parser.get())) {
-    complete = event->type == FYET_STREAM_END;
-    const bool taken = builder.Take(*event);
-    fy_parser_event_free(parser.get(), event);
-    if (!taken) return std::nullopt;
-  }
-  if (!complete || fy_parser_get_stream_error(parser.get())) {
-    ReportSyntaxError(diag.get(), reporter, first_line);
+  bool taken = true;
+  if (!parser.ForEachEvent([&](fy_event& event) { return taken = builder.Take(event); })) {
+    if (taken) ReportSyntaxError(parser.diag(), reporter, first_line);
     return std::nullopt;
   }
   if (!builder.root()) {

@@ -1,4 +1,4 @@
-// YAML and JSON text to nodes, through libfyaml's events, in linear time and without recursion.
+// YAML text to nodes, through libfyaml's events, in linear time and without recursion.
 #pragma once
 
 #include <cstddef>

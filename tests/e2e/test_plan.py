@@ -92,10 +92,17 @@ class Plan(harness.InProcess):
             {"outcome": "found", "steps": [{**step, "waits_for": []}, {**step, "waits_for": [0]}]})
 
     def test_an_objective_reports_its_total(self) -> None:
-        answer = self.answer("plan: shop\nobjective: cheapest\nobjects: {Unit: [a, b]}\n"
-                             "state: {price: {a: 5, b: 3}}")
+        problem = ("plan: shop\nobjective: cheapest\nobjects: {Unit: [a, b]}\n"
+                   "state: {price: {a: 5, b: 3}}")
+        self.assertRegex(self.plan(problem, "--explain").stderr, "^total: 3\n")
+        answer = self.answer(problem)
         self.assertEqual(answer, {"outcome": "found", "steps": [{"action": "buy", "args": ["b"]}],
                                   "value": 3, "proven_best": True})
+
+    def test_standard_input_is_json(self) -> None:
+        run = self.htn("plan", self.yard, "-", stdin="{plan: nap}\n" + FOUND, status=2)
+        self.assertEqual(run.stdout, "\nnap\n\n")
+        self.assertRegex(run.stderr, "^<stdin>:1:2: error: invalid JSON: expected a key")
 
     def test_no_plan_says_why(self) -> None:
         run = self.plan(NO_PLAN, status=1)

@@ -1,6 +1,7 @@
 // Each mistake must give exactly one error, at the right place, that says what to do.
 #include <random>
 
+#include "planner/language/document.h"
 #include "tests/planner/language/support.h"
 
 namespace htn {
@@ -47,12 +48,38 @@ TEST(Mistakes, HabitsFromOtherLanguages) {
           {"effect: ammo--", "-- => write '-= 1' instead of '--'"},
           {"effect: ammo /= 2", "write 'x = x / y' instead of '/='"},
           {"effect: ammo = 1; alive = true", "write ',' instead of ';'"},
+          {"effect: alive = true and night = false", "= false => a second assignment starts here"},
+          {"effect: ammo += 1 if speed = 2", "= 2 => '=' assigns; write '==' to compare"},
+          {"effect: not alive", "not alive => write 'name = false'"},
+          {"when: alert == Alert.wary", "Alert.wary => write the member alone, as 'wary'"},
+          {"when: alert.bag > 0",
+           "members have no fields; look it up in a table, as in 'bag[alert]'"},
+          {"cost: round(speed)", "unknown function 'round'; the built-in ones are "},
+          {"when: random() < 0.5", "give methods a 'weight'"},
           {"cost: speed ^ 2", "write '**' instead of '^'"},
           {"cost: 0,5", "5 => expected one expression, but a comma starts another"},
           {"timeout: 10s", "10s => '10s' is not a number"},
           {"when: alive，night", "，night => '，' is not allowed here"},
           {"precondition: alive", "unknown key 'precondition' in an action; did you mean 'when'?"},
       });
+}
+
+TEST(Mistakes, HabitsInCallsAndDeclarations) {
+  ExpectOnlyError(kMethod,
+                  {{"do: reload, ammo += 1", "+= 1 => only an action's 'effect' can assign"},
+                   {"do: fire(e=target)", "=target) => arguments go by position"},
+                   {"do: reload for i in range(3)", "range(3) => a loop ranges over an enum"}});
+  ExpectOnlyError("domain: d\nstate:\n  hp: ",
+                  {{"int[Unit]", "as in 'hp[Unit]: int'"}, {"list", "as in 'hp[Unit]: int'"}});
+}
+
+TEST(Mistakes, ConstantsOutsideAProbabilityParameter) {
+  ExpectOnlyError(kGuard + "  guess(probability p): {}\nderived:\n  doubt(probability p): 1 - p\n" +
+                      "trees:\n  t:\n    ",
+                  {{"do: guess(0), guess(1), guess(speed), guess(50)",
+                    "50) => expected a probability from 0 to 1"},
+                   {"condition: doubt(-1 / 2) > 0", "-1 / 2) > 0 => expected a probability"},
+                   {"do: guess", "guess(probability p) takes 1 argument"}});
 }
 
 TEST(Mistakes, YamlTraps) {
@@ -248,6 +275,8 @@ TEST(Limits, AreNamedWhenPassed) {
           {"#" + std::string(4 << 20, 'x'), "larger than the limit of 4 MiB"},
           {"state: " + std::string(200, '['), "nest deeper than the limit of 128"},
           {"state: " + std::string(1'000'000, '['), "nest deeper than the limit of 128"},
+          {"state: [[" + Repeat("1,", 600'000) + "]]", "1 MiB for one piece of YAML"},
+          {"state: {\n" + Repeat("[\n", 600'000), "1 MiB for one piece of YAML"},
           {"state: x" + std::string(1000, '\n'), "more blank lines in a row than the limit of 256"},
           {"state:\n  " + std::string(300, 'x') + ": int", "longer than the limit of 256 bytes"},
           {"state:\n  t[" + Repeat("T, ", 9) + "]: int", "more keys than the limit of 8"},
@@ -264,10 +293,24 @@ TEST(Limits, AreNamedWhenPassed) {
       });
 }
 
+TEST(Limits, ALongLineOfShortPiecesIsRead) {
+  const std::string list = Repeat(std::string(1000, 'x') + ", ", 1500);
+  EXPECT_EQ(ParseDocument("p.yaml", "ids: [" + list + "]").value().items[1].items.size(), 1500);
+}
+
 TEST(Limits, ErrorsStopAtTwoHundred) {
   const LoadedDomain loaded = Load(kAction + "when: " + Repeat("oops, ", 1000));
   ASSERT_EQ(loaded.diagnostics.size(), 200);
   EXPECT_THAT(loaded.diagnostics.back().message, HasSubstr("too many errors"));
+}
+
+TEST(Encodings, LookalikeNamesAreToldApart) {
+  ExpectOnlyError("domain: d\ntypes:\n  Item: ",
+                  {{"[\u00e9p\u00e9e]\nstate:\n  x: Item = e\u0301pe\u0301e",
+                    "'e<U+0301>pe<U+0301>e' is not a member"},
+                   {"[e\u0301pe\u0301e]\nstate:\n  x: Item = \u00e9p\u00e9e",
+                    "members are e<U+0301>pe<U+0301>e"}});
+  EXPECT_EQ(Cite("a\x1b\n"), "'a<U+001B> '");
 }
 
 TEST(Encodings, OtherThanUtf8AreNamed) {

@@ -6,10 +6,8 @@
 #include "planner/language/input_limits.h"
 #include "planner/language/keys.h"
 #include "planner/language/names.h"
-#include "planner/language/simple_json.h"
 #include "planner/language/spelling.h"
 #include "planner/language/test_file.h"
-#include "planner/language/yaml_reader.h"
 #include "tests/planner/language/support.h"
 
 namespace htn {
@@ -137,6 +135,8 @@ TEST(Problems, MistakesNameTheirPlace) {
       {"plan: fire(ork)", "2:12: error: unknown name 'ork'; did you mean 'orc'?"},
       {"plan: fire(orc-8)", "unknown object 'orc-8'; did you mean 'orc-7'?"},
       {"plan: fire(null)", "'null' cannot be an argument"},
+      {"state: {speed: 0,5}", "2:16: error: inside {...} a comma ends the value"},
+      {"state: {hp: {orc: 1,000}}", "2:19: error: inside {...} a comma ends the value"},
       {"plan: []", "there is nothing to plan"},
   };
   for (const auto& [text, message] : cases) {
@@ -144,6 +144,28 @@ TEST(Problems, MistakesNameTheirPlace) {
   }
   EXPECT_THAT(Message(Read("objects: {Enemy: [a], Unit: [a]}").status()),
               HasSubstr("'a' is already listed under Unit"));
+}
+
+TEST(Problems, MistakesAreReportedTogetherInOrder) {
+  EXPECT_EQ(Message(Read("plan: relod\nstate: {amo: 1, alive: 2}").status()),
+            "p.yaml:1:7: error: unknown action or task 'relod'; did you mean 'reload'?\n"
+            "p.yaml:2:9: error: unknown variable 'amo'; did you mean 'ammo'?\n"
+            "p.yaml:2:24: error: expected true or false, but found '2'");
+  EXPECT_EQ(Message(Read("objects: {Enemi: [orc]}\nplan: fire(orc)").status()),
+            "p.yaml:1:11: error: 'Enemi' is not an object type; did you mean 'Enemy'?");
+  const std::string many = Message(Read("plan: " + Repeat("oops, ", 100)).status());
+  EXPECT_EQ(SplitLines(many).size(), kMaxProblemErrors);
+  EXPECT_THAT(many, testing::EndsWith("too many errors)"));
+}
+
+TEST(Problems, ProbabilityArgumentsAreInRange) {
+  const auto domain = Load(kGuard + "  guess(float x, probability p): {}").domain;
+  const auto read = [&](const std::string& text) {
+    return Message(ReadProblem(*domain, *ParseDocument("p", text), "p").status());
+  };
+  EXPECT_EQ(read("plan: guess(50, 1), guess(0, 0)"), "");
+  EXPECT_EQ(read("plan: guess(1, 50)"),
+            "p:1:16: error: expected a probability from 0 to 1, but found '50'");
 }
 
 TEST(Problems, WithoutAFileMistakesNameTheField) {
@@ -165,38 +187,6 @@ TEST(Problems, ObjectsAreLimited) {
   node.items[1].items[1].items.resize(kMaxObjects + 1);
   EXPECT_THAT(Message(ReadProblem(Guard(), node).status()),
               HasSubstr("more objects than the limit of 1000000"));
-}
-
-std::string Show(const Node& node) {
-  std::string text = Cat("(", static_cast<int>(node.shape), static_cast<int>(node.style), " ",
-                         node.line, ":", node.column, "@", node.offset, " ", node.text);
-  for (const Node& item : node.items) text += Show(item);
-  return text + ")";
-}
-
-TEST(Documents, TheJsonShortCutAgreesWithTheYamlReader) {
-  const std::string clean =
-      "{\"a\": [1, -2.5e3, true, null, [], \"木 é\"],\r\n \"b\":{\"\":\"null\", \"c\": {}}}";
-  const std::string_view pieces = "{}[]\":, \n#ab1-\\";
-  std::mt19937 random(1);
-  int compared = 0;
-  for (int i = 0; i < 5000; ++i) {
-    std::string text = clean;
-    if (i > 0)
-      text.replace(random() % text.size(), random() % 2, random() % 2,
-                   pieces[random() % pieces.size()]);
-    const std::optional<Node> quick = ReadSimpleJson(text, 7);
-    if (!quick) continue;
-    Reporter reporter;
-    reporter.Enter(0, text);
-    std::size_t alias_bytes = 0;
-    const std::optional<Node> general = ReadYaml(reporter, alias_bytes, 7);
-    EXPECT_EQ(Show(*quick), general && !reporter.failed() ? Show(*general) : "refused") << text;
-    ++compared;
-  }
-  EXPECT_GT(compared, 1000);
-  EXPECT_THAT(Message(ParseDocument("p.jsonl", R"({"a": 1, "a": 2})", 7).status()),
-              HasSubstr("p.jsonl:7:10: error: duplicate key 'a'"));
 }
 
 absl::StatusOr<TestFile> ReadCases(const std::string& cases) {
@@ -227,6 +217,14 @@ TEST(TestFiles, MistakesNameTheirPlace) {
   EXPECT_THAT(Message(ReadCases("- {name: a, expect: [go(a]}").status()),
               HasSubstr("expected a step"));
   EXPECT_THAT(Message(ReadCases("").status()), HasSubstr("needs 'cases'"));
+}
+
+TEST(TestFiles, MistakesAreReportedTogether) {
+  const std::string message =
+      Message(ReadCases("- {name: a}\n- {name: b, expect: []}\n- {expect: []}\n- oops").status());
+  EXPECT_THAT(SplitLines(message), ElementsAre(HasSubstr(":3:3: error: this case needs 'expect'"),
+                                               HasSubstr(":5:3: error: this case needs a 'name'"),
+                                               HasSubstr(":6:3: error: expected a test case")));
 }
 
 // The keys of the map, or the items of the list, at `path` in a schema.

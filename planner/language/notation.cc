@@ -1,0 +1,39 @@
+#include "planner/language/notation.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "planner/language/input_limits.h"
+#include "planner/language/json_reader.h"
+#include "planner/language/reporter.h"
+#include "planner/language/text.h"
+#include "planner/language/yaml_reader.h"
+
+namespace htn {
+
+Notation NotationOf(std::string_view file) {
+  const std::string_view extension = file.substr(std::min(file.rfind('.'), file.size()));
+  const bool json = EqualIgnoringCase(extension, ".json") || EqualIgnoringCase(extension, ".jsonl");
+  return json ? Notation::kJson : Notation::kYaml;
+}
+
+absl::StatusOr<Node> ParseDocumentAs(Notation notation, const std::string& file,
+                                     std::string_view text, int first_line) {
+  Reporter reporter(kMaxProblemErrors);
+  reporter.Enter(0, text);
+  std::size_t alias_bytes_left = kMaxAliasBytes;
+  std::optional<Node> root;
+  if (text.size() > kMaxDocumentBytes) {
+    reporter.Error(Location{0, first_line, 1},
+                   Cat("the file is larger than the limit of ", kMaxDocumentBytes >> 20, " MiB"));
+  } else if (notation == Notation::kJson) {
+    root = ReadJson(reporter, first_line);
+  } else {
+    root = ReadYaml(reporter, alias_bytes_left, first_line);
+  }
+  if (!root || reporter.failed()) return reporter.AsStatus(file, {});
+  return *std::move(root);
+}
+
+}  // namespace htn

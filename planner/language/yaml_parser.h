@@ -1,0 +1,44 @@
+// A libfyaml parser with this project's settings, which keeps its complaints instead of printing.
+#pragma once
+
+#include <libfyaml.h>
+
+#include <memory>
+
+namespace htn {
+
+class YamlParser {
+ public:
+  YamlParser() {
+    const fy_diag_cfg diag_config{.level = FYET_ERROR, .module_mask = ~0U};
+    diag_.reset(fy_diag_create(&diag_config));
+    fy_diag_set_collect_errors(diag(), true);
+    const fy_parse_cfg config{
+        .flags = static_cast<fy_parse_cfg_flags>(FYPCF_QUIET | FYPCF_DEFAULT_VERSION_1_2 |
+                                                 FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION),
+        .diag = diag()};
+    parser_.reset(fy_parser_create(&config));
+  }
+
+  fy_parser* get() const { return parser_.get(); }
+  fy_diag* diag() const { return diag_.get(); }
+
+  // Gives each event to `take`, until that returns false. True if the text was valid to its end.
+  template <typename Take>
+  bool ForEachEvent(Take take) const {
+    bool complete = false;
+    while (fy_event* event = fy_parser_parse(get())) {
+      complete = event->type == FYET_STREAM_END;
+      const bool taken = take(*event);
+      fy_parser_event_free(get(), event);
+      if (!taken) return false;
+    }
+    return complete && !fy_parser_get_stream_error(get());
+  }
+
+ private:
+  std::unique_ptr<fy_diag, decltype(&fy_diag_destroy)> diag_{nullptr, fy_diag_destroy};
+  std::unique_ptr<fy_parser, decltype(&fy_parser_destroy)> parser_{nullptr, fy_parser_destroy};
+};
+
+}  // namespace htn
