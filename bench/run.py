@@ -40,7 +40,6 @@ ROWS = (
 )
 
 LIVE = "soldier-live"
-LIVE_AGENTS = 10000
 
 HEADINGS = ("workload", "ns", "H (ns)", "in H", "target", "met", "derplanner", "Fluid HTN", "SHOP3")
 
@@ -97,6 +96,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"only these of: {', '.join(names)}")
     parser.add_argument("--seed", type=int, help="for the problems; each workload has a default")
+    parser.add_argument("--agents", type=int, default=10000, help=f"for {LIVE}")
     parser.add_argument("--bin", type=Path, default=BENCH.parent / "build" / "bin",
                         help="the folder that holds htn, htnd and bench-live")
     arguments = parser.parse_args()
@@ -108,18 +108,18 @@ def main() -> None:
         yardstick = folder / "yardstick"
         output_of(os.environ.get("CXX", "g++"), "-O2", "-std=c++20", WORKLOADS / "yardstick.cc",
                   "-o", yardstick)
-        print_cells(HEADINGS)
-        for row in ROWS:
-            if arguments.rows and row.name not in arguments.rows:
-                continue
+        rows = [row for row in ROWS if row.name in (arguments.rows or names)]
+        if rows:
+            print_cells(HEADINGS)
+        for row in rows:
             problems = generate(row.workload, row.count, arguments.seed, folder)
             unit = float(output_of(yardstick))
             time = nanoseconds_per_plan(row, problems, arguments.bin)
             print_cells((row.name, f"{time:,.1f}", f"{unit:.1f}", f"{time / unit:,.1f}",
                          f"{row.target:,g}", "yes" if time / unit <= row.target else "no",
                          *row.peers))
-        if not arguments.rows or LIVE in arguments.rows:
-            print_live(generate("soldier", LIVE_AGENTS, arguments.seed, folder), arguments.bin)
+        if LIVE in (arguments.rows or names):
+            print_live(generate("soldier", arguments.agents, arguments.seed, folder), arguments.bin)
 
 
 if __name__ == "__main__":

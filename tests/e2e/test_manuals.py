@@ -52,3 +52,10 @@ class Manuals(harness.Served):
             [sys.executable, harness.ROOT / "bench" / "run.py", "blocks20", "--seed", "5", "--bin",
              harness.PROGRAMS], text=True)
         self.assertRegex(output, r"\nblocks20( +[\d,.]+){3} +300 +(yes|no) ")
+
+    def test_the_live_benchmark_prints_its_rows(self) -> None:
+        output = subprocess.check_output(
+            [sys.executable, harness.ROOT / "bench" / "run.py", "soldier-live", "--agents", "100",
+             "--bin", harness.PROGRAMS], text=True)
+        self.assertIn("of 100 agents, 5 change", output)
+        self.assertRegex(output, r"\nstream( +[\d,.]+){2} +0.25 +(yes|no)\n")
