@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <compare>
 #include <concepts>
 #include <cstdint>
 
@@ -19,7 +18,8 @@ using Vec3 = std::array<double, 3>;
 struct Symbol {
   Word word = 0;
 
-  friend auto operator<=>(Symbol, Symbol) = default;
+  friend bool operator==(Symbol, Symbol) = default;
+  friend bool operator<(Symbol a, Symbol b) { return a.word < b.word; }
 };
 
 template <typename T>

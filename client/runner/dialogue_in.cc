@@ -88,7 +88,8 @@ bool Dialogue::TakeUpdate(Actor& actor, const wire::TickReply& reply, std::size_
     actor.stalled = false;
   } else if ((actor.news & Actor::kTasks) != 0) {
     actor.again = true;
-  } else if (!std::exchange(actor.done, true)) {
+  } else if (!actor.done) {
+    actor.done = true;
     Announce(actor, result);
   }
   return true;

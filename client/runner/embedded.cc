@@ -23,7 +23,7 @@ class EmbeddedLink : public PlannerLink {
   }
 
   void Send(Tick& tick) override {
-    reply_ = {.error = std::string(match_->Start(tick).message())};
+    reply_ = {.error = std::string{match_->Start(tick).message()}};
     coming_ = Event::Kind::kReply;
   }
 

@@ -123,7 +123,7 @@ absl::Status Runner::Sync(Seconds timeout) {
     const absl::Status why = dialogue.connection();
     if (!dialogue.is_waiting()) return impl_->cast.Report(why);
     impl_->cast.Report(absl::DeadlineExceededError(
-        Cat("the planner has not answered", why.ok() ? "" : ": ", std::string(why.message()))));
+        Cat("the planner has not answered", why.ok() ? "" : ": ", std::string{why.message()})));
   });
 }
 

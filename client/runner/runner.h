@@ -83,6 +83,7 @@ class Runner {
   void RemoveObject(Symbol object);
 
   // `tasks` is one or more calls, as in a problem's `plan`: "fight", or "go(mine), dig"; or empty.
+  // Their arguments are literals. A call whose object is removed is passed over.
   AgentId AddAgent(std::string_view tasks, const AgentOptions& options = {});
   // The agent goes on with its plan until the new one arrives. The tasks that it already has change
   // nothing unless it is done; then it starts them again.

@@ -1,7 +1,6 @@
 // What a game and its `Runner` tell each other.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -18,7 +17,10 @@ struct AgentId {
   std::uint32_t index = 0;  // From 0, and reused after a removal, so it can index the game's array.
   std::uint32_t generation = 0;
 
-  friend auto operator<=>(AgentId, AgentId) = default;
+  friend bool operator==(AgentId, AgentId) = default;
+  friend bool operator<(AgentId a, AgentId b) {
+    return a.index != b.index ? a.index < b.index : a.generation < b.generation;
+  }
 };
 
 struct AgentOptions {
