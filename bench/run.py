@@ -34,6 +34,7 @@ ROWS = (
     Row("soldier", "soldier", "soldier", 131072, ("8.6", "17", "1,100"), 2.9),
     Row("crafting", "crafting", "crafting", 256, ("310", "1,600", "210,000"), 100),
     Row("backtrack", "backtrack", "backtrack", 1, ("3,100", "no plan", "1,500,000"), 1000),
+    Row("blind", "backtrack", "blind", 1, ("-", "-", "-"), 1000),
     Row("blocks20", "blocks20", "blocks", 16, ("-", "-", "41,000"), 300),
     Row("blocks200", "blocks200", "blocks", 16, ("-", "-", "3,000,000"), 3000),
     Row("soldier-grpc", "soldier", "soldier", 131072, ("-", "(17)", "-"), 8.5, batch=1000),
