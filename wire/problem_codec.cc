@@ -44,7 +44,7 @@ absl::Status Within(const std::string& place, const absl::Status& status) {
 absl::Status EncodeValue(const Node& node, Value& value);
 
 absl::Status EncodeMap(const Node& node, Struct& map) {
-  if (node.shape == Node::Shape::kNull) return absl::OkStatus();
+  if (node.shape == Node::Shape::kNothing) return absl::OkStatus();
   if (node.shape != Node::Shape::kMap) return absl::InvalidArgumentError(": expected a mapping");
   for (std::size_t i = 0; i + 1 < node.items.size(); i += 2) {
     const std::string& key = node.items[i].text;
@@ -59,7 +59,7 @@ absl::Status EncodeMap(const Node& node, Struct& map) {
 absl::Status EncodeValue(const Node& node, Value& value) {
   absl::Status status;
   switch (node.shape) {
-    case Node::Shape::kNull:
+    case Node::Shape::kNothing:
       value.set_null_value(google::protobuf::NULL_VALUE);
       break;
     case Node::Shape::kScalar:

@@ -31,7 +31,7 @@ void ActionCompiler::Compile(int number, Environment& environment, Known& known,
   if (part == ActionPart::kRest) Require(action.holds_while, environment, known, subject);
   if (part != ActionPart::kEffect) Account(action, environment);
   if (unit_.features.recorded) {
-    assembler_.Notify(Audience::kRecorder, {Event::What::kStep});
+    assembler_.Notify(Audience::kSteps, {Event::What::kStep});
     expressions_.MarkVariablesOf(action.holds_while);
   }
   for (const Assignment& effect : action.effects) Assign(effect, environment, known);

@@ -93,7 +93,7 @@ void ChoiceCompiler::Record(Event::What what, const Choice& choice, const Enviro
   for (const int local : DecisionLocals(*environment.definition, choice)) {
     environment.AppendWords(local, event.operands);
   }
-  assembler_.Notify(Audience::kRecorder, std::move(event));
+  assembler_.Notify(Audience::kDecisions, std::move(event));
 }
 
 // Tests each condition as soon as its variables are bound, unless that would change which error, if

@@ -112,7 +112,7 @@ void ExpressionCompiler::ObserveWrite(const Entry& entry, Operand value, bool ad
     assembler_.Notify(Audience::kTeam, std::move(event));
   } else if (unit_.features.recorded) {
     event.operands.push_back(value);
-    assembler_.Notify(Audience::kRecorder, std::move(event));
+    assembler_.Notify(Audience::kSteps, std::move(event));
     // The ancestor rule asks whether a write changed anything.
     if (unit_.analysis.has_ancestor_rule) MarkEntry(entry);
   }

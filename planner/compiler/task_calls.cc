@@ -84,7 +84,7 @@ void TaskCompiler::ListCalls(std::span<const Subtask> subtasks, Environment& env
     expressions_.AddToRow(words);
     if (unit_.features.recorded && are_children && !subtask.loops.empty() &&
         subtask.callee != kPause) {
-      assembler_.Notify(Audience::kRecorder, {Event::What::kCall});
+      assembler_.Notify(Audience::kDecisions, {Event::What::kCall});
     }
     if (next != done) assembler_.Jump(next);
     assembler_.Bind(done);
@@ -109,7 +109,7 @@ void TaskCompiler::Announce(const Choice& choice, std::span<const Subtask> subta
   expressions_.MarkVariablesOf(subject.method->holds_while);
   if (subject.method->on_abort.empty()) return;
   ListCalls(subject.method->on_abort, environment, false);
-  assembler_.Notify(Audience::kRecorder, {Event::What::kAborts});
+  assembler_.Notify(Audience::kDecisions, {Event::What::kAborts});
 }
 
 void TaskCompiler::CallThroughAgenda(bool any_order, Position position) {

@@ -12,13 +12,10 @@
 namespace htn {
 
 struct Node {
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wshadow"  // GCC takes `Shape::kNull` to hide `htn::kNull`.
-  enum class Shape : std::uint8_t { kNull, kScalar, kList, kMap };
-#pragma GCC diagnostic pop
+  enum class Shape : std::uint8_t { kNothing, kScalar, kList, kMap };
   enum class Style : std::uint8_t { kPlain, kSingleQuoted, kDoubleQuoted, kBlock };
 
-  Shape shape = Shape::kNull;
+  Shape shape = Shape::kNothing;
   std::string text;         // Of a scalar; of a null, how it was spelled.
   std::vector<Node> items;  // Of a list; of a map, its keys (scalars) and values alternately.
   int line = 0;             // From 1; 0 when the node came from no file.
@@ -26,7 +23,7 @@ struct Node {
   std::uint32_t offset = 0;  // Of a scalar's first character in its file, in bytes.
   Style style = Style::kPlain;
 
-  bool is_null() const { return shape == Shape::kNull; }
+  bool is_null() const { return shape == Shape::kNothing; }
   bool is_scalar() const { return shape == Shape::kScalar; }
   bool is_list() const { return shape == Shape::kList; }
   bool is_map() const { return shape == Shape::kMap; }

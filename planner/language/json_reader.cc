@@ -36,7 +36,7 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     stack_.reserve(64);
   }
 
-  bool Null() { return PushWord("null", Node::Shape::kNull); }
+  bool Null() { return PushWord("null", Node::Shape::kNothing); }
   bool Bool(bool value) { return PushWord(value ? "true" : "false", Node::Shape::kScalar); }
   bool RawNumber(const char* digits, SizeType size, bool /*copy*/) {
     return PushWord({digits, size}, Node::Shape::kScalar);

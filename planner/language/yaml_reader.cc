@@ -120,7 +120,7 @@ class Builder {
   }
 
   Node RefuseTag(fy_token* tag) {
-    Node node = NodeAt(fy_token_start_mark(tag), Node::Shape::kNull);
+    Node node = NodeAt(fy_token_start_mark(tag), Node::Shape::kNothing);
     Fail(node, "YAML reads '!' as the start of a tag, and tags are not allowed; write 'not'");
     return node;
   }
@@ -132,7 +132,7 @@ class Builder {
     node.text = TextOf(event.scalar.value);
     node.style = StyleOf(event.scalar.value);
     if (node.style == Node::Style::kPlain) {
-      if (SpellsNull(node.text)) node.shape = Node::Shape::kNull;
+      if (SpellsNull(node.text)) node.shape = Node::Shape::kNothing;
     } else if (node.style == Node::Style::kBlock) {
       node.column +=
           static_cast<int>(reporter_.source().substr(node.offset).find_first_not_of(' '));
@@ -143,7 +143,7 @@ class Builder {
   }
 
   bool TakeAlias(fy_event& event) {
-    Node alias = NodeAt(fy_event_start_mark(&event), Node::Shape::kNull);
+    Node alias = NodeAt(fy_event_start_mark(&event), Node::Shape::kNothing);
     --alias.column;  // The mark is after the asterisk.
     const std::string_view name = TextOf(event.alias.anchor);
     const Node* original = Lookup(anchors_, name);

@@ -204,6 +204,7 @@ LiveAgent::News LiveAgent::Hear(const Result& result, std::vector<std::unique_pt
   plan_->number = ++last_number_;
   plan_->progress = {0, result.continues ? Progress::Next::kUnderWay : Progress::Next::kWaiting};
   plan_->running = *result.running;
+  plan_->running.Trim();
   return News::kPlan;
 }
 

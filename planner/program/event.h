@@ -12,7 +12,8 @@ namespace htn {
 
 class Machine;
 
-enum class Audience : std::uint8_t { kOptimizer, kTracer, kTeam, kRecorder, kCount };
+// The recorder listens as both of the last two. Either may be left without a listener.
+enum class Audience : std::uint8_t { kOptimizer, kTracer, kTeam, kDecisions, kSteps, kCount };
 
 struct Event {
   enum class What : std::uint8_t {

@@ -201,13 +201,21 @@ struct Notify : Instruction {
   Audience audience;
 
   HTN_INLINE void Run(Cpu cpu) const {
-    cpu.machine->fuel = cpu.fuel;
-    Listener* const listener = cpu.machine->listeners[static_cast<int>(audience)];
-    const bool go_on = listener->Hear(*event, cpu.Save());
+    if (cpu.machine->listeners[static_cast<int>(audience)] == nullptr) return cpu.GoPast(this);
+    return Tell(this, cpu.memory, cpu.frame, cpu.trail, cpu.fuel, cpu.machine);
+  }
+
+  // Apart, so that the path above saves no registers.
+  [[gnu::noinline]] static void Tell(const Notify* self, Word* memory, std::int64_t frame,
+                                     Undo* trail, std::int64_t fuel, Machine* machine) {
+    Cpu cpu{memory, frame, trail, fuel, machine};
+    machine->fuel = fuel;
+    Listener* const listener = machine->listeners[static_cast<int>(self->audience)];
+    const bool go_on = listener->Hear(*self->event, cpu.Save());
     cpu.Restore();
     cpu.fuel = cpu.machine->fuel;
     if (!go_on) return cpu.Backtrack();
-    return cpu.GoPast(this);
+    return cpu.GoPast(self);
   }
 };
 

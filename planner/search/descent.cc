@@ -5,8 +5,13 @@ namespace htn {
 Descent::Descent(const StateLoader& loader) : recorder(loader) { ResetListening(); }
 
 void Descent::ResetListening() {
-  machine.listeners = {&optimizer, &tracer, &team, &recorder};
+  machine.listeners = {&optimizer, &tracer, &team, &recorder, &recorder};
   tests_goal = true;
+}
+
+void Descent::StopRecording(Listener* steering) {
+  machine.listeners[static_cast<int>(Audience::kDecisions)] = steering;
+  machine.listeners[static_cast<int>(Audience::kSteps)] = nullptr;
 }
 
 const Code& Descent::Prepare(const Program& program, Objective objective, Features features) {

@@ -34,7 +34,9 @@ class Descent {
   // Returns the code with these features and those that the objective needs, and readies the
   // optimiser for it.
   const Code& Prepare(const Program& program, Objective objective, Features features);
-  // Undoes any change to `tests_goal` or to the machine's listeners.
+  // Runs recorded code without recording. `steering` hears of its decisions, unless it is null.
+  void StopRecording(Listener* steering);
+  // Undoes that, and any change to `tests_goal`.
   void ResetListening();
 
   // Starts from the machine's present state. `calls` must last until the end.

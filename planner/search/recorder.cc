@@ -58,8 +58,8 @@ void Recorder::LogWrite(const Event& event, Machine& machine) {
 }
 
 void Recorder::AcceptPlan(const Machine& machine) {
-  // Under a `Follower` the control word is not this log's length.
-  if (machine.listeners[static_cast<int>(Audience::kRecorder)] != this) return;
+  // The control word is this log's length only if it has been listening.
+  if (machine.listeners[static_cast<int>(Audience::kDecisions)] != this) return;
   accepted_.assign(log_.begin(),
                    log_.begin() + machine.memory[machine.layout->control(Control::kRecord)]);
 }

@@ -139,6 +139,8 @@ std::uint64_t Review::PredictedFingerprint() const {
 
 Review::Next Review::Descend(Question question, Words calls) {
   question_ = question;
+  const bool follows = question == Question::kFollows || question == Question::kFollowsResumed;
+  if (question != Question::kAborts) descent_.StopRecording(follows ? &follower_ : nullptr);
   const bool valued = question == Question::kValue || question == Question::kBestValue;
   const Objective objective = valued ? options_->objective : Objective::kFirst;
   descent_.Begin(descent_.Prepare(*program_, objective, {.recorded = true}), calls, agent_->seed,
@@ -186,7 +188,6 @@ Review::Next Review::AskFollows(Question question) {
                   latest ? decisions.subspan(running_->resumed_decisions)
                          : decisions.first(running_->first_decisions),
                   agent_->progress);
-  descent_.machine.listeners[static_cast<int>(Audience::kRecorder)] = &follower_;
   return latest ? Descend(question, running_->resumed)
                 : Descend(question, RequestedAfter(*running_, running_->requested_before));
 }

@@ -49,6 +49,7 @@ struct RunningPlan {
     Word score = 0;
   };
 
+  void Trim();                 // Gives back the memory that an earlier, larger plan left spare.
   std::int64_t bytes() const;  // On the heap.
 
   std::vector<Word> steps;  // Calls of actions.

@@ -36,7 +36,7 @@ Node DataWriter::Value(const std::string& type) {
     return ListOf(Texts{random_.Numeral(0, 2), random_.Numeral(0, 1), Value("float").text});
   }
   const Texts members = Members(type);
-  if (members.empty() || (hazard && IsObject(type))) return {Node::Shape::kNull, "null"};
+  if (members.empty() || (hazard && IsObject(type))) return {Node::Shape::kNothing, "null"};
   return Scalar(random_.Pick(members));
 }
 

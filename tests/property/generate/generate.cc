@@ -115,7 +115,7 @@ class ProblemWriter {
     Texts arguments;
     for (const Term& parameter : callee.parameters) {
       const Node value = data_.Value(parameter.type);
-      literal = literal && value.shape != Node::Shape::kNull;
+      literal = literal && value.shape != Node::Shape::kNothing;
       arguments.push_back(parameter.type == "vec3"
                               ? Cat({"vec3(", value.items[0].text, ", 0, 0.5)"})
                           : IsObject(parameter.type) ? Cat({"\"", value.text, "\""})
