@@ -50,7 +50,7 @@ struct BatchResults {
   std::string_view token(std::size_t agent) const {
     if (agent >= token_ends.size()) return {};
     const std::size_t begin = agent == 0 ? 0 : token_ends[agent - 1];
-    return std::string_view(tokens).substr(begin, token_ends[agent] - begin);
+    return {tokens.data() + begin, token_ends[agent] - begin};
   }
   int abort_steps(std::size_t agent) const {
     return agent < aborts.size() ? static_cast<int>(aborts[agent]) : 0;

@@ -133,6 +133,7 @@ class Match::State {
   void Remove(const std::vector<AgentId>& ids) {
     if (ids.empty()) return;
     std::vector<std::unique_ptr<LiveAgent>> gone;
+    gone.reserve(ids.size());
     for (const AgentId id : ids) gone.push_back(std::move(cast_.agents.extract(id).mapped()));
     for (std::vector<LiveAgent*>* list : {&due_, &offered_, &supplied_}) {
       std::erase_if(*list, [&](LiveAgent* agent) { return !cast_.agents.contains(agent->id()); });

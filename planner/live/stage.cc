@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "planner/language/spelling.h"
 #include "planner/language/text.h"
 
@@ -33,7 +34,7 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::Make(const Changes& changes, const
   if (!status.ok()) return status;
   const absl::StatusOr<ObjectNumbers> numbers = NumberObjects(objects);
   if (!numbers.ok()) {
-    return absl::InvalidArgumentError("objects: " + std::string(numbers.status().message()));
+    return absl::InvalidArgumentError(absl::StrCat("objects: ", numbers.status().message()));
   }
   stage->ranges_.Reset(stage->domain_, objects);
   if (earlier != nullptr) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
 #include "planner/language/text.h"
 #include "planner/live/progress.h"
 
@@ -17,7 +18,7 @@ constexpr PlanNumber kLastRestoredNumber = PlanNumber{1} << 62;
 absl::Status Invalid(const auto&... parts) { return absl::InvalidArgumentError(Cat(parts...)); }
 
 absl::Status Within(const std::string& place, const absl::Status& status) {
-  return {status.code(), place + ": " + std::string(status.message())};
+  return {status.code(), absl::StrCat(place, ": ", status.message())};
 }
 
 // It keeps the first mistake, and checks no record after that.
@@ -145,8 +146,9 @@ class TickChecker {
       return Invalid("the plan's number is ", restored.plan, ", but must be from 1 to 2^62");
     }
     absl::StatusOr<RunningPlan> running = stage.tokens().Read(restored.token);
-    if (running.ok()) plan = {.number = restored.plan, .running = *std::move(running)};
-    return running.status();
+    if (!running.ok()) return running.status();
+    plan = {.number = restored.plan, .running = *std::move(running)};
+    return absl::OkStatus();
   }
 
   absl::Status CheckReport(AgentId id, PlanNumber number, Progress progress) const {

@@ -86,7 +86,7 @@ absl::StatusOr<Tick> Stream::Read(const v1::PlanStreamRequest& request) {
 void Stream::Answer(const v1::PlanStreamRequest& request, v1::PlanStreamReply& reply, Done done) {
   const Clock::time_point arrival = Clock::now();
   const auto refuse = [&](absl::string_view why) {
-    reply.set_error(std::string(why));
+    reply.set_error(why.data(), why.size());
     handlers_.metrics_.RecordRefusedTick();
     done(absl::OkStatus());
   };

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <memory>
-#include <string>
 #include <utility>
+
+#include "absl/strings/str_cat.h"
 
 namespace htn::server {
 namespace {
@@ -24,7 +25,7 @@ class TickJob final : public Job {
     absl::Status status =
         first ? match_.Start(std::exchange(tick_, {})) : order_.caller->Interruption();
     if (first && absl::IsInvalidArgument(status)) {
-      done_(wire::TickReply{.error = std::string(status.message())});
+      done_(wire::TickReply{.error = absl::StrCat(status.message())});
       return true;
     }
     if (first && absl::IsResourceExhausted(status)) {

@@ -293,7 +293,7 @@ TEST(Match, ABadTickChangesNothing) {
     game.SetWorld("raining: true");
     game.Add(3, "day");
     spoil(game.changes());
-    const std::string error = game.Play();
+    std::string error = game.Play();
     EXPECT_THAT(error, HasSubstr("INVALID_ARGUMENT"));
     EXPECT_EQ(game.Play(), "");
     EXPECT_EQ(game.looked_at(), 0);
@@ -302,7 +302,7 @@ TEST(Match, ABadTickChangesNothing) {
   const std::vector<std::pair<std::string, std::function<void(Changes&)>>> mistakes = {
       {"removed: agent 9: there is no such", [&](Changes&) { game.tick.removed.push_back(9); }},
       {"removed: agent 2: there is no such", [&](Changes&) { game.tick.removed.push_back(2); }},
-      {"this domain twice", [&](Changes& c) { game.tick.changes.push_back(Changes(c)); }},
+      {"this domain twice", [&](Changes& c) { game.tick.changes.push_back(c); }},
       {"two objects have the id 'a'", [](Changes& c) { c.objects->ids[0] = "a"; }},
       {"every object needs an id", [](Changes& c) { c.objects->ids.clear(); }},
       {"1 counts for 2 object types", [](Changes& c) { c.objects->counts = {2}; }},
