@@ -33,12 +33,8 @@ class TokenWriter {
 
   // Small numbers of either sign take one byte.
   void Number(Word number) {
-    char* const first = Room(kMaxNumberBytes);
-    char* next = first;
-    auto rest = static_cast<std::uint64_t>(number) << 1 ^ static_cast<std::uint64_t>(number >> 63);
-    for (; rest >= 0x80; rest >>= 7) *next++ = static_cast<char>(rest | 0x80);
-    *next++ = static_cast<char>(rest);
-    size_ += next - first;
+    if (number < 0 || number >= 0x40 || size_ == out_.size()) return LongNumber(number);
+    out_[size_++] = static_cast<char>(number << 1);
   }
   void Text(std::string_view text) {
     Number(static_cast<Word>(text.size()));
@@ -53,6 +49,15 @@ class TokenWriter {
  private:
   static constexpr std::size_t kMaxNumberBytes = 10;
   static constexpr std::size_t kSpareBytes = 256;
+
+  [[gnu::noinline]] void LongNumber(Word number) {
+    char* const first = Room(kMaxNumberBytes);
+    char* next = first;
+    auto rest = static_cast<std::uint64_t>(number) << 1 ^ static_cast<std::uint64_t>(number >> 63);
+    for (; rest >= 0x80; rest >>= 7) *next++ = static_cast<char>(rest | 0x80);
+    *next++ = static_cast<char>(rest);
+    size_ += next - first;
+  }
 
   char* Room(std::size_t bytes) {
     if (out_.size() - size_ < bytes) [[unlikely]] {

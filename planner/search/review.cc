@@ -1,6 +1,7 @@
 #include "planner/search/review.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "planner/search/resumption.h"
 
@@ -8,6 +9,12 @@ namespace htn {
 namespace {
 
 void Append(std::vector<Word>& to, Words words) { to.insert(to.end(), words.begin(), words.end()); }
+
+// No step from this one on is finished.
+int PastFinished(Progress progress) {
+  const int early = static_cast<int>(std::bit_width(progress.early));
+  return progress.finished + (early == 0 ? 0 : early + 1);
+}
 
 // Never 0.
 std::uint64_t HashOf(const Script& script) {
@@ -32,13 +39,6 @@ Review::Next Review::Begin(const Program& program, const Agent& agent, const Opt
   options_ = &options;
   running_ = agent.running;
   reason_ = Reason::kNone;
-  if (running_ != nullptr) {  // In a stream it has lain untouched since the agent's last change.
-    for (const void* part :
-         std::initializer_list<const void*>{running_->requested.data(), running_->writes.data(),
-                                            running_->steps.data(), running_->decisions.data()}) {
-      __builtin_prefetch(part);
-    }
-  }
   first_state_ = descent_.machine.trail.size();
   fingerprint_ = loader_.Fingerprint(descent_.machine);
   script_hash_ = agent.script != nullptr ? HashOf(*agent.script) : 0;
@@ -99,6 +99,8 @@ Review::Next Review::Continue(Descent::End end) {
 void Review::AppendRemaining(int end, std::vector<Word>& calls) const {
   Words steps = running_->steps;
   for (int step = 0; step < end; ++step) {
+    if (end == running_->step_count && step >= PastFinished(agent_->progress))
+      return Append(calls, steps);
     const Words call = TakeCall(domain(), steps);
     if (!agent_->progress.Has(step)) Append(calls, call);
   }
@@ -125,9 +127,14 @@ bool Review::HasSameTasks() const {
          (script_hash_ != 0 || std::ranges::equal(agent_->calls, running_->requested));
 }
 
+// Writes are in the order of their steps, and each starts with its step.
+bool Review::MayBeFinished(Words writes) const {
+  return !writes.empty() && writes.front() < PastFinished(agent_->progress);
+}
+
 std::uint64_t Review::PredictedFingerprint() const {
   std::uint64_t fingerprint = running_->fingerprint;
-  for (Words rest = running_->writes; !rest.empty();) {
+  for (Words rest = running_->writes; MayBeFinished(rest);) {
     const PlannedWrite write = PlannedWrite::Take(domain(), rest);
     if (write.step == PlannedWrite::kBeforePause || !agent_->progress.Has(write.step)) continue;
     StateLoader::Cell cell = loader_.CellOf(write.word.data(), write.position());
@@ -195,7 +202,7 @@ Review::Next Review::AskFollows(Question question) {
 // Those of the finished steps, or else those from before the last `pause`.
 void Review::TakeBackWrites(bool before_pause) {
   undone_.clear();
-  for (Words rest = running_->writes; !rest.empty();) {
+  for (Words rest = running_->writes; MayBeFinished(rest);) {
     const PlannedWrite write = PlannedWrite::Take(domain(), rest);
     if (!agent_->progress.Has(write.step)) continue;
     if (before_pause ? write.step == PlannedWrite::kBeforePause

@@ -60,6 +60,7 @@ class Review {
   Words RemainingSteps();
   Words RequestedAfter(const RunningPlan& plan, int finished) const;
   bool OnlyRepeats(Words steps);
+  bool MayBeFinished(Words writes) const;
   bool HasSameTasks() const;
   std::uint64_t PredictedFingerprint() const;
 

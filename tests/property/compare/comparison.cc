@@ -186,7 +186,7 @@ class Comparison {
     const Reply limited = Ask(rig_.planner, asked, options);
     if (limited.outcome == Outcome::kBudgetExhausted || !limited.proven_best) {
       ++rig_.tally.counts["cut short by a smaller budget"];
-    } else if (plain.outcome != Outcome::kBudgetExhausted) {
+    } else if (plain.outcome != Outcome::kBudgetExhausted && plain.proven_best) {
       Expect("a smaller budget changes the answer", asked, plain, limited, budget);
     }
     options.cache = &rig_.roomy_cache;

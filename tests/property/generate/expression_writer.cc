@@ -142,8 +142,8 @@ std::string ExpressionWriter::TestOf(const Term& term) {
   const bool wider = Fits(term.type, "Unit") && random_.Percent(30);
   std::optional<Term> other = wider ? Term{"Unit", "who"} : Read(term.type);
   for (int retry = 0; retry < 3 && other && other->text == text; ++retry) other = Read(term.type);
-  if (!other || (IsObject(term.type) && random_.Percent(25))) return Cat({text, equality, "null"});
-  return Cat({text, equality, other->text});
+  if (IsObject(term.type) && (!other || random_.Percent(25))) return Cat({text, equality, "null"});
+  return Cat({text, equality, other ? other->text : text});
 }
 
 Texts ExpressionWriter::Conditions(int count) {
