@@ -48,6 +48,11 @@ struct Event {
 
   // The method or tree node that an event is about; neither, for a task or an action.
   struct Subject {
+    // Null for a task or an action.
+    const Choice* choice() const {
+      return method != nullptr ? &method->choice : node != nullptr ? &node->choice : nullptr;
+    }
+
     const Definition* definition = nullptr;
     const Method* method = nullptr;
     const TreeNode* node = nullptr;

@@ -12,10 +12,6 @@ namespace {
 constexpr Word kLeftThePath = -1;  // In place of the number of decisions followed.
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-const Choice& ChoiceOf(const Event::Subject& subject) {
-  return subject.method != nullptr ? subject.method->choice : subject.node->choice;
-}
-
 bool HasFloatScore(const Choice& choice) { return choice.score && choice.score->type.is_float(); }
 
 // A score that only those that beat `score` by more than the margin exceed.
@@ -59,7 +55,7 @@ bool Follower::Hear(const Event& event, Machine& machine) {
   }
   if (!ranks) return Decide(event, position, machine);
   const std::size_t bound =
-      event.what == Event::What::kRankBinding ? ChoiceOf(event.subject).with.size() : 0;
+      event.what == Event::What::kRankBinding ? event.subject.choice()->with.size() : 0;
   if (decisions_[position].option == event.subject.option &&
       Agrees(event, position, arguments + bound, machine)) {
     Favour(event, position, machine);
@@ -70,7 +66,7 @@ bool Follower::Hear(const Event& event, Machine& machine) {
 bool Follower::Decide(const Event& event, std::size_t position, Machine& machine) const {
   const RunningPlan::Decision& running = decisions_[position];
   const Event::Subject& subject = event.subject;
-  const Choice& choice = ChoiceOf(subject);
+  const Choice& choice = *subject.choice();
   const Task::Order order = domain_->task(subject.callee).order;
   const std::size_t bound = machine.code->entry(subject.callee).argument_words + choice.with.size();
   const Slot control = machine.layout->control(Control::kRecord);
@@ -106,7 +102,7 @@ void Follower::Favour(const Event& event, std::size_t position, Machine& machine
   } else if (subject.score) {
     worth_[position].score = machine[*subject.score];
     machine[*subject.score] =
-        PlusMargin(worth_[position].score, HasFloatScore(ChoiceOf(subject)), margin);
+        PlusMargin(worth_[position].score, HasFloatScore(*subject.choice()), margin);
   }
 }
 

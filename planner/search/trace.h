@@ -37,7 +37,7 @@ struct Trace {
     absl::InlinedVector<Word, 3> words;
     std::optional<double> score;
     std::vector<Note> notes;
-    const void* last_child = nullptr;  // The method or node of its latest child.
+    const Choice* last_child = nullptr;  // Of the method or node tried last under it.
   };
 
   struct Effort {

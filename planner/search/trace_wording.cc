@@ -21,10 +21,6 @@ std::string Shorten(std::string text) {
   return text.erase(size).append("...");
 }
 
-const Choice& ChoiceOf(const Event::Subject& subject) {
-  return subject.method != nullptr ? subject.method->choice : subject.node->choice;
-}
-
 }  // namespace
 
 std::string Excerpt(std::string_view text) {
@@ -51,7 +47,7 @@ std::string TraceWording::Text(const Trace::Record& record) const {
   std::string text = subject.method != nullptr ? subject.method->name
                                                : kForms[static_cast<int>(subject.node->form)];
   for (std::size_t i = 0; i < record.words.size(); ++i) {
-    const Local& local = subject.definition->locals[ChoiceOf(subject).with[i]];
+    const Local& local = subject.definition->locals[subject.choice()->with[i]];
     absl::StrAppend(&text, i == 0 ? " with " : ", ", local.name, " = ",
                     SpellValue(domain_, objects_, local.type, &record.words[i]));
   }
@@ -90,7 +86,7 @@ std::string TraceWording::GoalReason(Words words) const {
 
 std::string TraceWording::NoBindingReason(const Event& rejection) const {
   std::vector<std::string> variables;
-  for (const int index : ChoiceOf(rejection.subject).with) {
+  for (const int index : rejection.subject.choice()->with) {
     const Local& local = rejection.subject.definition->locals[index];
     variables.push_back(absl::StrCat(SpellType(domain_, local.type), " ", local.name));
   }

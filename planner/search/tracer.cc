@@ -19,10 +19,6 @@ int PathEnd(const Machine& machine) {
   return static_cast<int>(machine.memory[machine.layout->control(Control::kAttempt)]);
 }
 
-const void* ChoiceOf(const Event::Subject& subject) {
-  return subject.method != nullptr ? static_cast<const void*>(subject.method) : subject.node;
-}
-
 }  // namespace
 
 void Tracer::Begin(const Domain& domain) {
@@ -70,8 +66,8 @@ bool Tracer::Hear(const Event& event, Machine& machine) {
       break;
     case Event::What::kReject:
     case Event::What::kRepeat:
-      Reject(ChoiceOf(subject) != nullptr ? AddChoice(event, machine)
-                                          : static_cast<int>(machine[subject.attempt]),
+      Reject(subject.choice() != nullptr ? AddChoice(event, machine)
+                                         : static_cast<int>(machine[subject.attempt]),
              &event);
       break;
     case Event::What::kNoBinding:
@@ -79,9 +75,9 @@ bool Tracer::Hear(const Event& event, Machine& machine) {
       if (event.expression != nullptr) last_narrowing_ = &event;
       // Bindings that wait to be ranked will get theirs.
       if (event.operands.empty() && machine.rows.size() == 0 &&
-          trace_.records[parent()].last_child != ChoiceOf(subject)) {
+          trace_.records[parent()].last_child != subject.choice()) {
         const bool narrowed =
-            last_narrowing_ != nullptr && ChoiceOf(last_narrowing_->subject) == ChoiceOf(subject);
+            last_narrowing_ != nullptr && last_narrowing_->subject.choice() == subject.choice();
         Reject(AddChoice(event, machine), narrowed ? last_narrowing_ : &event);
       }
       if (event.operands.empty()) last_narrowing_ = nullptr;
@@ -116,12 +112,11 @@ int Tracer::AddChoice(const Event& event, Machine& machine) {
   const Event::Subject& subject = event.subject;
   const int parent = static_cast<int>(machine[subject.parent]);
   const int index = Add(&event, parent, machine);
-  trace_.records[parent].last_child = ChoiceOf(subject);
+  trace_.records[parent].last_child = subject.choice();
   Trace::Record& record = trace_.records[index];
   for (const Operand bound : event.operands) record.words.push_back(machine[bound]);
   if (subject.score) {
-    const Choice& choice =
-        subject.method != nullptr ? subject.method->choice : subject.node->choice;
+    const Choice& choice = *subject.choice();
     const Word score = machine[*subject.score];
     const bool is_float = choice.score && choice.score->type.is_float();
     record.score = is_float ? ToFloat(score) : static_cast<double>(score);
