@@ -16,13 +16,18 @@ constexpr int kLineage = 6;
 }  // namespace
 
 std::int64_t Ancestors::Enter(Machine& machine, std::int64_t parent, Hash128 call,
-                              bool in_lineage) {
+                              bool in_lineage, bool in_tree) {
   Follow(machine.memory, parent);
   Hash128 key = call;
   if (const Entry* outermost = Find(call)) {
     const Hash128 state = machine.state_hash.Current(machine);
     key = call.Then(state);
-    if (state == machine.state_hash.Earlier(machine, outermost->trail_size) || Find(key)) return 0;
+    Word repeats = state == machine.state_hash.Earlier(machine, outermost->trail_size) ? 1 : 0;
+    for (; Find(key) != nullptr; key = key.Then(repeats)) ++repeats;
+    if (repeats > (in_tree ? 0 : tolerance)) {
+      has_stopped |= !in_tree;
+      return 0;
+    }
   }
   Hash128 lineage = Lineage(machine.memory, parent);
   if (in_lineage) lineage = lineage + call.Then(machine.state_hash.Current(machine));

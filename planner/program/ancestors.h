@@ -23,10 +23,15 @@ class Ancestors {
 
   // Returns the slot of a new record under `parent` (0 for none), or 0 if the rule stops the call.
   // `in_lineage` adds the call to what `Lineage` returns for that record and those under it.
-  std::int64_t Enter(Machine& machine, std::int64_t parent, Hash128 call, bool in_lineage);
+  std::int64_t Enter(Machine& machine, std::int64_t parent, Hash128 call, bool in_lineage,
+                     bool in_tree);
 
   // A hash of the calls and first states in a chain of records.
   static Hash128 Lineage(const Word* memory, std::int64_t record);
+
+  // The objective `any` loosens the rule outside trees: a call may have this many such ancestors.
+  Word tolerance = 0;
+  bool has_stopped = false;  // Set whenever the rule stops a call outside a tree.
 
  private:
   struct Entry {

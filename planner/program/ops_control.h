@@ -178,8 +178,9 @@ struct CheckAncestors : Branch {
     const Word* const own = cpu.memory + cpu.frame;
     const Word inherited = own[frame::kContext];
     const Hash128 call = task.Then(Words(own + frame::kArguments, argument_words));
-    const std::int64_t record = cpu.machine->ancestors.Enter(
-        cpu.Save(), inherited >> frame::kAncestorShift, call, in_lineage);
+    const std::int64_t record =
+        cpu.machine->ancestors.Enter(cpu.Save(), inherited >> frame::kAncestorShift, call,
+                                     in_lineage, (inherited & frame::kInTree) != 0);
     cpu[context] = record << frame::kAncestorShift | static_cast<std::uint32_t>(inherited);
     return Take(cpu, record != 0);
   }

@@ -27,6 +27,7 @@ struct Options {
   Budget budget;
   bool explain = false;        // Also fill `Result::explanation`. Never served from the cache.
   PlanCache* cache = nullptr;  // Null plans without one.
+  bool decompose = false;      // Also fill `Result::decomposition`. Never served from the cache.
   // For batches: leave the cache alone while recent plans cost less than looking them up.
   bool cache_only_if_it_pays = false;
   // The agent will carry its plan out and ask again: judge `Agent::running`, and fill
@@ -86,6 +87,9 @@ struct Result {
   double value = 0;  // Under an optimising objective: the total cost, chance or expected utility.
   std::string_view message;  // The cause and place of an error, or the budget that ran out.
   const Explanation* explanation = nullptr;
+  // The plan's tasks and actions in pre-order: each one's call, and for a task then its method's
+  // position (0 for a tree) and its number of children.
+  Words decomposition;
 
   // The rest is for `Options::running`.
 
