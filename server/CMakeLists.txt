@@ -1,20 +1,27 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED GLOBAL)
+pkg_check_modules(libpq REQUIRED IMPORTED_TARGET GLOBAL libpq)
+pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
 
-# The registry, the pool and the jobs: no gRPC, Protocol Buffers or Prometheus.
-file(GLOB sources CONFIGURE_DEPENDS registry/*.cc scheduling/*.cc)
+# Everything that needs no gRPC, Protocol Buffers or Prometheus.
+file(GLOB sources CONFIGURE_DEPENDS
+     access/*.cc log/*.cc registry/*.cc scheduling/*.cc store/*.cc watch/*.cc)
 add_library(htn_server_core STATIC ${sources})
 add_library(htn::server_core ALIAS htn_server_core)
-target_link_libraries(htn_server_core PUBLIC htn::batch absl::any_invocable PRIVATE OpenSSL::Crypto)
+target_link_libraries(htn_server_core
+  PUBLIC htn::batch absl::any_invocable absl::time
+  PRIVATE OpenSSL::SSL PkgConfig::libpq PkgConfig::sqlite3)
 
-file(GLOB sources CONFIGURE_DEPENDS handlers/*.cc metrics/*.cc transport/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS
+     debugger/*.cc handlers/*.cc http/*.cc metrics/*.cc transport/*.cc)
 add_library(htn_server STATIC server.cc ${sources})
 add_library(htn::server ALIAS htn_server)
 target_link_libraries(htn_server
   PUBLIC htn::server_core htn::wire
   PRIVATE htn::grpc gRPC::grpc++_reflection prometheus-cpp::pull
   INTERFACE $<TARGET_OBJECTS:htn_descriptors>)
+include(debugger/assets.cmake OPTIONAL)
 
 add_executable(htnd main.cc)
 target_compile_definitions(htnd PRIVATE HTN_VERSION="${PROJECT_VERSION}")
