@@ -6,8 +6,8 @@ endif()
 find_package(gRPC CONFIG REQUIRED GLOBAL)
 
 # htn::proto holds the messages, and htn::grpc the service's stubs.
-add_library(htn_proto STATIC htn/v1/batch.proto htn/v1/domain.proto htn/v1/plan.proto
-            htn/v1/stream.proto)
+add_library(htn_proto STATIC htn/v1/batch.proto htn/v1/debug.proto htn/v1/domain.proto
+            htn/v1/plan.proto htn/v1/stream.proto)
 add_library(htn::proto ALIAS htn_proto)
 protobuf_generate(TARGET htn_proto)
 target_include_directories(htn_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

@@ -19,6 +19,9 @@ enum class Rpc : std::uint8_t {
   kPlan,
   kPlanBatch,
   kPlanStream,
+  kDescribeDomain,
+  kReadProblems,
+  kTracePlan,
   kListStreams,
   kInspectAgent,
 };
@@ -40,6 +43,9 @@ inline constexpr std::array kCalls = {
     CallInfo{Rpc::kPlan, "Plan", Right::kPlan},
     CallInfo{Rpc::kPlanBatch, "PlanBatch", Right::kPlan},
     CallInfo{Rpc::kPlanStream, "PlanStream", Right::kPlan},
+    CallInfo{Rpc::kDescribeDomain, "DescribeDomain", Right::kPlan},
+    CallInfo{Rpc::kReadProblems, "ReadProblems", Right::kPlan},
+    CallInfo{Rpc::kTracePlan, "TracePlan", Right::kPlan},
     CallInfo{Rpc::kListStreams, "ListStreams", Right::kManage},
     CallInfo{Rpc::kInspectAgent, "InspectAgent", Right::kManage},
 };
