@@ -131,6 +131,7 @@ void EncodeAnswer(Answer answer, v1::PlanReply& reply) {
   reply.set_cached(answer.cached);
   reply.set_search_steps(answer.search_steps);
   if (answer.explanation) EncodeExplanation(*answer.explanation, *reply.mutable_explanation());
+  if (!answer.decomposition.empty()) reply.set_decomposition(std::move(answer.decomposition));
   if (!answer.token.empty()) reply.set_token(std::move(answer.token));
   reply.set_reason(static_cast<v1::Reason>(answer.reason));
   reply.set_continues(answer.continues);
@@ -150,6 +151,7 @@ absl::StatusOr<Answer> DecodeAnswer(const v1::PlanReply& reply) {
                 .cached = reply.cached(),
                 .search_steps = reply.search_steps(),
                 .message = reply.message(),
+                .decomposition = reply.decomposition(),
                 .reason = *reason,
                 .continues = reply.continues(),
                 .abort_steps = reply.abort_steps(),

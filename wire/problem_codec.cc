@@ -93,9 +93,11 @@ absl::Status EncodeField(const std::string& key, const Node& node, v1::PlanReque
   }
   if (key == "plan") return EncodeText(node, *request.mutable_plan());
   if (key == "objective") return EncodeText(node, *request.mutable_objective());
+  if (key == "hddl") return EncodeText(node, *request.mutable_hddl());
   if (key != "seed") {
     return absl::InvalidArgumentError(
-        ": unknown key; a problem has plan, objective, objects, state, sensed, goal and seed");
+        ": unknown key; a problem has plan, objective, objects, state, sensed, goal, seed and "
+        "hddl");
   }
   if (node.is_null()) return absl::OkStatus();
   const std::string_view text = Trim(node.text);
@@ -194,6 +196,7 @@ absl::StatusOr<Node> DecodeProblem(const v1::PlanRequest& request) {
   problem.items.reserve(2 * (kSections.size() + 3));
   if (!request.plan().empty()) AddEntry(problem, "plan", ScalarNode(request.plan()));
   if (!request.objective().empty()) AddEntry(problem, "objective", ScalarNode(request.objective()));
+  if (!request.hddl().empty()) AddEntry(problem, "hddl", ScalarNode(request.hddl()));
   if (request.seed() != 0) AddEntry(problem, "seed", ScalarNode(absl::StrCat(request.seed())));
   for (const Section& section : kSections) {
     const Struct& map = (request.*section.get)();

@@ -13,9 +13,9 @@ class RunningState;
 
 namespace htn::wire {
 
-// Sets the fields from `plan` to `seed` of an empty request. `problem` is a map as `ReadProblem`
-// takes it. Scalars travel as strings, so none is rounded. INVALID_ARGUMENT names a key that is
-// unknown or has the wrong shape; the server checks the rest.
+// Sets the fields from `plan` to `seed`, and `hddl`, of an empty request. `problem` is a map as
+// `ReadProblem` takes it. Scalars travel as strings, so none is rounded. INVALID_ARGUMENT names a
+// key that is unknown or has the wrong shape; the server checks the rest.
 absl::Status EncodeProblem(const Node& problem, v1::PlanRequest& request);
 
 // The map for `ReadProblem`. INVALID_ARGUMENT names a number that may have been rounded.

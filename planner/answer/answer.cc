@@ -84,7 +84,7 @@ Answer MakeAnswer(const Domain& domain, const Objects& objects, Objective object
   for (std::size_t at = 0; at < left.size(); at += CallSize(domain, left[at])) {
     answer.tasks_left.push_back(SpellCall(domain, objects, &left[at]));
   }
-  if (result.outcome == Outcome::kFound && objective != Objective::kFirst) {
+  if (result.outcome == Outcome::kFound && Optimizes(objective)) {
     answer.value = result.value;
   }
   if (result.running != nullptr) answer.abort_steps = result.running->abort_steps;

@@ -44,6 +44,7 @@ struct Answer {
   std::int64_t search_steps = 0;
   std::string message;
   std::optional<Explanation> explanation;
+  std::string decomposition;  // On request: the plan and its methods, in the format of the IPC.
 
   // For a running plan; see `Result`.
   Reason reason = Reason::kNone;

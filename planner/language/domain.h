@@ -33,6 +33,9 @@ struct ObjectType {
   std::string name;
   std::optional<int> parent;
   int end = 0;
+  // The ids of objects that the domain itself names. In every request they are the first of the
+  // type's own objects.
+  std::vector<std::string> constants;
 };
 
 enum class Scope : std::uint8_t { kState, kWorld, kSensed };
@@ -91,6 +94,8 @@ struct Action : Definition {
   std::optional<Expression> chance;
   std::optional<Expression> reward;
   std::vector<Assignment> effects;
+  // The bindings of all `effects`, filters included, are found before the first is applied.
+  bool simultaneous = false;
   std::vector<Assignment> expects;
   std::vector<Expression> holds_while;
   std::optional<Expression> timeout;  // A float, in seconds.
@@ -161,6 +166,7 @@ struct Names;  // Finds a declaration by its name; see names.h.
 
 struct Domain {
   std::string name;
+  bool hddl = false;              // Read from HDDL, so its names match in any letter case.
   std::vector<SourceFile> files;  // The root file, then its imports in the order first reached.
   std::vector<EnumType> enums;
   std::vector<ObjectType> object_types;

@@ -19,6 +19,8 @@ enum class Op : std::uint8_t {
   kLocal,     // Local `index` of the enclosing definition.
   kVariable,  // `Domain::variables[index]`; operands are its keys. A null key is an error.
   kDerived,   // `Domain::derived[index]`; operands are its arguments. A null one is an error.
+  kObject,    // Constant number `value`, from 0, of `Domain::object_types[index]`. Never null.
+  kIsA,       // Whether its one operand is of `Domain::object_types[index]` or a subtype.
 
   kNot,
   kAnd,  // Two or more operands, stopping at the first that decides. `a < b < c` becomes kAnd.

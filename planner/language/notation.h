@@ -1,4 +1,4 @@
-// Which of the two readers a text is for. Its file's name decides, never its content.
+// Which reader a text is for. Its file's name decides, never its content.
 #pragma once
 
 #include <cstdint>
@@ -10,11 +10,13 @@
 
 namespace htn {
 
-enum class Notation : std::uint8_t { kYaml, kJson };
+enum class Notation : std::uint8_t { kYaml, kJson, kHddl };
 
-Notation NotationOf(std::string_view file);  // JSON for .json and .jsonl, in either case.
+// JSON for .json and .jsonl, and HDDL for .hddl and .pddl, in either case.
+Notation NotationOf(std::string_view file);
 
-// As `ParseDocument`, for a text whose name does not tell, such as standard input.
+// As `ParseDocument`, for a text whose name does not tell, such as standard input. HDDL is not
+// parsed here: it becomes the map `{hddl: text}`, which `ReadProblem` takes.
 absl::StatusOr<Node> ParseDocumentAs(Notation notation, const std::string& file,
                                      std::string_view text, int first_line);
 

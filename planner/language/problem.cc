@@ -36,6 +36,7 @@ class ProblemReader {
     ReadSection(fields.Value("state"), &ProblemReader::ReadState);
     ReadSection(fields.Value("sensed"), &ProblemReader::ReadSensed);
     ReadSection(fields.Value("goal"), &ProblemReader::ReadGoal);
+    problem_.objective = DefaultObjective(domain_);
     if (const Node* objective = fields.Value("objective")) ReadObjective(*objective);
     if (const Node* seed = fields.Value("seed")) ReadSeed(*seed);
     const Node* plan = fields.Value("plan");

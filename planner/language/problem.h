@@ -15,14 +15,29 @@
 
 namespace htn {
 
-enum class Objective : std::uint8_t { kFirst, kCheapest, kLikeliest, kBestUtility };
+enum class Objective : std::uint8_t { kFirst, kCheapest, kLikeliest, kBestUtility, kAny };
+
+// Whether plans are compared by a total, which the answer then reports.
+constexpr bool Optimizes(Objective objective) {
+  return objective != Objective::kFirst && objective != Objective::kAny;
+}
+
+// For a problem that names none.
+inline Objective DefaultObjective(const Domain& domain) {
+  return domain.hddl ? Objective::kAny : Objective::kFirst;
+}
 
 std::string_view ObjectiveName(Objective objective);  // As problem files spell it.
 
 // Task calls that cannot be written down until the state is known: they hold a loop, or an argument
 // that is not a literal. They are evaluated once, in the agent's first state.
+// An HDDL problem is a script if its initial network has parameters or constraints, or if its goal
+// is more than a list of literals.
 struct Script : Definition {
+  Choice choice;  // Bindings to try, as for a method. Only `with`, of any length, and `when`.
   std::vector<Subtask> subtasks;
+  // Conditions that must hold after the last step, besides `Problem::goal`. They use no `with`.
+  std::vector<Expression> goal;
   TextStore text;
 };
 
@@ -45,6 +60,7 @@ struct Problem {
 };
 
 // Reads a map with the keys `plan`, `objective`, `objects`, `state`, `sensed`, `goal` and `seed`.
+// For an HDDL domain, `hddl` may hold an HDDL problem's text, beside `objective` and `seed` alone.
 // A mistake gives INVALID_ARGUMENT, and its message starts with the place: "file:line:column:
 // error: " for a node from a file, and otherwise the field, as in "state.pos.wall: ".
 absl::StatusOr<Problem> ReadProblem(const Domain& domain, const Node& problem,
