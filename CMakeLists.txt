@@ -26,6 +26,15 @@ find_package(absl CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
+# htn_library(NAME SOURCE...): htn::NAME, a library that games link. It is position-independent, as
+# an engine's plug-in is a shared object, but calls its own functions as directly as a program does.
+function(htn_library name)
+  add_library(htn_${name} STATIC ${ARGN})
+  add_library(htn::${name} ALIAS htn_${name})
+  set_target_properties(htn_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(htn_${name} PRIVATE -fno-semantic-interposition)
+endfunction()
+
 add_subdirectory(planner)
 add_subdirectory(wire)
 add_subdirectory(client)

@@ -1,2 +1,7 @@
-add_executable(bench-live live.cc)
-target_link_libraries(bench-live PRIVATE htn::client absl::synchronization)
+# NAME.cc becomes the program bench-NAME.
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(bench-${name} ${source})
+  target_link_libraries(bench-${name} PRIVATE htn::client absl::synchronization)
+endforeach()

@@ -2,12 +2,11 @@ pkg_check_modules(fyaml REQUIRED IMPORTED_TARGET libfyaml)
 pkg_check_modules(rapidjson REQUIRED IMPORTED_TARGET RapidJSON)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cc)
-add_library(htn_planner STATIC ${sources})
-add_library(htn::planner ALIAS htn_planner)
+htn_library(planner ${sources})
 # Pairing neighbouring stores into vector ones stalls the loads that follow them in the machine.
 target_compile_options(htn_planner PRIVATE -fno-tree-slp-vectorize -fno-math-errno)
 target_compile_features(htn_planner PUBLIC cxx_std_20)
-target_include_directories(htn_planner PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(htn_planner PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(htn_planner
   PUBLIC absl::flat_hash_map absl::flat_hash_set absl::int128 absl::status absl::statusor absl::strings
          absl::str_format Threads::Threads

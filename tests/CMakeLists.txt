@@ -1,4 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 # htn_test(NAME FOLDER [LIBRARY...]): one test program from every source file in FOLDER.
 function(htn_test name folder)
@@ -26,11 +27,16 @@ if(HTN_BUILD_SERVICE)
   htn_test(server_test server/service htn::server htn::grpc)
   add_test(NAME htnd_test COMMAND tests/server/htnd_test.sh $<TARGET_FILE:htnd>
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  add_subdirectory(docs)
-  add_subdirectory(e2e)
-  add_subdirectory(examples)
   find_package(OpenSSL REQUIRED)
   htn_test(client_test client htn::client htn::htnd_process OpenSSL::Crypto)
   target_compile_definitions(client_test PRIVATE HTND_PATH="$<TARGET_FILE:htnd>")
   add_dependencies(client_test htnd)
+
+  # Every other folder that has a CMakeLists.txt, at any depth.
+  file(GLOB_RECURSE lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CMakeLists.txt)
+  list(REMOVE_ITEM lists CMakeLists.txt property/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
 endif()

@@ -1,5 +1,3 @@
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-
 add_executable(example-sdk ${PROJECT_SOURCE_DIR}/examples/sdk/guards.cc)
 target_link_libraries(example-sdk PRIVATE htn::client)
 add_executable(example-runner ${PROJECT_SOURCE_DIR}/examples/sdk/runner.cc)
