@@ -1,5 +1,6 @@
-# Flat batches as plain data, for code that must not depend on Protocol Buffers.
-set(plain batch.cc batch_results.cc words.cc)
+# Plain data, such as flat batches, for code that must not depend on Protocol Buffers.
+file(GLOB plain CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     batch.cc batch_results.cc domain_files.cc words.cc)
 htn_library(batch ${plain})
 target_link_libraries(htn_batch PUBLIC htn::planner)
 # At -O2, GCC leaves the loops that widen and narrow arrays unvectorised.
