@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "planner/search/request.h"
 
@@ -13,6 +14,7 @@ struct PlanLimits {
   std::size_t batch_agents = 1'000'000;
   std::size_t streams = 1000;  // Open at one time, on the whole server.
   std::size_t stream_agents = 100'000;
+  std::int64_t stream_bytes = 1 << 30;  // What one stream keeps.
 };
 
 }  // namespace htn::server

@@ -32,6 +32,8 @@ class Executor {
   virtual void Fork(std::unique_ptr<Job> job) = 0;
   // The threads that have nothing to do.
   virtual int idle() const = 0;
+  // Whether it has just turned a job away for want of room. Takes no lock.
+  virtual bool shedding() const { return false; }
 };
 
 }  // namespace htn::server

@@ -2,6 +2,7 @@
 // which is all that most need. What is left takes turns on the executor.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +15,7 @@
 #include "planner/compiler/compiler.h"
 #include "planner/search/request.h"
 #include "server/scheduling/executor.h"
+#include "server/scheduling/memory_account.h"
 #include "server/scheduling/planner_pool.h"
 
 namespace htn::server {
@@ -22,6 +24,8 @@ using Clock = std::chrono::steady_clock;
 
 // About a millisecond at most, and many times what it costs to pass a job to another thread.
 inline constexpr std::int64_t kSliceSteps = 100'000;
+// Less than it costs to receive a request, and more than most single plans need.
+inline constexpr std::int64_t kSheddingSliceSteps = 2'000;
 
 inline absl::Status CheckReplySize(std::size_t bytes, std::size_t max_bytes) {
   if (bytes <= max_bytes) return absl::OkStatus();
@@ -29,11 +33,19 @@ inline absl::Status CheckReplySize(std::size_t bytes, std::size_t max_bytes) {
                                                    " bytes; send fewer agents at a time"));
 }
 
-// Both parts must outlive every job.
+// Its parts must outlive every job.
 struct Scheduler {
   Executor& executor;
   PlannerPool& planners;
   std::int64_t slice_steps = kSliceSteps;
+
+  MemoryAccount& memory() const { return planners.memory(); }
+
+  // A request that outlasts its first slice is likely to be refused while the executor sheds load.
+  // The slice is then cut short, so that refusals do not take the time that answers need.
+  std::int64_t FirstSliceSteps() const {
+    return executor.shedding() ? std::min(slice_steps, kSheddingSliceSteps) : slice_steps;
+  }
 
   void Run(std::unique_ptr<Job> job) const {
     if (!job->Advance()) executor.Submit(std::move(job));

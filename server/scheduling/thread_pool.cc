@@ -6,13 +6,20 @@
 #include "absl/strings/str_cat.h"
 
 namespace htn::server {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kSheddingTime(20);  // After each refusal.
+
+}  // namespace
 
 ThreadPool::ThreadPool(int threads, int capacity) : thread_count_(threads), capacity_(capacity) {
   threads_.reserve(threads);
   for (int i = 0; i < threads; ++i) threads_.emplace_back([this] { Work(); });
 }
 
-ThreadPool::~ThreadPool() { Shutdown(std::chrono::steady_clock::now()); }
+ThreadPool::~ThreadPool() { Shutdown(Clock::now()); }
 
 void ThreadPool::Submit(std::unique_ptr<Job> job) {
   std::unique_lock lock(mutex_);
@@ -24,6 +31,7 @@ void ThreadPool::Submit(std::unique_ptr<Job> job) {
     return;
   }
   lock.unlock();
+  shedding_until_ = Clock::now() + kSheddingTime;
   job->Abandon(open ? absl::ResourceExhaustedError(absl::StrCat(
                           "the queue is full, with ", capacity_,
                           " jobs waiting; try again later, or raise --max-queue or --threads"))
@@ -44,6 +52,13 @@ int ThreadPool::idle() const {
   return std::max(0, Idle());
 }
 
+// The time is cleared once it has passed, so that usually the clock need not be read.
+bool ThreadPool::shedding() const {
+  Clock::time_point until = shedding_until_;
+  if (until == Clock::time_point()) return false;
+  return Clock::now() < until || !shedding_until_.compare_exchange_strong(until, {});
+}
+
 int ThreadPool::waiting() const {
   const std::lock_guard lock(mutex_);
   return std::max(0, -Idle());
@@ -52,7 +67,7 @@ int ThreadPool::waiting() const {
 // Negative when there are more jobs than threads.
 int ThreadPool::Idle() const { return thread_count_ - running_ - static_cast<int>(queue_.size()); }
 
-void ThreadPool::Shutdown(std::chrono::steady_clock::time_point deadline) {
+void ThreadPool::Shutdown(Clock::time_point deadline) {
   std::unique_lock lock(mutex_);
   if (phase_ != Phase::kOpen) return;
   phase_ = Phase::kDraining;

@@ -2,6 +2,7 @@
 // one by no more than a slice for each of the short one's own.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -23,6 +24,7 @@ class ThreadPool final : public Executor {
   void Submit(std::unique_ptr<Job> job) override;
   void Fork(std::unique_ptr<Job> job) override;
   int idle() const override;
+  bool shedding() const override;
 
   int waiting() const;  // The jobs that wait for a thread.
 
@@ -44,6 +46,7 @@ class ThreadPool final : public Executor {
   std::deque<std::unique_ptr<Job>> queue_;  // Guarded by `mutex_`.
   int running_ = 0;                         // Guarded by `mutex_`.
   Phase phase_ = Phase::kOpen;              // Guarded by `mutex_`.
+  mutable std::atomic<std::chrono::steady_clock::time_point> shedding_until_{};
   std::vector<std::thread> threads_;
 };
 

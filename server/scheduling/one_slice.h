@@ -1,0 +1,32 @@
+// Work that cannot be cut into slices, moved off the calling thread.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "server/scheduling/executor.h"
+
+namespace htn::server {
+
+// Calls `work(status)` once: on one of the executor's threads with OK, or with the reason why the
+// executor will not run it.
+template <typename Work>
+void SubmitOneSlice(Executor& executor, Work work) {
+  class OneSlice final : public Job {
+   public:
+    explicit OneSlice(Work&& given) : work_(std::move(given)) {}
+
+    bool Advance() override {
+      work_(absl::OkStatus());
+      return true;
+    }
+    void Abandon(const absl::Status& reason) override { work_(reason); }
+
+   private:
+    Work work_;
+  };
+  executor.Submit(std::make_unique<OneSlice>(std::move(work)));
+}
+
+}  // namespace htn::server
