@@ -5,6 +5,7 @@
 #include <prometheus/gauge.h>
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
+#include <prometheus/text_serializer.h>
 
 #include <algorithm>
 #include <array>
@@ -20,10 +21,10 @@ namespace {
 
 using absl::StatusCode;
 
-constexpr std::array kRpcNames = {"RegisterDomain", "CheckDomain",    "GetDomain",
-                                  "ListDomains",    "RollBackDomain", "DeleteDomain",
-                                  "Plan",           "PlanBatch",      "PlanStream"};
-static_assert(kRpcNames.size() == static_cast<int>(Rpc::kPlanStream) + 1);
+constexpr std::array kRefusalNames = {"missing_token", "wrong_token", "lacks_right"};
+static_assert(kRefusalNames.size() == static_cast<int>(Refusal::kLacksRight) + 1);
+
+constexpr std::array kHttpClasses = {"2xx", "3xx", "4xx", "5xx"};
 
 constexpr std::size_t kOutcomeCount = static_cast<int>(Outcome::kKept) + 1;
 
@@ -35,6 +36,9 @@ constexpr std::array kCodes = {StatusCode::kOk,
                                StatusCode::kNotFound,
                                StatusCode::kResourceExhausted,
                                StatusCode::kFailedPrecondition,
+                               StatusCode::kAborted,
+                               StatusCode::kUnauthenticated,
+                               StatusCode::kPermissionDenied,
                                StatusCode::kUnavailable,
                                StatusCode::kInternal};
 
@@ -54,6 +58,19 @@ class ReadingsCollector final : public prometheus::Collectable {
         Gauge("htn_cache_bytes", "Memory that the plan cache holds.", now.cache.bytes),
         Gauge("htn_queue_depth", "Searches that wait for a thread.", now.queue_depth),
         Gauge("htn_domains", "Registered domains.", now.domains),
+        Gauge("htn_domain_versions", "Kept versions of all domains.", now.versions),
+        Gauge("htn_broken_versions", "Stored versions that do not compile.", now.broken_versions),
+        Gauge("htn_store_up", "1 if the last attempt to use the store worked.", now.store_up),
+        Counter("htn_store_errors_total", "Attempts to use the store that failed.",
+                now.store_errors),
+        Gauge("htn_store_sync_age_seconds", "Time since the domains last matched the store.",
+              now.store_sync_age_seconds),
+        Gauge("htn_memory_capacity_bytes", "What the memory limit leaves for all uses together.",
+              now.memory->capacity()),
+        ByUse(Gauge("htn_memory_bytes", "Memory charged against the limit.", 0), *now.memory,
+              &MemoryAccount::held),
+        ByUse(Counter("htn_memory_refusals_total", "Work refused for want of memory.", 0),
+              *now.memory, &MemoryAccount::refusals),
     };
   }
 
@@ -66,6 +83,18 @@ class ReadingsCollector final : public prometheus::Collectable {
     return {name, help, prometheus::MetricType::Gauge, {{.gauge = {value}}}};
   }
 
+  static prometheus::MetricFamily ByUse(prometheus::MetricFamily family,
+                                        const MemoryAccount& memory,
+                                        std::int64_t (MemoryAccount::*read)(MemoryUse) const) {
+    family.metric.clear();
+    for (std::size_t use = 0; use < kMemoryUseNames.size(); ++use) {
+      const auto value = static_cast<double>((memory.*read)(static_cast<MemoryUse>(use)));
+      family.metric.push_back(
+          {.label = {{"use", kMemoryUseNames[use]}}, .counter = {value}, .gauge = {value}});
+    }
+    return family;
+  }
+
   std::function<Metrics::Readings()> read_;
 };
 
@@ -74,8 +103,11 @@ class ReadingsCollector final : public prometheus::Collectable {
 struct Metrics::Series {
   std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
   std::shared_ptr<ReadingsCollector> readings;
-  std::array<std::array<prometheus::Counter*, kCodes.size()>, kRpcNames.size()> requests{};
-  std::array<prometheus::Histogram*, kRpcNames.size()> durations{};
+  std::array<std::array<prometheus::Counter*, kCodes.size()>, kCalls.size()> requests{};
+  std::array<prometheus::Histogram*, kCalls.size()> durations{};
+  std::vector<prometheus::Counter*> refusals;
+  std::vector<prometheus::Counter*> reloads;  // Failed, and then not.
+  std::vector<prometheus::Counter*> http_responses;
   std::array<prometheus::Counter*, kOutcomeCount> plans{};
   prometheus::Counter* search_steps = nullptr;
   prometheus::Histogram* batch_agents = nullptr;
@@ -102,6 +134,15 @@ struct Metrics::Series {
     return prometheus::BuildCounter().Name(name).Help(help).Register(*registry);
   }
 
+  // One for each of the label's values.
+  std::vector<prometheus::Counter*> Counters(const char* name, const char* help, const char* label,
+                                             std::span<const char* const> values) const {
+    auto& family = Counters(name, help);
+    std::vector<prometheus::Counter*> counters;
+    for (const char* value : values) counters.push_back(&family.Add({{label, value}}));
+    return counters;
+  }
+
   auto& Histograms(const char* name, const char* help) const {
     return prometheus::BuildHistogram().Name(name).Help(help).Register(*registry);
   }
@@ -116,13 +157,22 @@ Metrics::Metrics(std::function<Readings()> read) : series_(std::make_unique<Seri
   auto& durations =
       series.Histograms("htn_request_duration_seconds", "Time from a parsed request to its reply.");
   const Buckets seconds = {1e-5, 2.5e-5, 1e-4, 2.5e-4, 1e-3, 2.5e-3, 0.01, 0.025, 0.1, 0.25, 1, 10};
-  for (std::size_t rpc = 0; rpc < kRpcNames.size(); ++rpc) {
-    series.durations[rpc] = &durations.Add({{"method", kRpcNames[rpc]}}, seconds);
+  for (std::size_t rpc = 0; rpc < kCalls.size(); ++rpc) {
+    series.durations[rpc] = &durations.Add({{"method", kCalls[rpc].name}}, seconds);
     for (std::size_t code = 0; code < kCodes.size(); ++code) {
       series.requests[rpc][code] = &requests.Add(
-          {{"method", kRpcNames[rpc]}, {"code", absl::StatusCodeToString(kCodes[code])}});
+          {{"method", kCalls[rpc].name}, {"code", absl::StatusCodeToString(kCodes[code])}});
     }
   }
+
+  series.refusals =
+      series.Counters("htn_refused_credentials_total", "Calls refused for their credentials.",
+                      "reason", kRefusalNames);
+  series.reloads = series.Counters("htn_credential_reloads_total",
+                                   "Changed certificate and token files read again.", "result",
+                                   std::array{"failed", "ok"});
+  series.http_responses = series.Counters("htn_http_responses_total",
+                                          "Answers of the HTTP listener.", "class", kHttpClasses);
 
   auto& plans =
       series.Counters("htn_plans_total", "Agents answered, alone, in a batch or in a stream.");
@@ -163,10 +213,26 @@ absl::StatusOr<int> Metrics::Listen(const std::string& address) {
   return series_->exposer->GetListeningPorts().front();
 }
 
+std::string Metrics::Page() const {
+  const prometheus::TextSerializer text;
+  return text.Serialize(series_->registry->Collect()) +
+         text.Serialize(series_->readings->Collect());
+}
+
 void Metrics::RecordRequest(Rpc rpc, StatusCode code, std::chrono::duration<double> duration) {
   const auto position = std::find(kCodes.begin(), kCodes.end() - 1, code) - kCodes.begin();
   series_->requests[static_cast<int>(rpc)][position]->Increment();
   series_->durations[static_cast<int>(rpc)]->Observe(duration.count());
+}
+
+void Metrics::RecordRefusal(Refusal refusal) {
+  series_->refusals[static_cast<int>(refusal)]->Increment();
+}
+
+void Metrics::RecordCredentialReload(bool ok) { series_->reloads[ok ? 1 : 0]->Increment(); }
+
+void Metrics::RecordHttpResponse(int status) {
+  series_->http_responses[std::clamp(status / 100, 2, 5) - 2]->Increment();
 }
 
 void Metrics::RecordPlan(Outcome outcome, std::int64_t search_steps) {

@@ -16,20 +16,13 @@
 #include "planner/cache/plan_cache.h"
 #include "planner/live/match.h"
 #include "planner/search/request.h"
+#include "server/access/calls.h"
+#include "server/scheduling/memory_account.h"
 
 namespace htn::server {
 
-enum class Rpc : std::uint8_t {
-  kRegisterDomain,
-  kCheckDomain,
-  kGetDomain,
-  kListDomains,
-  kRollBackDomain,
-  kDeleteDomain,
-  kPlan,
-  kPlanBatch,
-  kPlanStream,
-};
+// Why a caller's credentials were refused.
+enum class Refusal : std::uint8_t { kMissingToken, kWrongToken, kLacksRight };
 
 class Metrics {
  public:
@@ -38,6 +31,12 @@ class Metrics {
     PlanCache::Stats cache;
     int queue_depth = 0;
     std::size_t domains = 0;
+    std::size_t versions = 0;
+    std::size_t broken_versions = 0;  // Stored, but this release cannot compile them.
+    const MemoryAccount* memory = &MemoryAccount::Unlimited();
+    bool store_up = true;               // The last attempt to use the store worked.
+    std::int64_t store_errors = 0;      // Attempts that failed, since the start.
+    double store_sync_age_seconds = 0;  // Since the domains were last known to match the store.
   };
 
   explicit Metrics(std::function<Readings()> read);
@@ -46,7 +45,15 @@ class Metrics {
   // Serves /metrics at HOST:PORT until destroyed. Returns the port, which matters if it was 0.
   absl::StatusOr<int> Listen(const std::string& address);
 
+  // In Prometheus's text format.
+  std::string Page() const;
+
   void RecordRequest(Rpc rpc, absl::StatusCode code, std::chrono::duration<double> duration);
+  void RecordRefusal(Refusal refusal);
+  // Certificates or tokens were read again from their files, or could not be.
+  void RecordCredentialReload(bool ok);
+  // Any answer of the HTTP listener. One that a handler gave is recorded as a request too.
+  void RecordHttpResponse(int status);
   void RecordPlan(Outcome outcome, std::int64_t search_steps);
   void RecordBatch(std::span<const Outcome> outcomes, std::int64_t search_steps);
   void RecordTick(const Match::Effort& effort, std::chrono::duration<double> duration);
