@@ -110,7 +110,7 @@ absl::StatusOr<std::vector<Running>> DecodeRunningStates(const v1::RunningStates
 absl::StatusOr<Objective> DecodeObjective(const std::string& name) {
   if (name.empty()) return Objective::kFirst;
   std::vector<std::string_view> known;
-  for (int number = 0; number <= static_cast<int>(Objective::kBestUtility); ++number) {
+  for (int number = 0; number <= static_cast<int>(Objective::kAny); ++number) {
     const auto objective = static_cast<Objective>(number);
     if (name == known.emplace_back(ObjectiveName(objective))) return objective;
   }
@@ -151,7 +151,8 @@ void EncodeBatch(const Batch& batch, v1::PlanBatchRequest& request) {
 absl::StatusOr<PackedBatch> DecodeBatch(const Domain& domain, const v1::PlanBatchRequest& request) {
   absl::StatusOr<Objects> objects = DecodeObjects(domain, request);
   if (!objects.ok()) return objects.status();
-  const absl::StatusOr<Objective> objective = DecodeObjective(request.objective());
+  const absl::StatusOr<Objective> objective =
+      request.objective().empty() ? DefaultObjective(domain) : DecodeObjective(request.objective());
   if (!objective.ok()) return objective.status();
 
   ArrayReader read(request.agent_count());
@@ -203,7 +204,7 @@ void EncodeResults(const BatchResults& results, Objective objective, v1::PlanBat
   if (!results.tasks_left.words.empty()) {
     EncodeLists(results.tasks_left, count, *reply.mutable_tasks_left());
   }
-  if (objective != Objective::kFirst) {
+  if (Optimizes(objective)) {
     reply.mutable_totals()->Assign(results.totals.begin(), results.totals.end());
     for (std::size_t agent = results.totals.size(); agent < count; ++agent) reply.add_totals(0);
   }

@@ -20,10 +20,10 @@ inline constexpr std::string_view kTreeNodeKeys[] = {"selector", "sequence", "co
 inline constexpr std::string_view kPickKeys[] = {"with", "when", "let", "score", "limit", "then"};
 
 inline constexpr std::string_view kProblemKeys[] = {"plan",   "objective", "objects", "state",
-                                                    "sensed", "goal",      "seed"};
+                                                    "sensed", "goal",      "seed",    "hddl"};
 // In the order of `Objective`.
 inline constexpr std::string_view kObjectiveNames[] = {"first", "cheapest", "likeliest",
-                                                       "best_utility"};
+                                                       "best_utility", "any"};
 
 inline constexpr std::string_view kTestFileKeys[] = {"domain", "cases"};
 inline constexpr std::string_view kCaseKeys[] = {"name", "expect"};  // Besides a problem's.

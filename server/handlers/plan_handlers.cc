@@ -100,6 +100,7 @@ void PlanHandlers::Plan(const v1::PlanRequest& request, v1::PlanReply& reply, Ca
   absl::StatusOr<Order> order = Admit(request, reply, *call);
   if (!order.ok()) return call->Finish(order.status());
   order->options.explain = request.explain();
+  order->options.decompose = request.decompose();
   const Domain& domain = DomainOf(*order->program);
   absl::StatusOr<Problem> read = ReadRequest(domain, request);
   if (!read.ok()) return call->Finish(read.status());
