@@ -7,7 +7,8 @@
 // A client is cheap to copy and safe to share between threads. It connects on first use, and again
 // after a lost connection. How a search ended is an `Outcome` in the reply. A status is for a bad
 // request (INVALID_ARGUMENT), an unknown domain (NOT_FOUND), a version that is no longer kept
-// (FAILED_PRECONDITION), or trouble on the way (UNAVAILABLE, DEADLINE_EXCEEDED and others).
+// (FAILED_PRECONDITION), a refused token (UNAUTHENTICATED, PERMISSION_DENIED), or trouble on the
+// way (UNAVAILABLE, DEADLINE_EXCEEDED and others).
 #pragma once
 
 #include <cstdint>
@@ -21,6 +22,7 @@
 #include "absl/status/statusor.h"
 #include "client/batch.h"
 #include "client/batch_plans.h"
+#include "client/endpoint.h"
 #include "client/pending.h"
 #include "client/registry_types.h"
 #include "planner/answer/answer.h"
@@ -37,6 +39,7 @@ struct MatchOptions;
 namespace htn::client {
 
 class TickStream;
+struct Connection;
 
 // Zero takes the server's default, and a value above its maximum is lowered to that.
 struct SearchOptions {
@@ -66,7 +69,8 @@ class Client {
  public:
   static constexpr Seconds kDefaultTimeout{10};
 
-  // Connects without encryption to a gRPC target, such as "host:port".
+  explicit Client(const Endpoint& endpoint);
+  // Without a token or encryption.
   explicit Client(const std::string& address);
   // For credentials or channel arguments of your own. Lift gRPC's 4 MiB limit on replies with
   // `ChannelArguments::SetMaxReceiveMessageSize`, or large batches will fail.
@@ -74,6 +78,8 @@ class Client {
 
   // The same connection, with calls that end as DEADLINE_EXCEEDED after `timeout`.
   Client WithTimeout(Seconds timeout) const;
+  // The same connection, with calls that carry another bearer token.
+  Client WithToken(const std::string& token) const;
 
   // `files` holds the root file and then its imports; see domain_files.h.
   absl::StatusOr<Registration> RegisterDomain(std::span<const SourceFile> files) const;
@@ -108,9 +114,7 @@ class Client {
   Pending<BatchPlans> PlanBatchAsync(const Batch& batch, const SearchOptions& options = {}) const;
 
  private:
-  class Connection;
-
-  std::shared_ptr<Connection> connection_;
+  std::shared_ptr<const Connection> connection_;
   Seconds timeout_ = kDefaultTimeout;
 };
 
