@@ -6,11 +6,10 @@ endif()
 find_package(gRPC CONFIG REQUIRED GLOBAL)
 
 # htn::proto holds the messages, and htn::grpc the service's stubs.
-add_library(htn_proto STATIC htn/v1/batch.proto htn/v1/debug.proto htn/v1/domain.proto
-            htn/v1/plan.proto htn/v1/stream.proto)
-add_library(htn::proto ALIAS htn_proto)
+htn_library(proto htn/v1/batch.proto htn/v1/debug.proto htn/v1/domain.proto htn/v1/plan.proto
+            htn/v1/stream.proto)
 protobuf_generate(TARGET htn_proto)
-target_include_directories(htn_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(htn_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(htn_proto PUBLIC protobuf::libprotobuf)
 
 # What reflection needs to describe the services. No code refers to it, so a linker would leave it
@@ -19,8 +18,7 @@ add_library(htn_descriptors OBJECT htn/v1/service.proto grpc/health/v1/health.pr
 protobuf_generate(TARGET htn_descriptors)
 target_link_libraries(htn_descriptors PUBLIC htn::proto)
 
-add_library(htn_grpc STATIC htn/v1/service.proto)
-add_library(htn::grpc ALIAS htn_grpc)
+htn_library(grpc htn/v1/service.proto)
 protobuf_generate(TARGET htn_grpc LANGUAGE grpc GENERATE_EXTENSIONS .grpc.pb.h .grpc.pb.cc
                   PLUGIN "protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>")
 target_link_libraries(htn_grpc PUBLIC htn::proto gRPC::grpc++)

@@ -20,11 +20,14 @@ class Call : public Caller {
 
   // Sends the reply, or else `status`. Call it once, and then touch neither message nor this call.
   void Finish(const absl::Status& status) {
-    metrics_.RecordRequest(rpc_, status.code(), Clock::now() - arrival_);
-    Send(status);
+    const absl::Status result = status.ok() ? Seal() : status;
+    metrics_.RecordRequest(rpc_, result.code(), Clock::now() - arrival_);
+    Send(result);
   }
 
  private:
+  // Makes the reply ready to be sent, or says why it cannot be.
+  virtual absl::Status Seal() { return absl::OkStatus(); }
   virtual void Send(const absl::Status& status) = 0;
 
   Metrics& metrics_;
