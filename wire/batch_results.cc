@@ -4,6 +4,16 @@
 
 namespace htn::wire {
 
+std::size_t BatchResults::bytes() const {
+  std::size_t words =
+      totals.size() + unproven.size() + continuing.size() + token_ends.size() + aborts.size();
+  for (const WordLists* lists : {&steps, &tasks_left, &waits, &missing}) {
+    words += lists->words.size() + lists->ends.size();
+  }
+  return words * sizeof(Word) + outcomes.size() + reasons.size() + tokens.size() +
+         messages.size() * sizeof(Message) + message_bytes;
+}
+
 Result BatchResults::operator[](std::size_t agent) const {
   Result result{.outcome = outcomes[agent],
                 .proven_best = !std::binary_search(unproven.begin(), unproven.end(), agent),

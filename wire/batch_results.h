@@ -44,6 +44,9 @@ struct BatchResults {
            missing.words.size() + message_bytes + tokens.size();
   }
 
+  // The memory that they fill.
+  std::size_t bytes() const;
+
   // Views into this object, without `cached`, `search_steps`, `running`, `reads` or an explanation.
   Result operator[](std::size_t agent) const;
   // Of the agent's new plan. In a batch, an agent without one is to go on as it is.

@@ -1,11 +1,14 @@
 // Work that runs a slice at a time, and what runs it.
 #pragma once
 
+#include <chrono>
 #include <memory>
 
 #include "absl/status/status.h"
 
 namespace htn::server {
+
+using Clock = std::chrono::steady_clock;
 
 inline absl::Status ShuttingDown() { return absl::UnavailableError("the server is shutting down"); }
 
@@ -19,6 +22,8 @@ class Job {
   virtual bool Advance() = 0;
   // The job will get no further slice.
   virtual void Abandon(const absl::Status& reason) = 0;
+  // After this nobody wants its result.
+  virtual Clock::time_point deadline() const { return Clock::time_point::max(); }
 };
 
 // Safe to share between threads. No call blocks.
@@ -26,13 +31,13 @@ class Executor {
  public:
   virtual ~Executor() = default;
 
-  // Takes a new request's job, or abandons it if there is no room.
+  // Takes a new request's job, or abandons it if there is no room, or no time before its deadline.
   virtual void Submit(std::unique_ptr<Job> job) = 0;
   // Takes a part of a job that is already running. There is always room for that.
   virtual void Fork(std::unique_ptr<Job> job) = 0;
   // The threads that have nothing to do.
   virtual int idle() const = 0;
-  // Whether it has just turned a job away for want of room. Takes no lock.
+  // Whether it has just turned a job away. Takes no lock.
   virtual bool shedding() const { return false; }
 };
 

@@ -20,8 +20,6 @@
 
 namespace htn::server {
 
-using Clock = std::chrono::steady_clock;
-
 // About a millisecond at most, and many times what it costs to pass a job to another thread.
 inline constexpr std::int64_t kSliceSteps = 100'000;
 // Less than it costs to receive a request, and more than most single plans need.
@@ -59,6 +57,7 @@ class Caller {
 
   // CANCELLED or DEADLINE_EXCEEDED once the answer is no longer wanted. Safe on any thread.
   virtual absl::Status Interruption() const = 0;
+  virtual Clock::time_point deadline() const { return Clock::time_point::max(); }
 };
 
 // What a search needs besides its world and agents. A job looks at the caller and the time limit

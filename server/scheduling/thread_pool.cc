@@ -1,6 +1,7 @@
 #include "server/scheduling/thread_pool.h"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -8,9 +9,9 @@
 namespace htn::server {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr std::chrono::milliseconds kSheddingTime(20);  // After each refusal.
+// With fewer jobs than this waiting for each thread, none is refused for its deadline.
+constexpr int kShortQueue = 2;
 
 }  // namespace
 
@@ -22,27 +23,43 @@ ThreadPool::ThreadPool(int threads, int capacity) : thread_count_(threads), capa
 ThreadPool::~ThreadPool() { Shutdown(Clock::now()); }
 
 void ThreadPool::Submit(std::unique_ptr<Job> job) {
+  const Clock::time_point now = Clock::now();
+  const Clock::time_point deadline = job->deadline();
   std::unique_lock lock(mutex_);
-  const bool open = phase_ == Phase::kOpen;
-  if (open && -Idle() < capacity_) {
-    queue_.push_back(std::move(job));
-    lock.unlock();
-    work_arrived_.notify_one();
-    return;
-  }
+  const absl::Status status = Admit(now, deadline);
+  if (status.ok()) queue_.push_back({std::move(job)});
   lock.unlock();
-  shedding_until_ = Clock::now() + kSheddingTime;
-  job->Abandon(open ? absl::ResourceExhaustedError(absl::StrCat(
-                          "the queue is full, with ", capacity_,
-                          " jobs waiting; try again later, or raise --max-queue or --threads"))
-                    : ShuttingDown());
+  if (status.ok()) return work_arrived_.notify_one();
+  shedding_until_ = now + kSheddingTime;
+  job->Abandon(status);
+}
+
+absl::Status ThreadPool::Admit(Clock::time_point now, Clock::time_point deadline) {
+  if (phase_ != Phase::kOpen) return ShuttingDown();
+  const int waiting = -Idle();
+  if (waiting >= capacity_) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the queue is full, with ", capacity_,
+                     " jobs waiting; try again later, or raise --max-queue or --threads"));
+  }
+  // Some jobs are let in regardless, too few to overload the pool, so that the usual length follows
+  // what is asked for now.
+  const bool is_due = now - last_admitted_ > 2 * usual_length_;
+  const Clock::duration expected = usual_length_ * (waiting / thread_count_ + 2);
+  if (waiting >= kShortQueue * thread_count_ && !is_due && now + 2 * expected > deadline) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the queue is too long for this deadline, with ", waiting,
+                     " jobs waiting; try again later, allow more time, or raise --threads"));
+  }
+  last_admitted_ = now;
+  return absl::OkStatus();
 }
 
 // Only a running job forks, and `Shutdown` empties the queue after the last has stopped.
 void ThreadPool::Fork(std::unique_ptr<Job> job) {
   {
     const std::lock_guard lock(mutex_);
-    queue_.push_back(std::move(job));
+    queue_.push_back({std::move(job)});
   }
   work_arrived_.notify_one();
 }
@@ -78,9 +95,9 @@ void ThreadPool::Shutdown(Clock::time_point deadline) {
   for (std::thread& thread : threads_) thread.join();
 
   lock.lock();
-  const std::deque<std::unique_ptr<Job>> unfinished = std::exchange(queue_, {});
+  const std::deque<Entry> unfinished = std::exchange(queue_, {});
   lock.unlock();
-  for (const std::unique_ptr<Job>& job : unfinished) job->Abandon(ShuttingDown());
+  for (const Entry& entry : unfinished) entry.job->Abandon(ShuttingDown());
 }
 
 void ThreadPool::Work() {
@@ -88,14 +105,20 @@ void ThreadPool::Work() {
   while (true) {
     work_arrived_.wait(lock, [this] { return phase_ == Phase::kStopped || !queue_.empty(); });
     if (phase_ == Phase::kStopped) return;
-    std::unique_ptr<Job> job = std::move(queue_.front());
+    Entry entry = std::move(queue_.front());
     queue_.pop_front();
     ++running_;
     lock.unlock();
-    if (job->Advance()) job.reset();
+    const Clock::time_point start = Clock::now();
+    if (entry.job->Advance()) entry.job.reset();
+    entry.spent += Clock::now() - start;
     lock.lock();
     --running_;
-    if (job) queue_.push_back(std::move(job));
+    if (entry.job) {
+      queue_.push_back(std::move(entry));
+    } else {
+      usual_length_ += (entry.spent - usual_length_) / 8;
+    }
     if (phase_ == Phase::kDraining) drained_.notify_one();
   }
 }
