@@ -1,0 +1,22 @@
+// From a domain on disk to the files that travel. Both `htn push` and `htnd --watch` go this way,
+// so they give the same files the same version.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "planner/language/load_domain.h"
+
+namespace htn::wire {
+
+// An error's message is the reason alone, without the path.
+absl::StatusOr<std::string> ReadFile(const std::string& path);
+
+LoadedDomain LoadDomainFile(const std::string& path, const FileReader& read = ReadFile);
+
+// The files of a domain from `LoadDomainFile`, with paths relative to the root file's folder. So a
+// version depends neither on the working folder nor on where the files are kept.
+absl::StatusOr<std::vector<SourceFile>> PortableFiles(const Domain& domain);
+
+}  // namespace htn::wire
