@@ -15,6 +15,7 @@ struct VersionInfo {
   std::string version;
   std::chrono::system_clock::time_point registered_at;
   bool rolled_back = false;  // Requests may still name it, but a plain rollback passes over it.
+  std::string error;         // Why the server cannot compile the stored sources. Empty if it can.
 };
 
 struct DomainInfo {
@@ -22,6 +23,9 @@ struct DomainInfo {
   std::string version;               // The current one.
   std::vector<VersionInfo> history;  // Every kept version, the latest to be made current first.
 };
+
+// The expected version of a domain that must not exist yet.
+inline constexpr char kNoVersion[] = "none";
 
 struct Registration {
   DomainInfo info;

@@ -1,118 +1,164 @@
 #include "server/handlers/domain_handlers.h"
 
+#include <algorithm>
 #include <chrono>
-#include <functional>
 #include <utility>
 
+#include "planner/language/input_limits.h"
 #include "planner/language/load_domain.h"
 #include "server/handlers/error_text.h"
+#include "server/scheduling/domain_memory.h"
+#include "server/scheduling/one_slice.h"
 #include "wire/domain_codec.h"
 
 namespace htn::server {
 namespace {
 
-// Work of one slice, whose status finishes the call. It is skipped if the caller has gone.
-class Errand final : public Job {
- public:
-  Errand(CallPtr call, std::function<absl::Status()> work)
-      : call_(std::move(call)), work_(std::move(work)) {}
+// Finishes the call with the status of `work`, which is skipped if the caller has gone.
+template <typename Work>
+void Submit(Executor& executor, CallPtr call, Work work) {
+  SubmitOneSlice(executor, [call = std::move(call), work](absl::Status status) {
+    if (status.ok()) status = call->Interruption();
+    call->Finish(status.ok() ? work() : status);
+  });
+}
 
-  bool Advance() override {
-    const absl::Status interruption = call_->Interruption();
-    call_->Finish(interruption.ok() ? work_() : interruption);
-    return true;
-  }
+// Calls `read` once this replica has all that another has acknowledged, so that a client sees its
+// own changes whichever replica it asks. While the store is down, what is in memory has to do.
+template <typename Read>
+void WhenFresh(const Registry& registry, Read read) {
+  if (!registry.store_up()) return read();
+  registry.CatchUp([read = std::move(read)](const absl::Status& /*status*/) mutable { read(); });
+}
 
-  void Abandon(const absl::Status& reason) override { call_->Finish(reason); }
-
- private:
-  CallPtr call_;
-  std::function<absl::Status()> work_;
+struct Upload {
+  MemoryCharge charge;  // For loading it, and compiling it.
+  LoadedDomain loaded;
 };
 
-absl::StatusOr<LoadedDomain> Load(const wire::Repeated<v1::SourceFile>& files) {
+absl::StatusOr<Upload> Load(const wire::Repeated<v1::SourceFile>& files, MemoryAccount& memory) {
   if (files.empty()) {
     return absl::InvalidArgumentError("files: send the domain's root file, then those it imports");
   }
-  return LoadDomain(wire::DecodeSources(files));
+  std::size_t bytes = 0;
+  for (const v1::SourceFile& file : files) bytes += file.text().size();
+  // Past the limit nothing is read, and the diagnostics say why.
+  absl::StatusOr<MemoryCharge> charge = ChargeLoading(memory, std::min(bytes, kMaxDomainBytes));
+  if (!charge.ok()) return charge.status();
+  return Upload{*std::move(charge), LoadDomain(wire::DecodeSources(files))};
 }
 
 void Describe(const History& history, v1::DomainInfo& info) {
-  info.set_name(history.current()->domain().name);
+  info.set_name(history.name());
   info.set_version(history.current()->id);
   for (const History::Entry& entry : history.entries()) {
     v1::VersionInfo& version = *info.add_history();
-    version.set_version(entry.version->id);
+    version.set_version(entry.record.id);
     version.mutable_registered_at()->set_seconds(
-        std::chrono::system_clock::to_time_t(entry.registered_at));
-    version.set_rolled_back(entry.rolled_back);
+        std::chrono::system_clock::to_time_t(entry.record.registered_at));
+    version.set_rolled_back(entry.record.rolled_back);
+    version.set_error(std::string(entry.version->error.message()));
   }
+}
+
+void Describe(const WatchedFile& file, v1::WatchedFile& message) {
+  message.set_path(file.path);
+  message.set_domain(file.domain);
+  message.set_version(file.version);
+  wire::EncodeDiagnostics(file.diagnostics, *message.mutable_diagnostics());
+}
+
+void Describe(const History& history, const Version& version, bool include_sources,
+              v1::GetDomainReply& reply) {
+  Describe(history, *reply.mutable_domain());
+  reply.set_version(version.id);
+  if (version.program) wire::EncodeLayout(version.domain(), *reply.mutable_layout());
+  if (include_sources) wire::EncodeSources(version.files(), *reply.mutable_files());
 }
 
 }  // namespace
 
 void DomainHandlers::Register(const v1::RegisterDomainRequest& request,
                               v1::RegisterDomainReply& reply, CallPtr call) {
-  executor_.Submit(std::make_unique<Errand>(std::move(call), [this, &request, &reply] {
-    const absl::StatusOr<LoadedDomain> loaded = Load(request.files());
-    if (!loaded.ok()) return loaded.status();
-    if (!loaded->domain) return absl::InvalidArgumentError(RejectionMessage(loaded->diagnostics));
-    const auto registered = registry_.Register(CompileVersion(loaded->domain));
+  Submit(executor_, std::move(call), [this, &request, &reply] {
+    const absl::StatusOr<Upload> upload = Load(request.files(), registry_.memory());
+    if (!upload.ok()) return upload.status();
+    const LoadedDomain& loaded = upload->loaded;
+    if (!loaded.domain) return absl::InvalidArgumentError(RejectionMessage(loaded.diagnostics));
+    const auto registered = registry_.Register(CompileVersion(loaded.domain, registry_.memory()),
+                                               request.expected_version());
     if (!registered.ok()) return registered.status();
     Describe(*registered->history, *reply.mutable_domain());
-    wire::EncodeLayout(*loaded->domain, *reply.mutable_layout());
-    wire::EncodeDiagnostics(loaded->diagnostics, *reply.mutable_diagnostics());
+    wire::EncodeLayout(*loaded.domain, *reply.mutable_layout());
+    wire::EncodeDiagnostics(loaded.diagnostics, *reply.mutable_diagnostics());
     reply.set_unchanged(registered->unchanged);
     return absl::OkStatus();
-  }));
+  });
 }
 
 void DomainHandlers::Check(const v1::CheckDomainRequest& request, v1::CheckDomainReply& reply,
                            CallPtr call) {
-  executor_.Submit(std::make_unique<Errand>(std::move(call), [&request, &reply] {
-    const absl::StatusOr<LoadedDomain> loaded = Load(request.files());
-    if (!loaded.ok()) return loaded.status();
-    reply.set_valid(loaded->domain != nullptr);
-    wire::EncodeDiagnostics(loaded->diagnostics, *reply.mutable_diagnostics());
+  Submit(executor_, std::move(call), [this, &request, &reply] {
+    const absl::StatusOr<Upload> upload = Load(request.files(), registry_.memory());
+    if (!upload.ok()) return upload.status();
+    reply.set_valid(upload->loaded.domain != nullptr);
+    wire::EncodeDiagnostics(upload->loaded.diagnostics, *reply.mutable_diagnostics());
     return absl::OkStatus();
-  }));
+  });
 }
 
 void DomainHandlers::Get(const v1::GetDomainRequest& request, v1::GetDomainReply& reply,
                          CallPtr call) {
-  const auto history = registry_.Find(request.name());
-  if (!history.ok()) return call->Finish(history.status());
-  const auto version = (*history)->Find(request.version());
-  if (!version.ok()) return call->Finish(version.status());
-  const Domain& domain = (*version)->domain();
-  Describe(**history, *reply.mutable_domain());
-  reply.set_version((*version)->id);
-  wire::EncodeLayout(domain, *reply.mutable_layout());
-  if (request.include_sources()) wire::EncodeSources(domain.files, *reply.mutable_files());
-  call->Finish(absl::OkStatus());
+  const auto answer = [this, &request, &reply](const absl::StatusOr<Registry::Found>& found) {
+    if (found.ok()) {
+      Describe(*found->history, *found->version, request.include_sources(), reply);
+      return absl::OkStatus();
+    }
+    // Sources that no longer compile must still be there to be fetched and mended.
+    const absl::StatusOr<Registry::Snapshot> history = registry_.Find(request.name());
+    if (!history.ok() || !request.include_sources()) return found.status();
+    const auto version = (*history)->Lookup(request.version());
+    if (!version) return found.status();
+    Describe(**history, *version, /*include_sources=*/true, reply);
+    return absl::OkStatus();
+  };
+  WhenFresh(registry_, [this, &request, answer, call = std::move(call)]() mutable {
+    registry_.Resolve(
+        request.name(), request.version(),
+        [answer, call = std::move(call)](const absl::StatusOr<Registry::Found>& found) {
+          call->Finish(answer(found));
+        });
+  });
 }
 
 void DomainHandlers::List(const v1::ListDomainsRequest& /*request*/, v1::ListDomainsReply& reply,
                           CallPtr call) {
-  for (const auto& history : registry_.List()) Describe(*history, *reply.add_domains());
-  call->Finish(absl::OkStatus());
+  WhenFresh(registry_, [this, &reply, call = std::move(call)] {
+    // The files come first, so that the domains are no older than what the files tell of.
+    if (watcher_ != nullptr) {
+      for (const WatchedFile& file : watcher_->files()) Describe(file, *reply.add_watched());
+    }
+    for (const auto& history : registry_.List()) Describe(*history, *reply.add_domains());
+    call->Finish(absl::OkStatus());
+  });
 }
 
 void DomainHandlers::RollBack(const v1::RollBackDomainRequest& request,
                               v1::RollBackDomainReply& reply, CallPtr call) {
-  executor_.Submit(std::make_unique<Errand>(std::move(call), [this, &request, &reply] {
+  Submit(executor_, std::move(call), [this, &request, &reply] {
     const auto history = registry_.RollBack(request.name(), request.version());
     if (!history.ok()) return history.status();
+    const auto current = (*history)->Find("");
+    if (!current.ok()) return current.status();
     Describe(**history, *reply.mutable_domain());
-    wire::EncodeLayout((*history)->current()->domain(), *reply.mutable_layout());
+    wire::EncodeLayout((*current)->domain(), *reply.mutable_layout());
     return absl::OkStatus();
-  }));
+  });
 }
 
 void DomainHandlers::Delete(const v1::DeleteDomainRequest& request,
                             v1::DeleteDomainReply& /*reply*/, CallPtr call) {
-  executor_.Submit(std::make_unique<Errand>(
-      std::move(call), [this, &request] { return registry_.Delete(request.name()); }));
+  Submit(executor_, std::move(call), [this, &request] { return registry_.Delete(request.name()); });
 }
 
 }  // namespace htn::server

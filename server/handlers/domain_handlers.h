@@ -5,14 +5,15 @@
 #include "server/handlers/call.h"
 #include "server/registry/registry.h"
 #include "server/scheduling/executor.h"
+#include "server/watch/watcher.h"
 
 namespace htn::server {
 
 class DomainHandlers {
  public:
-  // Compiling and every change run on `executor`. Both arguments must outlive this.
-  DomainHandlers(Registry& registry, Executor& executor)
-      : registry_(registry), executor_(executor) {}
+  // Compiling and every change run on `executor`. The arguments must outlive this.
+  DomainHandlers(Registry& registry, Executor& executor, const Watcher* watcher = nullptr)
+      : registry_(registry), executor_(executor), watcher_(watcher) {}
 
   void Register(const v1::RegisterDomainRequest& request, v1::RegisterDomainReply& reply,
                 CallPtr call);
@@ -26,6 +27,7 @@ class DomainHandlers {
  private:
   Registry& registry_;
   Executor& executor_;
+  const Watcher* const watcher_;
 };
 
 }  // namespace htn::server

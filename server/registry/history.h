@@ -1,45 +1,41 @@
-// The kept versions of one domain.
+// The kept versions of one domain, at one moment. Immutable.
 #pragma once
 
-#include <chrono>
-#include <cstddef>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "server/registry/version.h"
+#include "server/store/record.h"
 
 namespace htn::server {
 
-// A plain value: the registry changes a copy and then publishes it.
 class History {
  public:
   struct Entry {
+    VersionRecord record;
     std::shared_ptr<const Version> version;
-    std::chrono::system_clock::time_point registered_at;
-    // Requests may still name it, but it is current again only if someone asks for it.
-    bool rolled_back = false;
   };
 
+  // There must be an entry.
+  History(std::string name, std::vector<Entry> entries)
+      : name_(std::move(name)), entries_(std::move(entries)) {}
+
+  const std::string& name() const { return name_; }
   // In the order in which they were last current, so the current one is first.
   const std::vector<Entry>& entries() const { return entries_; }
-
-  // There must be an entry.
+  // It may have no program. To plan with it, use `Find`.
   const std::shared_ptr<const Version>& current() const { return entries_.front().version; }
 
-  // The current version for an empty `id`. FAILED_PRECONDITION if `id` is not kept.
+  // The current version for an empty `id`. Null if `id` is not kept.
+  std::shared_ptr<const Version> Lookup(const std::string& id) const;
+  // Likewise, but FAILED_PRECONDITION if it is not kept or does not compile.
   absl::StatusOr<std::shared_ptr<const Version>> Find(const std::string& id) const;
 
-  // Makes `entry` current, and forgets the oldest versions beyond `capacity`, which is at least 1.
-  void Add(Entry entry, std::size_t capacity);
-
-  // Makes the kept version `id` current, or for an empty `id` the one that the current replaced.
-  // FAILED_PRECONDITION, and no change, if there is none.
-  absl::Status RollBack(const std::string& id);
-
  private:
+  std::string name_;
   std::vector<Entry> entries_;
 };
 

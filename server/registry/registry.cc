@@ -1,83 +1,227 @@
 #include "server/registry/registry.h"
 
-#include <utility>
+#include <atomic>
+#include <mutex>
+#include <optional>
 
-#include "absl/strings/str_cat.h"
-#include "planner/language/names.h"
-#include "planner/language/text.h"
+#include "server/log/log.h"
+#include "server/registry/changes.h"
+#include "server/registry/follower.h"
+#include "server/registry/mirror.h"
+#include "server/store/store.h"
 
 namespace htn::server {
+namespace {
 
-absl::StatusOr<Registry::Registered> Registry::Register(std::shared_ptr<const Version> version) {
-  const std::string name = version->domain().name;
-  const std::lock_guard change(change_mutex_);
-  const Snapshot before = Lookup(name);
-  if (before && before->current()->id == version->id) return Registered{before, true};
-  if (!before && size() >= limits_.domains) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the server already holds its limit of ", limits_.domains,
-                     " domains; delete one, or raise --max-domains"));
-  }
-  const auto after = std::make_shared<History>(before ? *before : History());
-  after->Add({std::move(version), std::chrono::system_clock::now()}, limits_.versions);
-  Publish(name, after);
-  return Registered{after};
+using SteadyClock = std::chrono::steady_clock;
+
+absl::Status NotLoaded() {
+  return absl::UnavailableError("the server has not yet loaded its domains from the store");
 }
 
-absl::StatusOr<Registry::Snapshot> Registry::Find(const std::string& name) const {
-  if (Snapshot history = Lookup(name)) return history;
-  if (name.empty()) return absl::InvalidArgumentError("the request names no domain");
-  std::vector<std::string> names;
-  for (const Snapshot& history : List()) names.push_back(history->current()->domain().name);
-  return absl::NotFoundError(
-      absl::StrCat("no domain named ", Cite(name), " is registered", DidYouMean(name, names)));
+}  // namespace
+
+struct Registry::Parts {
+  explicit Parts(Limits given) : limits(given), mirror(*given.memory) {}
+
+  // Brings the mirror up to date.
+  absl::Status Refresh() {
+    const std::lock_guard lock(store_mutex);
+    auto contents = store->Read(mirror.stamp(),
+                                [this](const std::string& id) { return !mirror.HasCompiled(id); });
+    if (!contents.ok()) {
+      ++store_errors;
+      store_up = false;
+      return contents.status();
+    }
+    if (*contents) mirror.Update(**std::move(contents));
+    synced_at = SteadyClock::now();
+    store_up = true;
+    return absl::OkStatus();
+  }
+
+  // Tells of a refresh's outcome if that is news. For `Start`, and then the follower's thread.
+  void Report(const absl::Status& status) {
+    if (status != reported) {
+      if (!status.ok()) log::Warning("cannot read the store", {{"error", status}});
+      if (status.ok() && loaded) log::Info("the store can be read again");
+      reported = status;
+    }
+    if (!status.ok() || loaded.exchange(true)) return;
+    log::Info("store loaded",
+              {{"store", store->database().name()}, {"domains", mirror.List().size()}});
+    if (on_loaded) on_loaded();
+  }
+
+  // Gives the domain as it is after the change, which is null if that deleted it.
+  absl::StatusOr<Snapshot> Write(Store::Change change,
+                                 const std::shared_ptr<const Version>& added = nullptr) {
+    if (!loaded) return NotLoaded();
+    const std::lock_guard lock(store_mutex);
+    bool refused = false;
+    change.rule = [&refused, rule = std::move(change.rule)](const DomainRecords& all) {
+      absl::StatusOr<VersionRecords> after = rule(all);
+      refused = !after.ok();
+      return after;
+    };
+    auto contents = store->Write(change, [&](const std::string& id) {
+      return !mirror.HasCompiled(id) && !(added && added->id == id);
+    });
+    if (contents.ok()) {
+      mirror.Update(*std::move(contents), added);
+      return mirror.Lookup(change.domain);
+    }
+    if (!refused) {
+      ++store_errors;
+      log::Error("cannot write to the store",
+                 {{"domain", change.domain}, {"error", contents.status()}});
+    }
+    return contents.status();
+  }
+
+  const Limits limits;
+  std::function<void()> on_loaded;
+  absl::Status reported;
+
+  // Held from a transaction's start until the mirror has its result, so that the mirror never goes
+  // back in time. Readers never take it, so a slow database delays no plan.
+  std::mutex store_mutex;
+  std::optional<Store> store;  // Guarded by `store_mutex`.
+  Mirror mirror;               // Updated under `store_mutex`.
+
+  std::atomic<bool> loaded = false;
+  std::atomic<bool> store_up = false;
+  std::atomic<std::int64_t> store_errors = 0;
+  std::atomic<SteadyClock::time_point> synced_at = SteadyClock::now();
+
+  Follower follower;
+  std::unique_ptr<Database::Subscription> subscription;
+};
+
+Registry::Registry(Limits limits) : parts_(std::make_unique<Parts>(limits)) {}
+
+Registry::~Registry() { Stop(); }
+
+absl::Status Registry::Start(const StoreOptions& options, std::function<void()> on_loaded) {
+  Parts& parts = *parts_;
+  absl::StatusOr<std::unique_ptr<Database>> database = OpenDatabase(options.location);
+  if (!database.ok()) return database.status();
+  parts.store.emplace(*std::move(database));
+  parts.on_loaded = std::move(on_loaded);
+  absl::Status first = parts.Refresh();
+  if (!first.ok() && !absl::IsUnavailable(first)) return first;
+  parts.Report(first);
+
+  parts.subscription = parts.store->database().Subscribe([&parts] { parts.follower.Wake(); });
+  if (!first.ok()) parts.follower.Wake();
+  parts.follower.Start(
+      [&parts] {
+        absl::Status status = parts.Refresh();
+        parts.Report(status);
+        return status;
+      },
+      options.poll);
+  return absl::OkStatus();
+}
+
+void Registry::Stop() { parts_->follower.Stop(); }
+
+absl::StatusOr<Registry::Registered> Registry::Register(std::shared_ptr<const Version> version,
+                                                        const std::string& expected) {
+  const std::string& name = version->domain().name;
+  const VersionRecord record{
+      .id = version->id,
+      .registered_at = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()),
+      .bytes = version->bytes};
+  bool unchanged = false;
+  const auto rule = [&](const DomainRecords& all) {
+    unchanged = all.contains(name) && all.at(name).front().id == record.id;
+    return AfterRegistering(all, name, record, expected, parts_->limits);
+  };
+  // Even sources that are stored already are written, which mends a damaged copy.
+  absl::StatusOr<Snapshot> after = parts_->Write({name, rule, version->files()}, version);
+  if (!after.ok()) return after.status();
+  return Registered{*std::move(after), unchanged};
 }
 
 absl::StatusOr<Registry::Snapshot> Registry::RollBack(const std::string& name,
                                                       const std::string& version) {
-  const std::lock_guard change(change_mutex_);
-  const absl::StatusOr<Snapshot> before = Find(name);
-  if (!before.ok()) return before.status();
-  const auto after = std::make_shared<History>(**before);
-  if (absl::Status status = after->RollBack(version); !status.ok()) return status;
-  Publish(name, after);
-  return after;
+  const auto rule = [&](const DomainRecords& all) -> absl::StatusOr<VersionRecords> {
+    absl::StatusOr<VersionRecords> after = AfterRollingBack(all, name, version);
+    if (!after.ok()) return after;
+    const auto target = parts_->mirror.LookupVersion(after->front().id);
+    if (target && !target->program) return target->error;
+    return after;
+  };
+  return parts_->Write({name, rule});
 }
 
 absl::Status Registry::Delete(const std::string& name) {
-  const std::lock_guard change(change_mutex_);
-  const absl::StatusOr<Snapshot> before = Find(name);
-  if (before.ok()) Publish(name, nullptr);
-  return before.status();
+  const auto rule = [&](const DomainRecords& all) { return AfterDeleting(all, name); };
+  return parts_->Write({name, rule}).status();
 }
 
-std::vector<Registry::Snapshot> Registry::List() const {
-  const std::lock_guard lock(mutex_);
-  std::vector<Snapshot> histories;
-  histories.reserve(domains_.size());
-  for (const auto& [name, history] : domains_) histories.push_back(history);
-  return histories;
+absl::StatusOr<Registry::Snapshot> Registry::Find(const std::string& name) const {
+  if (Snapshot history = parts_->mirror.Lookup(name)) return history;
+  if (!loaded()) return NotLoaded();
+  std::vector<std::string> names;
+  for (const Snapshot& history : List()) names.push_back(history->name());
+  return NotRegistered(name, names);
 }
 
-std::size_t Registry::size() const {
-  const std::lock_guard lock(mutex_);
-  return domains_.size();
+absl::StatusOr<Registry::Found> Registry::Find(const std::string& name,
+                                               const std::string& version) const {
+  absl::StatusOr<Snapshot> history = Find(name);
+  if (!history.ok()) return history.status();
+  auto found = (*history)->Find(version);
+  if (!found.ok()) return found.status();
+  return Found{*std::move(history), *std::move(found)};
 }
 
-Registry::Snapshot Registry::Lookup(const std::string& name) const {
-  const std::lock_guard lock(mutex_);
-  const auto found = domains_.find(name);
-  return found == domains_.end() ? nullptr : found->second;
+absl::StatusOr<Registry::Found> Registry::FindAfter(const absl::Status& caught_up,
+                                                    const std::string& name,
+                                                    const std::string& version) const {
+  absl::StatusOr<Found> found = Find(name, version);
+  if (found.ok() || caught_up.ok()) return found;
+  return caught_up;
 }
 
-// Callers still hold the history that this replaces, so no program is freed under `mutex_`.
-void Registry::Publish(const std::string& name, const Snapshot& history) {
-  const std::lock_guard lock(mutex_);
-  if (history) {
-    domains_[name] = history;
-  } else {
-    domains_.erase(name);
+std::vector<Registry::Snapshot> Registry::List() const { return parts_->mirror.List(); }
+
+std::size_t Registry::size() const { return List().size(); }
+
+bool Registry::loaded() const { return parts_->loaded; }
+
+bool Registry::store_up() const { return parts_->store_up; }
+
+MemoryAccount& Registry::memory() const { return *parts_->limits.memory; }
+
+Registry::Stats Registry::stats() const {
+  const std::chrono::duration<double> age = SteadyClock::now() - parts_->synced_at.load();
+  Stats stats{.store_up = parts_->store_up,
+              .store_errors = parts_->store_errors,
+              .sync_age_seconds = age.count()};
+  for (const Snapshot& history : List()) {
+    ++stats.domains;
+    for (const History::Entry& entry : history->entries()) {
+      ++stats.versions;
+      stats.broken_versions += entry.version->program ? 0 : 1;
+      stats.bytes += entry.record.bytes;
+    }
   }
+  return stats;
+}
+
+void Registry::CatchUp(Done done) const {
+  if (!loaded()) return done(NotLoaded());
+  parts_->follower.Await([this, done = std::move(done)](const absl::Status& status) mutable {
+    if (status.ok() || parts_->store_up) return done(status);
+    // Another replica may know, so the caller should try again. Why the store failed is for the
+    // log.
+    done(absl::UnavailableError(
+        "the request names a domain or version that this server does not hold, and it cannot read "
+        "its store to look for it"));
+  });
 }
 
 }  // namespace htn::server

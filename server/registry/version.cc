@@ -8,8 +8,26 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "planner/language/load_domain.h"
+#include "planner/language/text.h"
+#include "server/registry/estimate.h"
+#include "server/scheduling/domain_memory.h"
 
 namespace htn::server {
+namespace {
+
+absl::StatusOr<std::shared_ptr<const Domain>> LoadStored(const std::string& id,
+                                                         std::span<const SourceFile> files) {
+  if (VersionId(files) != id) return absl::DataLossError("its stored sources are damaged");
+  LoadedDomain loaded = LoadDomain(files);
+  if (loaded.domain) return std::move(loaded.domain);
+  Diagnostic first =
+      *std::ranges::find(loaded.diagnostics, Diagnostic::Severity::kError, &Diagnostic::severity);
+  first.source_line.clear();
+  return absl::InvalidArgumentError(std::string(Trim(FormatDiagnostics({&first, 1}))));
+}
+
+}  // namespace
 
 std::string VersionId(std::span<const SourceFile> files) {
   std::vector<const SourceFile*> ordered;
@@ -30,9 +48,24 @@ std::string VersionId(std::span<const SourceFile> files) {
   return id;
 }
 
-std::shared_ptr<const Version> CompileVersion(std::shared_ptr<const Domain> domain) {
-  std::string id = VersionId(domain->files);
-  return std::make_shared<const Version>(Version{std::move(id), Compile(std::move(domain))});
+std::shared_ptr<const Version> CompileVersion(std::shared_ptr<const Domain> domain,
+                                              MemoryAccount& memory) {
+  Version version{.id = VersionId(domain->files), .bytes = EstimateBytes(*domain)};
+  MemoryCharge charge(memory, MemoryUse::kDomains);
+  charge.Force(version.bytes);
+  version.program = WithCharge(Compile(std::move(domain)), std::move(charge));
+  return std::make_shared<const Version>(std::move(version));
+}
+
+std::shared_ptr<const Version> CompileStored(const std::string& name, const std::string& id,
+                                             std::vector<SourceFile> files, MemoryAccount& memory) {
+  auto domain = LoadStored(id, files);
+  if (domain.ok()) return CompileVersion(*std::move(domain), memory);
+  absl::Status error = absl::FailedPreconditionError(
+      absl::StrCat("version ", id, " of domain ", Cite(name),
+                   " is stored, but cannot be compiled: ", domain.status().message()));
+  return std::make_shared<const Version>(
+      Version{.id = id, .error = std::move(error), .rejected_files = std::move(files)});
 }
 
 }  // namespace htn::server

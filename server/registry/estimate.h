@@ -1,0 +1,14 @@
+// What a version counts towards the limit on memory.
+#pragma once
+
+#include <cstdint>
+
+#include "planner/language/domain.h"
+
+namespace htn::server {
+
+// About what the domain takes once it is compiled and in use. It comes from counts alone, so every
+// replica finds the same, and before compiling.
+std::int64_t EstimateBytes(const Domain& domain);
+
+}  // namespace htn::server
