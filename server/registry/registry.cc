@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 #include "server/log/log.h"
 #include "server/registry/changes.h"
@@ -14,6 +15,8 @@ namespace htn::server {
 namespace {
 
 using SteadyClock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kWritePause{100};  // Between attempts.
 
 absl::Status NotLoaded() {
   return absl::UnavailableError("the server has not yet loaded its domains from the store");
@@ -31,6 +34,7 @@ struct Registry::Parts {
                                 [this](const std::string& id) { return !mirror.HasCompiled(id); });
     if (!contents.ok()) {
       ++store_errors;
+      if (store_up) down_since = SteadyClock::now();
       store_up = false;
       return contents.status();
     }
@@ -53,30 +57,44 @@ struct Registry::Parts {
     if (on_loaded) on_loaded();
   }
 
-  // Gives the domain as it is after the change, which is null if that deleted it.
-  absl::StatusOr<Snapshot> Write(Store::Change change,
+  // Gives the domain as it is after the change, which is null if that deleted it. It waits out the
+  // first moments of an outage, so that a restart of the database fails no change.
+  absl::StatusOr<Snapshot> Write(const Store::Change& change,
                                  const std::shared_ptr<const Version>& added = nullptr) {
     if (!loaded) return NotLoaded();
+    const SteadyClock::time_point deadline =
+        (store_up ? SteadyClock::now() : down_since.load()) + kDatabaseTimeout;
+    while (true) {
+      std::optional<absl::Status> verdict;
+      Store::Change attempt = change;
+      attempt.rule = [&](const DomainRecords& all) {
+        absl::StatusOr<VersionRecords> after = change.rule(all);
+        verdict = after.status();
+        return after;
+      };
+      absl::StatusOr<Snapshot> after = TryWrite(attempt, added);
+      if (after.ok() || (verdict && !verdict->ok())) return after;
+      ++store_errors;
+      // A lost answer may hide a commit, and only a registration does no harm if it happens twice.
+      if (!absl::IsUnavailable(after.status()) || (verdict && !added) ||
+          SteadyClock::now() >= deadline) {
+        log::Error("cannot write to the store",
+                   {{"domain", change.domain}, {"error", after.status()}});
+        return after;
+      }
+      std::this_thread::sleep_for(kWritePause);
+    }
+  }
+
+  absl::StatusOr<Snapshot> TryWrite(const Store::Change& change,
+                                    const std::shared_ptr<const Version>& added) {
     const std::lock_guard lock(store_mutex);
-    bool refused = false;
-    change.rule = [&refused, rule = std::move(change.rule)](const DomainRecords& all) {
-      absl::StatusOr<VersionRecords> after = rule(all);
-      refused = !after.ok();
-      return after;
-    };
     auto contents = store->Write(change, [&](const std::string& id) {
       return !mirror.HasCompiled(id) && !(added && added->id == id);
     });
-    if (contents.ok()) {
-      mirror.Update(*std::move(contents), added);
-      return mirror.Lookup(change.domain);
-    }
-    if (!refused) {
-      ++store_errors;
-      log::Error("cannot write to the store",
-                 {{"domain", change.domain}, {"error", contents.status()}});
-    }
-    return contents.status();
+    if (!contents.ok()) return contents.status();
+    mirror.Update(*std::move(contents), added);
+    return mirror.Lookup(change.domain);
   }
 
   const Limits limits;
@@ -93,6 +111,7 @@ struct Registry::Parts {
   std::atomic<bool> store_up = false;
   std::atomic<std::int64_t> store_errors = 0;
   std::atomic<SteadyClock::time_point> synced_at = SteadyClock::now();
+  std::atomic<SteadyClock::time_point> down_since;
 
   Follower follower;
   std::unique_ptr<Database::Subscription> subscription;
