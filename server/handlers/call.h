@@ -16,6 +16,7 @@ class Call : public Caller {
  public:
   Call(Metrics& metrics, Rpc rpc) : metrics_(metrics), rpc_(rpc) {}
 
+  Rpc rpc() const { return rpc_; }
   Clock::time_point arrival() const { return arrival_; }
 
   // Sends the reply, or else `status`. Call it once, and then touch neither message nor this call.
