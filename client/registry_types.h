@@ -33,6 +33,13 @@ struct Registration {
   bool unchanged = false;  // These sources were already the current version.
 };
 
+// One version's files as they were registered, whether or not they still compile.
+struct RemoteSources {
+  DomainInfo info;
+  std::string version;            // The one that `files` belong to.
+  std::vector<SourceFile> files;  // The root file is first.
+};
+
 // One version of a registered domain, loaded from the server's sources, so that names can be
 // resolved on this side.
 struct RemoteDomain {
