@@ -15,7 +15,7 @@ class StreamOptions;
 
 namespace htn::wire {
 
-// Neither touches the budget or `max_agents`.
+// Neither touches the budget or `admit`.
 void EncodeStreamOptions(const MatchOptions& options, v1::StreamOptions& message);
 absl::StatusOr<MatchOptions> DecodeStreamOptions(const v1::StreamOptions& message);
 

@@ -52,6 +52,8 @@ class Cooperation::Round {
     }
   }
 
+  std::int64_t bytes() const { return promises_.bytes(); }
+
  private:
   enum class Standing : std::uint8_t { kUnplanned, kApplies, kReported };
 
@@ -136,5 +138,6 @@ bool Cooperation::Advance(std::int64_t steps, Report report) {
 }
 
 void Cooperation::Stop(Report report) { round_->Stop(report); }
+std::int64_t Cooperation::bytes() const { return round_->bytes(); }
 
 }  // namespace htn

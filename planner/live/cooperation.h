@@ -36,6 +36,9 @@ class Cooperation {
   // are left are reported as out of budget.
   void Stop(Report report);
 
+  // The memory that holds the plans' promises.
+  std::int64_t bytes() const;
+
  private:
   class Round;
   std::unique_ptr<Round> round_;

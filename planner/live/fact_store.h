@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -36,6 +38,10 @@ class FactStore {
   // The value that the fact's entry has here, or null.
   const Word* Find(Words fact) const;
   void Set(Words fact);
+  std::int64_t bytes() const {
+    return static_cast<std::int64_t>(sizeof(*this) + facts_.capacity() * sizeof(Word) +
+                                     places_.capacity() * (sizeof(std::size_t) + 1));
+  }
 
  private:
   // Hashes and compares entries, given as a fact's place in `facts_` or as its words.
@@ -54,5 +60,9 @@ class FactStore {
   std::vector<Word> facts_;
   absl::flat_hash_set<std::size_t, ByEntry, ByEntry> places_;
 };
+
+inline Words FactsOf(const std::unique_ptr<FactStore>& store) {
+  return store ? store->facts() : Words();
+}
 
 }  // namespace htn

@@ -1,7 +1,6 @@
 #include "planner/live/live_agent.h"
 
 #include <algorithm>
-#include <functional>
 #include <string>
 #include <utility>
 
@@ -10,6 +9,9 @@
 
 namespace htn {
 namespace {
+
+// An agent's places in its match's table and lists, and the allocator's own words.
+constexpr std::int64_t kOverheadBytes = 256;
 
 const ReadSet& Everything() {
   static const ReadSet everything = [] {
@@ -20,8 +22,6 @@ const ReadSet& Everything() {
   return everything;
 }
 
-Words FactsOf(const std::unique_ptr<FactStore>& store) { return store ? store->facts() : Words(); }
-
 }  // namespace
 
 const LiveAgent::Plan* LiveAgent::Find(PlanNumber number) const {
@@ -29,6 +29,21 @@ const LiveAgent::Plan* LiveAgent::Find(PlanNumber number) const {
   static const Plan none;
   if (had_none_ && number == 0) return &none;
   return earlier_ && number == earlier_->number ? earlier_.get() : nullptr;
+}
+
+std::int64_t LiveAgent::FirstBytes(const Domain& domain) {
+  return kOverheadBytes + static_cast<std::int64_t>(sizeof(LiveAgent) + sizeof(Plan) +
+                                                    domain.default_values.size() * sizeof(Word));
+}
+
+std::int64_t LiveAgent::Remeasure() {
+  std::int64_t bytes = FirstBytes(stage_->domain()) + plan_->running.bytes() +
+                       static_cast<std::int64_t>(calls_.capacity() * sizeof(Word));
+  if (earlier_) bytes += earlier_->bytes();
+  if (tables_) bytes += tables_->bytes();
+  if (sensed_) bytes += sensed_->bytes();
+  if (message_) bytes += std::ssize(*message_);
+  return bytes - std::exchange(measured_bytes_, bytes);
 }
 
 void LiveAgent::Carry(Stage& stage) {
@@ -50,7 +65,7 @@ void LiveAgent::Carry(Stage& stage) {
 void LiveAgent::Enter(Stage& stage, std::uint64_t seed) {
   Carry(stage);
   seed_ = seed;
-  values_ = stage.domain().default_values;
+  values_ = std::vector(stage.domain().default_values);  // Not in another domain's larger array.
   calls_.clear();
   repeat_ = false;
   tables_.reset();
@@ -176,18 +191,20 @@ bool LiveAgent::Repeats(const Result& result) const {
          fresh.step_count == old.step_count - plan_->progress.finished;
 }
 
-LiveAgent::News LiveAgent::Hear(const Result& result, std::vector<std::unique_ptr<Plan>>& spare) {
+LiveAgent::News LiveAgent::Hear(const Result& result, std::uint64_t tick,
+                                std::vector<std::unique_ptr<Plan>>& spare) {
   const Outcome outcome = result.outcome;
   const Told told = result.reason == Reason::kDone && outcome == Outcome::kKept ? Told::kDone
                     : outcome == Outcome::kFound || outcome == Outcome::kKept   ? Told::kAllWell
                     : outcome == Outcome::kNeedsFacts                           ? Told::kNeedsFacts
                     : result.running == nullptr                                 ? Told::kTrouble
                                                                                 : Told::kStalled;
-  const std::size_t hash =
-      told < Told::kTrouble ? 0 : std::hash<std::string_view>()(result.message);
-  const bool same = told == told_ && hash == message_hash_ && told != Told::kNeedsFacts;
+  const std::string_view message = told < Told::kTrouble ? "" : result.message;
+  const bool same_message = message_ ? *message_ == message : message.empty();
+  const bool same = told == told_ && same_message && told != Told::kNeedsFacts;
   told_ = told;
-  message_hash_ = hash;
+  outcome_ = outcome;
+  if (!same_message) message_ = message.empty() ? nullptr : std::make_unique<std::string>(message);
 
   // An error may come of a value that no decision reads: an invalid one, or a sum that overflows.
   const bool reads_all = outcome == Outcome::kError || result.reads == nullptr;
@@ -205,6 +222,8 @@ LiveAgent::News LiveAgent::Hear(const Result& result, std::vector<std::unique_pt
   plan_->progress = {0, result.continues ? Progress::Next::kUnderWay : Progress::Next::kWaiting};
   plan_->running = *result.running;
   plan_->running.Trim();
+  plan_->reason = result.reason;
+  plan_->tick = tick;
   return News::kPlan;
 }
 

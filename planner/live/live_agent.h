@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "planner/live/fact_store.h"
@@ -13,14 +15,19 @@
 
 namespace htn {
 
+struct AgentView;
+
 class LiveAgent {
  public:
   struct Plan {
     const RunningPlan* get() const { return number == 0 ? nullptr : &running; }
+    std::int64_t bytes() const { return std::int64_t{sizeof(Plan)} + running.bytes(); }
 
     PlanNumber number = 0;
     Progress progress;
     RunningPlan running;
+    Reason reason = Reason::kNone;  // Why it replaced the one before it.
+    std::uint64_t tick = 0;         // That gave it.
   };
 
   enum class News : std::uint8_t { kNone, kPlan, kOther };
@@ -35,6 +42,14 @@ class LiveAgent {
   bool done() const { return told_ == Told::kDone; }
   bool needs_facts() const { return told_ == Told::kNeedsFacts; }
   bool Read(const ReadSet& changes) const { return reads_.Overlaps(changes); }
+  AgentView Summarize() const;
+  AgentView View() const;
+
+  // What an agent takes before it has tasks, facts or a plan.
+  static std::int64_t FirstBytes(const Domain& domain);
+  // Measures its memory, and returns by how much that has grown since it was last measured.
+  std::int64_t Remeasure();
+  std::int64_t measured_bytes() const { return measured_bytes_; }
 
   // Takes it to `stage`, if it is not there, with the default values and no tasks.
   void Enter(Stage& stage, std::uint64_t seed);
@@ -53,13 +68,14 @@ class LiveAgent {
   }
   void ForgetSensed() { sensed_.reset(); }
   bool has_sensed() const { return sensed_ != nullptr; }
+  bool has_facts() const { return tables_ || sensed_; }
 
   // The request for the planner. It points into this agent and `scratch`, and `Hear` leaves that
   // intact.
   Agent Ask(std::vector<Word>& scratch) const;
   // Takes in the planner's answer to that, and says what in it is news. A new plan takes the
   // memory of one of the `spare` ones, if there are any.
-  News Hear(const Result& result, std::vector<std::unique_ptr<Plan>>& spare);
+  News Hear(const Result& result, std::uint64_t tick, std::vector<std::unique_ptr<Plan>>& spare);
 
   // A tick's agents lie far apart, and waiting for their memory would take longer than planning.
   // Each of these starts to fetch a part, and needs the one before it.
@@ -90,11 +106,13 @@ class LiveAgent {
 
   Told told_ = Told::kAllWell;
   bool repeat_ = false;
-  bool had_none_ = false;  // Stands for an `earlier_` without a plan.
+  bool had_none_ = false;           // Stands for an `earlier_` without a plan.
+  std::optional<Outcome> outcome_;  // Of the last answer.
   const AgentId id_;
   Stage* stage_;
   std::uint64_t seed_ = 0;
-  std::size_t message_hash_ = 0;  // Of the last answer.
+  std::unique_ptr<std::string> message_;  // Of the last answer, if it had one.
+  std::int64_t measured_bytes_ = 0;
   PlanNumber last_number_ = 0;
   ReadSet reads_;  // Of the last answer.
   std::vector<Word> values_;

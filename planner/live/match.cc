@@ -3,6 +3,7 @@
 #include "planner/live/match.h"
 
 #include <algorithm>
+#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,14 +11,16 @@
 #include "planner/live/cooperation.h"
 #include "planner/live/progress.h"
 #include "planner/live/tick_check.h"
+#include "planner/live/views.h"
 
 namespace htn {
 namespace {
 
 // What an agent costs besides its search, in search steps.
 constexpr std::int64_t kAgentSteps = 100;
-// Replaced plans are kept for their memory, up to one for this many agents.
+// Replaced plans are kept for their memory, up to one for this many agents, unless they are large.
 constexpr std::size_t kAgentsPerSpare = 16;
+constexpr std::int64_t kMaxSpareBytes = 4096;
 
 }  // namespace
 
@@ -27,11 +30,19 @@ class Match::State {
       : options_(options),
         search_{.objective = options.objective, .budget = options.budget, .running = true} {}
 
+  // A lone mutex would go straight back to the thread that runs slice after slice. Whoever waits
+  // for this one holds the turnstile, and so is next.
+  std::unique_lock<std::mutex> Lock() {
+    const std::lock_guard turn(turnstile_);
+    return std::unique_lock(mutex_);
+  }
+
   absl::Status Start(const Tick& tick) {
     for (const Changes& changes : tick.changes) Prefetch(changes);
-    absl::StatusOr<CheckedTick> checked = CheckTick(tick, cast_, options_);
+    absl::StatusOr<CheckedTick> checked = CheckTick(tick, cast_, bytes(), options_);
     if (!checked.ok()) return checked.status();
     effort_ = {};
+    ++ticks_;
     Remove(tick.removed);
     for (std::size_t i = 0; i < tick.changes.size(); ++i) {
       if (checked->stages[i]) Replace(tick.changes[i].domain, std::move(checked->stages[i]));
@@ -39,7 +50,10 @@ class Match::State {
     for (const Changes& changes : tick.changes) Apply(changes, *checked);
     for (LiveAgent* agent : offered_) {
       std::unique_ptr<LiveAgent::Plan> plan = agent->TakeEarlierPlan();
-      if (plan && spare_.size() < cast_.agents.size() / kAgentsPerSpare) {
+      if (!plan) continue;
+      Remeasure(*agent);
+      if (spare_.size() < cast_.agents.size() / kAgentsPerSpare &&
+          plan->bytes() <= kMaxSpareBytes) {
         spare_.push_back(std::move(plan));
       }
     }
@@ -86,6 +100,45 @@ class Match::State {
   const Effort& effort() const { return effort_; }
   std::size_t agent_count() const { return cast_.agents.size(); }
 
+  absl::Status CheckSize(std::int64_t more_bytes) const {
+    return options_.admit({agent_count(), bytes() + more_bytes});
+  }
+
+  MatchView View() const {
+    MatchView view{.cooperative = options_.cooperative,
+                   .ticks = ticks_,
+                   .agents = agent_count(),
+                   .bytes = bytes()};
+    for (const auto& [domain, stage] : cast_.stages) view.domains.push_back(domain);
+    return view;
+  }
+
+  std::optional<AgentView> ViewAgent(AgentId id) const {
+    const auto found = cast_.agents.find(id);
+    if (found == cast_.agents.end()) return std::nullopt;
+    AgentView view = found->second->View();
+    view.objective = options_.objective;
+    return view;
+  }
+
+  std::vector<AgentId> IdsFrom(AgentId first) const {
+    std::vector<AgentId> ids;
+    ids.reserve(agent_count());
+    for (const auto& [id, agent] : cast_.agents) {
+      if (id >= first) ids.push_back(id);
+    }
+    return ids;
+  }
+
+  std::vector<AgentView> Summarize(Words ids) const {
+    std::vector<AgentView> views;
+    for (const AgentId id : ids) {
+      const auto found = cast_.agents.find(id);
+      if (found != cast_.agents.end()) views.push_back(found->second->Summarize());
+    }
+    return views;
+  }
+
  private:
   struct InRound {
     void operator()(std::size_t position, const Result& result) const {
@@ -95,6 +148,14 @@ class Match::State {
     State& state;
     Report report;
   };
+
+  std::int64_t bytes() const {
+    std::int64_t sum = agent_bytes_ + kMaxSpareBytes * std::ssize(spare_) + cooperation_.bytes();
+    for (const auto& [domain, stage] : cast_.stages) sum += stage->bytes();
+    return sum;
+  }
+
+  void Remeasure(LiveAgent& agent) { agent_bytes_ += agent.Remeasure(); }
 
   void Prefetch(const Changes& changes) {
     const auto each = [&](auto use) {
@@ -134,7 +195,11 @@ class Match::State {
     if (ids.empty()) return;
     std::vector<std::unique_ptr<LiveAgent>> gone;
     gone.reserve(ids.size());
-    for (const AgentId id : ids) gone.push_back(std::move(cast_.agents.extract(id).mapped()));
+    for (const AgentId id : ids) {
+      gone.push_back(std::move(cast_.agents.extract(id).mapped()));
+      agent_bytes_ -= gone.back()->measured_bytes();
+    }
+    spare_.resize(std::min(spare_.size(), cast_.agents.size() / kAgentsPerSpare));
     for (std::vector<LiveAgent*>* list : {&due_, &offered_, &supplied_}) {
       std::erase_if(*list, [&](LiveAgent* agent) { return !cast_.agents.contains(agent->id()); });
     }
@@ -142,11 +207,12 @@ class Match::State {
   }
 
   // No read set tells who loops over a type, so all of the domain's agents are looked at.
-  void Replace(const std::string& domain, std::unique_ptr<Stage> fresh) {
-    std::unique_ptr<Stage>& stage = cast_.stages[domain];
+  void Replace(const std::string& domain, std::shared_ptr<Stage> fresh) {
+    std::shared_ptr<Stage>& stage = cast_.stages[domain];
     MarkAll([&](LiveAgent& agent) {
       if (&agent.stage() != stage.get()) return false;
       agent.Renumber(*fresh);
+      Remeasure(agent);
       return true;
     });
     stage = std::move(fresh);
@@ -164,16 +230,20 @@ class Match::State {
       std::unique_ptr<LiveAgent>& agent = cast_.agents[id];
       if (!agent) agent = std::make_unique<LiveAgent>(id, stage);
       agent->Enter(stage, seed.front());
+      Remeasure(*agent);
       Mark(*agent);
     });
     for (const Changes::Restored& restored : changes.restored) {
       auto plan = checked.restored.extract(restored.agent);
       LiveAgent& agent = *cast_.agents.at(restored.agent);
       if (plan) agent.Restore(std::move(plan.mapped()));
+      Remeasure(agent);
       Mark(agent);
     }
-    each(changes.tasks, kTasksForm, [](LiveAgent& agent, Words rest) {
-      return agent.SetTasks(rest.subspan(2), rest[0] != 0);
+    each(changes.tasks, kTasksForm, [&](LiveAgent& agent, Words rest) {
+      const bool matters = agent.SetTasks(rest.subspan(2), rest[0] != 0);
+      Remeasure(agent);
+      return matters;
     });
     each(changes.values, ValuesForm(stage.domain()),
          [](LiveAgent& agent, Words values) { return agent.SetValues(values); });
@@ -181,6 +251,7 @@ class Match::State {
       const bool had_sensed = agent.has_sensed();
       const bool matters = agent.SetFacts(rest.subspan(1));
       if (!had_sensed && agent.has_sensed()) supplied_.push_back(&agent);
+      if (agent.has_facts()) Remeasure(agent);
       return matters;
     });
     each(changes.progress, kProgressForm, [](LiveAgent& agent, Words rest) {
@@ -208,8 +279,9 @@ class Match::State {
     effort_.search_steps += result.search_steps;
     agent.due = false;
     token_.clear();
-    const LiveAgent::News news = agent.Hear(result, spare_);
+    const LiveAgent::News news = agent.Hear(result, ticks_, spare_);
     if (news == LiveAgent::News::kNone) return;
+    Remeasure(agent);
     if (news == LiveAgent::News::kOther) return report({agent.id(), 0, result});
 
     offered_.push_back(&agent);
@@ -228,17 +300,25 @@ class Match::State {
     std::erase_if(supplied_, [&](LiveAgent* agent) {
       if (waiting || agent->due || agent->needs_facts()) return false;
       agent->ForgetSensed();
+      Remeasure(*agent);
       return true;
     });
     for (LiveAgent* agent : finished_) Mark(*agent);
     finished_.clear();
     round_.clear();
+    round_facts_.clear();
   }
 
   const MatchOptions options_;
   const Options search_;
+
+  std::mutex turnstile_;
+  // The playing thread holds it to change what follows, and any other to read it.
+  std::mutex mutex_;
   Cast cast_;
   Effort effort_;
+  std::uint64_t ticks_ = 0;
+  std::int64_t agent_bytes_ = 0;  // The sum of the agents' `measured_bytes`.
 
   std::vector<LiveAgent*> due_;  // To be looked at, from `next_`.
   std::size_t next_ = 0;
@@ -260,11 +340,48 @@ class Match::State {
 Match::Match(const MatchOptions& options) : state_(std::make_unique<State>(options)) {}
 Match::~Match() = default;
 
-absl::Status Match::Start(const Tick& tick) { return state_->Start(tick); }
-bool Match::Advance(std::int64_t steps, Report report) { return state_->Advance(steps, report); }
-void Match::Stop(Report report) { state_->Stop(report); }
+absl::Status Match::Start(const Tick& tick) {
+  const auto lock = state_->Lock();
+  return state_->Start(tick);
+}
+
+bool Match::Advance(std::int64_t steps, Report report) {
+  const auto lock = state_->Lock();
+  return state_->Advance(steps, report);
+}
+
+void Match::Stop(Report report) {
+  const auto lock = state_->Lock();
+  state_->Stop(report);
+}
+
 bool Match::unsettled() const { return state_->unsettled(); }
 const Match::Effort& Match::effort() const { return state_->effort(); }
 std::size_t Match::agent_count() const { return state_->agent_count(); }
+
+absl::Status Match::CheckSize(std::int64_t more_bytes) const {
+  return state_->CheckSize(more_bytes);
+}
+
+MatchView Match::View() const {
+  const auto lock = state_->Lock();
+  return state_->View();
+}
+
+std::optional<AgentView> Match::ViewAgent(AgentId id) const {
+  const auto lock = state_->Lock();
+  return state_->ViewAgent(id);
+}
+
+// Ticks go on while the ids are sorted.
+std::vector<AgentView> Match::ViewAgents(AgentId first, std::size_t count) const {
+  std::vector<AgentId> lowest(count);
+  std::unique_lock lock = state_->Lock();
+  const std::vector<AgentId> ids = state_->IdsFrom(first);
+  lock.unlock();
+  lowest.erase(std::ranges::partial_sort_copy(ids, lowest).out, lowest.end());
+  lock = state_->Lock();
+  return state_->Summarize(lowest);
+}
 
 }  // namespace htn

@@ -1,5 +1,6 @@
 // The world, agents and running plans of one game, kept from tick to tick. A tick brings changes,
-// and only the agents that they can affect are looked at. One thread at a time may use a match.
+// and only the agents that they can affect are looked at. One thread at a time may play a match,
+// while any others look at it.
 //
 //   Match match({});
 //   if (absl::Status status = match.Start(tick); !status.ok()) return status;
@@ -13,7 +14,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -25,6 +29,14 @@ namespace htn {
 // What reading or writing one byte of a plan's token costs, in search steps.
 inline constexpr std::int64_t kTokenByteSteps = 1;
 
+struct AgentView;  // Both are in views.h.
+struct MatchView;
+
+struct MatchSize {
+  std::size_t agents = 0;
+  std::int64_t bytes = 0;  // Objects, facts, agents, plans, and the planners' own memory.
+};
+
 struct MatchOptions {
   // Agents respect each other's plans, and have their turn in the order of their ids. They must all
   // use one domain.
@@ -32,7 +44,8 @@ struct MatchOptions {
   bool tokens = false;  // Give each new plan's token.
   Objective objective = Objective::kFirst;
   Budget budget;  // For each look at an agent.
-  std::size_t max_agents = 1'000'000;
+  // Says whether the match may be this large. It must not call the match.
+  std::function<absl::Status(MatchSize)> admit = [](MatchSize) { return absl::OkStatus(); };
 };
 
 class Match {
@@ -53,7 +66,7 @@ class Match {
   // changes nothing, and does not count as the next one:
   //   INVALID_ARGUMENT     it is malformed; the message names the field
   //   FAILED_PRECONDITION  it names another version of a domain than earlier ticks did
-  //   RESOURCE_EXHAUSTED   it would pass `max_agents`
+  // and whatever `MatchOptions::admit` says of the size that the tick could bring the match to.
   absl::Status Start(const Tick& tick);
   // Looks at agents for about `steps` search steps, and returns true once the tick has ended. Each
   // agent is reported at most once a tick.
@@ -66,6 +79,16 @@ class Match {
   bool unsettled() const;
   const Effort& effort() const;
   std::size_t agent_count() const;
+  // Plans and searches grow while a tick goes on. This asks `MatchOptions::admit` about the present
+  // size, with `more_bytes` that the caller holds for the match.
+  absl::Status CheckSize(std::int64_t more_bytes) const;
+
+  // These are safe on any thread, at any time. Each waits for the `Start` or `Advance` under way,
+  // and holds the next one up only while it copies.
+  MatchView View() const;
+  std::optional<AgentView> ViewAgent(AgentId id) const;
+  // Summaries of the `count` agents with the lowest ids from `first` up.
+  std::vector<AgentView> ViewAgents(AgentId first, std::size_t count) const;
 
  private:
   class State;

@@ -11,6 +11,14 @@ void Promises::Begin(Search& search, std::size_t agent_count) {
   entries_.clear();
   positions_.clear();
   by_agent_.assign(agent_count, {});
+  promise_count_ = 0;
+}
+
+std::int64_t Promises::bytes() const {
+  return static_cast<std::int64_t>(entries_.capacity() * sizeof(Entry) +
+                                   positions_.capacity() * sizeof(*positions_.begin()) +
+                                   by_agent_.capacity() * sizeof(by_agent_.front()) +
+                                   promise_count_ * (sizeof(Promise) + sizeof(Reference)));
 }
 
 void Promises::Add(std::size_t agent, const RunningPlan& plan, Progress progress) {
@@ -45,6 +53,7 @@ void Promises::Hold(std::size_t agent, const RunningPlan& plan, Progress progres
 }
 
 void Promises::Count(std::size_t agent, const PlannedWrite& write) {
+  ++promise_count_;
   const auto [position, is_new] = positions_.try_emplace(write.key(), entries_.size());
   if (is_new) {
     const Word real = search_->ReadWorld(write.word.data(), write.position());

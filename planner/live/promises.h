@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -21,6 +22,8 @@ class Promises {
   void Withdraw(std::size_t agent);
   // Gives the planner its real world back.
   void End();
+
+  std::int64_t bytes() const;
 
  private:
   struct Promise {
@@ -49,6 +52,7 @@ class Promises {
   std::vector<Entry> entries_;
   absl::flat_hash_map<PlannedWrite::Key, std::size_t> positions_;
   std::vector<std::vector<Reference>> by_agent_;
+  std::size_t promise_count_ = 0;
 };
 
 }  // namespace htn

@@ -7,6 +7,14 @@
 #include "planner/language/text.h"
 
 namespace htn {
+namespace {
+
+// An id is held in the list of objects and in the tokens' index, and has a word in the renumbering.
+constexpr std::int64_t kObjectBytes = 128;
+// A variable has its shape in the checker and in the planner.
+constexpr std::int64_t kVariableBytes = 256;
+
+}  // namespace
 
 Stage::Stage(const Changes& changes)
     : program_(changes.program),
@@ -17,6 +25,9 @@ Stage::Stage(const Changes& changes)
       world_(domain_),
       tokens_(domain_, version_, loaded_.objects) {
   if (loaded_.objects.counts.empty()) loaded_.objects.counts.resize(domain_.object_types.size());
+  fixed_bytes_ = std::int64_t{sizeof(Stage)} + defaults_.bytes() +
+                 kVariableBytes * std::ssize(domain_.variables);
+  for (const std::string& id : objects().ids) fixed_bytes_ += kObjectBytes + 2 * std::ssize(id);
   for (int number = 0; number < std::ssize(domain_.variables); ++number) {
     const Variable& variable = domain_.variables[number];
     for (const Type key : variable.keys) {
@@ -27,8 +38,8 @@ Stage::Stage(const Changes& changes)
   }
 }
 
-absl::StatusOr<std::unique_ptr<Stage>> Stage::Make(const Changes& changes, const Stage* earlier) {
-  std::unique_ptr<Stage> stage(new Stage(changes));
+absl::StatusOr<std::shared_ptr<Stage>> Stage::Make(const Changes& changes, const Stage* earlier) {
+  std::shared_ptr<Stage> stage(new Stage(changes));
   const Objects& objects = stage->objects();
   absl::Status status = stage->planner_.Load(stage->program_, stage->loaded_);
   if (!status.ok()) return status;
@@ -44,7 +55,7 @@ absl::StatusOr<std::unique_ptr<Stage>> Stage::Make(const Changes& changes, const
   return stage;
 }
 
-absl::Status Stage::CheckFacts(Words facts, bool of_world) const {
+absl::Status Stage::CheckFacts(Words facts, bool of_world) {
   while (!facts.empty()) {
     if (static_cast<std::size_t>(facts.front()) >= domain_.variables.size()) {
       return absl::InvalidArgumentError(Cat("there is no variable number ", facts.front()));
@@ -73,7 +84,7 @@ absl::Status Stage::CheckFacts(Words facts, bool of_world) const {
   return absl::OkStatus();
 }
 
-absl::Status Stage::CheckCalls(Words calls) const {
+absl::Status Stage::CheckCalls(Words calls) {
   while (!calls.empty()) {
     if (calls.front() < kPause || calls.front() >= domain_.callee_count()) {
       return absl::InvalidArgumentError(Cat("there is no task or action number ", calls.front()));

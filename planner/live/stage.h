@@ -2,6 +2,7 @@
 // them loaded. When objects come or go, another stage takes its place.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,14 +18,18 @@
 
 namespace htn {
 
-class Stage {
+// Views share it, for the sake of its objects.
+class Stage : public std::enable_shared_from_this<Stage> {
  public:
   // With the objects of `changes`, and the world of `earlier` unless that is null.
-  static absl::StatusOr<std::unique_ptr<Stage>> Make(const Changes& changes, const Stage* earlier);
+  static absl::StatusOr<std::shared_ptr<Stage>> Make(const Changes& changes, const Stage* earlier);
 
+  const std::shared_ptr<const Program>& program() const { return program_; }
   const Domain& domain() const { return domain_; }
   const std::string& version() const { return version_; }
   const Objects& objects() const { return loaded_.objects; }
+  Words world() const { return world_.facts(); }
+  std::int64_t bytes() const { return fixed_bytes_ + world_.bytes() + planner_.bytes(); }
   Planner& planner() { return planner_; }
   PlanTokens& tokens() { return tokens_; }
   // From the objects of the earlier stage, if there was one.
@@ -37,9 +42,9 @@ class Stage {
 
   bool Allows(Type type, Word word) const { return ranges_.Allows(type, word); }
   // Checks facts of the world, or else those of an agent, whose values it leaves to the planner.
-  absl::Status CheckFacts(Words facts, bool of_world) const;
+  absl::Status CheckFacts(Words facts, bool of_world);
   // Leaves the arguments to the planner.
-  absl::Status CheckCalls(Words calls) const;
+  absl::Status CheckCalls(Words calls);
 
   // Whether the fact gives its entry another value than `store` does, or else its default.
   bool Differs(const Variable& variable, Words fact, const FactStore* store) const;
@@ -57,6 +62,7 @@ class Stage {
   FactStore world_;
   std::optional<Renumbering> renumbering_;
   TypeRanges ranges_;
+  std::int64_t fixed_bytes_ = 0;
   std::vector<int> value_variables_;
   ReadSet object_tables_;
   PlanTokens tokens_;

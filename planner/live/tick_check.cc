@@ -21,29 +21,45 @@ absl::Status Within(const std::string& place, const absl::Status& status) {
   return {status.code(), absl::StrCat(place, ": ", status.message())};
 }
 
+// What the facts and tasks take if all are new.
+std::int64_t WordBytes(const Changes& changes) {
+  const std::size_t words = changes.world.size() + changes.tasks.size() + changes.facts.size();
+  return static_cast<std::int64_t>(words * sizeof(Word));
+}
+
 // It keeps the first mistake, and checks no record after that.
 class TickChecker {
  public:
-  TickChecker(const Cast& cast, const MatchOptions& options) : cast_(cast), options_(options) {}
+  TickChecker(const Cast& cast, std::int64_t bytes, const MatchOptions& options)
+      : cast_(cast), options_(options), size_{cast.agents.size(), bytes} {}
 
   absl::StatusOr<CheckedTick> Check(const Tick& tick) && {
     Records("removed", tick.removed, {1}, [&](AgentId id, Words) {
-      if (Stays(id) == nullptr) return Invalid("there is no such agent");
+      const LiveAgent* agent = Stays(id);
+      if (agent == nullptr) return Invalid("there is no such agent");
       removed_.insert(id);
+      --size_.agents;
+      size_.bytes -= agent->measured_bytes();
       return absl::OkStatus();
     });
     if (!status_.ok()) return status_;
-    agent_count_ = cast_.agents.size() - removed_.size();
 
     // Any agent may move, so who is in a domain is known only after all have been gone through.
     for (const Changes& changes : tick.changes) {
       status_ = Prepare(changes);
       if (status_.ok()) CheckAdded(changes, parts_.back());
       if (!status_.ok()) return Within(Cite(changes.domain), status_);
+      // A few words can make a large stage, so the next is not made unless there is room.
+      size_.bytes += WordBytes(changes);
+      if (status_ = options_.admit(size_); !status_.ok()) return status_;
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       CheckAgents(tick.changes[i], parts_[i]);
       if (!status_.ok()) return Within(Cite(tick.changes[i].domain), status_);
+    }
+    if (!checked_.restored.empty()) {
+      for (const auto& [id, plan] : checked_.restored) size_.bytes += plan.running.bytes();
+      if (status_ = options_.admit(size_); !status_.ok()) return status_;
     }
     return std::move(checked_);
   }
@@ -85,13 +101,14 @@ class TickChecker {
       return absl::FailedPreconditionError(
           "version: earlier ticks named another; start again, and restore the plans");
     }
-    std::unique_ptr<Stage>& fresh = checked_.stages.emplace_back();
+    std::shared_ptr<Stage>& fresh = checked_.stages.emplace_back();
     const auto& objects = changes.objects;
     if (before == nullptr || (objects && (objects->ids != before->objects().ids ||
                                           objects->counts != before->objects().counts))) {
-      absl::StatusOr<std::unique_ptr<Stage>> made = Stage::Make(changes, before);
+      absl::StatusOr<std::shared_ptr<Stage>> made = Stage::Make(changes, before);
       if (!made.ok()) return made.status();
       fresh = *std::move(made);
+      size_.bytes += fresh->bytes();
     }
     parts_.push_back({before, fresh ? fresh.get() : before});
     const absl::Status status = parts_.back().after->CheckFacts(changes.world, /*of_world=*/true);
@@ -104,9 +121,9 @@ class TickChecker {
       if (!added_.emplace(id, part.after).second || (agent && &agent->stage() == part.before)) {
         return Invalid("there already is such an agent");
       }
-      if (agent != nullptr || ++agent_count_ <= options_.max_agents) return absl::OkStatus();
-      return absl::ResourceExhaustedError(
-          Cat("it is one more than the limit of ", Count(options_.max_agents, "agent")));
+      if (agent == nullptr) ++size_.agents;
+      size_.bytes += LiveAgent::FirstBytes(part.after->domain());
+      return absl::OkStatus();
     });
   }
 
@@ -173,14 +190,14 @@ class TickChecker {
   std::set<std::string_view> domains_;
   absl::flat_hash_set<AgentId> removed_;
   absl::flat_hash_map<AgentId, const Stage*> added_;
-  std::size_t agent_count_ = 0;
+  MatchSize size_;  // With the tick taken in, as far as it is checked.
 };
 
 }  // namespace
 
-absl::StatusOr<CheckedTick> CheckTick(const Tick& tick, const Cast& cast,
+absl::StatusOr<CheckedTick> CheckTick(const Tick& tick, const Cast& cast, std::int64_t bytes,
                                       const MatchOptions& options) {
-  return TickChecker(cast, options).Check(tick);
+  return TickChecker(cast, bytes, options).Check(tick);
 }
 
 }  // namespace htn

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <string>
@@ -17,18 +18,18 @@ namespace htn {
 
 // All that a match holds.
 struct Cast {
-  std::map<std::string, std::unique_ptr<Stage>> stages;  // By domain.
+  std::map<std::string, std::shared_ptr<Stage>> stages;  // By domain.
   absl::flat_hash_map<AgentId, std::unique_ptr<LiveAgent>> agents;
 };
 
 struct CheckedTick {
   // For each of `Tick::changes`: the stage that its domain gets, or null if it keeps its own.
-  std::vector<std::unique_ptr<Stage>> stages;
+  std::vector<std::shared_ptr<Stage>> stages;
   absl::flat_hash_map<AgentId, LiveAgent::Plan> restored;
 };
 
-// Fails as `Match::Start` does.
-absl::StatusOr<CheckedTick> CheckTick(const Tick& tick, const Cast& cast,
+// Fails as `Match::Start` does. `bytes` is the match's present size.
+absl::StatusOr<CheckedTick> CheckTick(const Tick& tick, const Cast& cast, std::int64_t bytes,
                                       const MatchOptions& options);
 
 // The form of the records in one of the lists of `Changes`. Each starts with its agent.

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
+#include <mutex>
 #include <string>
 
 #include "absl/functional/any_invocable.h"
@@ -15,6 +17,7 @@
 #include "server/handlers/plan_limits.h"
 #include "server/metrics/metrics.h"
 #include "server/registry/registry.h"
+#include "server/scheduling/memory_account.h"
 #include "server/scheduling/scheduler.h"
 
 namespace htn::server {
@@ -24,6 +27,12 @@ class StreamHandlers {
  public:
   class Stream;
 
+  // An open stream that has had a tick. Its match may only be viewed, and outlasts the stream.
+  struct Listed {
+    std::chrono::system_clock::time_point opened_at;
+    std::shared_ptr<const Match> match;
+  };
+
   // What the arguments refer to must outlive this, and this its streams.
   StreamHandlers(const Registry& registry, Scheduler scheduler, Metrics& metrics, PlanLimits limits)
       : registry_(registry), scheduler_(scheduler), metrics_(metrics), limits_(limits) {}
@@ -31,12 +40,18 @@ class StreamHandlers {
   // RESOURCE_EXHAUSTED if that would be one too many. `caller` must outlive the stream.
   absl::StatusOr<std::unique_ptr<Stream>> Open(const Caller& caller);
 
+  std::map<std::uint64_t, Listed> List() const;               // By id.
+  std::shared_ptr<const Match> Find(std::uint64_t id) const;  // Null if it is not listed.
+
  private:
   const Registry& registry_;
   const Scheduler scheduler_;
   Metrics& metrics_;
   const PlanLimits limits_;
   std::atomic<std::size_t> open_ = 0;
+  mutable std::mutex mutex_;
+  std::uint64_t last_id_ = 0;               // Guarded by `mutex_`.
+  std::map<std::uint64_t, Listed> listed_;  // Guarded by `mutex_`.
 };
 
 class StreamHandlers::Stream {
@@ -57,15 +72,21 @@ class StreamHandlers::Stream {
 
  private:
   absl::Status Begin(const v1::StreamOptions& asked);
+  absl::Status Admit(MatchSize size);
   absl::StatusOr<std::shared_ptr<const Program>> FindCurrent(const std::string& domain,
                                                              const std::string& version) const;
   absl::StatusOr<Tick> Read(const v1::PlanStreamRequest& request);
+  void Play(absl::StatusOr<Tick> tick, Clock::time_point arrival, v1::PlanStreamReply& reply,
+            Done done, bool may_start_here);
+  void Refuse(absl::string_view why, v1::PlanStreamReply& reply, Done& done);
 
   StreamHandlers& handlers_;
   const Caller& caller_;
   v1::Budget budget_;
   Objective objective_ = Objective::kFirst;
-  std::optional<Match> match_;                   // From the first tick.
+  MemoryCharge charge_;   // For the match, and a reply until it is sent.
+  std::uint64_t id_ = 0;  // Both from the first tick.
+  std::shared_ptr<Match> match_;
   std::map<std::string, std::string> versions_;  // Of the domains that ticks have named.
   std::int64_t counted_agents_ = 0;              // In the metrics.
   bool grew_ = false;                            // The last tick added many agents.

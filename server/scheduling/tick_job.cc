@@ -13,7 +13,8 @@ class TickJob final : public Job {
  public:
   TickJob(const Scheduler& scheduler, Order order, Match& match, Tick tick, std::size_t max_bytes,
           TickDone done)
-      : slice_steps_(scheduler.slice_steps),
+      : first_slice_steps_(scheduler.FirstSliceSteps()),
+        slice_steps_(scheduler.slice_steps),
         order_(std::move(order)),
         match_(match),
         tick_(std::move(tick)),
@@ -28,20 +29,20 @@ class TickJob final : public Job {
       done_(wire::TickReply{.error = absl::StrCat(status.message())});
       return true;
     }
-    if (first && absl::IsResourceExhausted(status)) {
-      status = {status.code(), absl::StrCat(status.message(), "; raise --max-stream-agents")};
+    const auto report = [this](const Update& update) { reply_.Add(update); };
+    bool ended = true;
+    if (status.ok() && !first && order_.OutOfTime()) {
+      match_.Stop(report);
+    } else if (status.ok()) {
+      ended = match_.Advance(first ? first_slice_steps_ : slice_steps_, report);
     }
     if (status.ok()) status = CheckReplySize(reply_.results.least_bytes(), max_bytes_);
+    if (status.ok()) status = match_.CheckSize(ReplyBytes());
     if (!status.ok()) {
       Abandon(status);
       return true;
     }
-    const auto report = [this](const Update& update) { reply_.Add(update); };
-    if (!first && order_.OutOfTime()) {
-      match_.Stop(report);
-    } else if (!match_.Advance(slice_steps_, report)) {
-      return false;
-    }
+    if (!ended) return false;
     reply_.unsettled = match_.unsettled();
     reply_.looked_at = match_.effort().looked_at;
     reply_.results.search_steps = match_.effort().search_steps;
@@ -52,6 +53,12 @@ class TickJob final : public Job {
   void Abandon(const absl::Status& reason) override { done_(reason); }
 
  private:
+  std::int64_t ReplyBytes() const {
+    const std::size_t words = reply_.agents.size() + reply_.plans.size();
+    return static_cast<std::int64_t>(reply_.results.bytes() + words * sizeof(Word));
+  }
+
+  const std::int64_t first_slice_steps_;
   const std::int64_t slice_steps_;
   const Order order_;
   Match& match_;
@@ -71,12 +78,12 @@ bool StartsSlowly(const Changes& changes) {
 }  // namespace
 
 void ScheduleTick(const Scheduler& scheduler, Order order, Match& match, Tick tick,
-                  std::size_t max_bytes, TickDone done) {
-  const bool slow = std::ranges::any_of(tick.changes, StartsSlowly);
+                  std::size_t max_bytes, TickDone done, bool may_start_here) {
+  const bool slow = !may_start_here || std::ranges::any_of(tick.changes, StartsSlowly);
   auto job = std::make_unique<TickJob>(scheduler, std::move(order), match, std::move(tick),
                                        max_bytes, std::move(done));
-  if (slow) return scheduler.executor.Submit(std::move(job));
-  scheduler.Run(std::move(job));
+  // A full queue ends no match: streams have a limit of their own, and one tick each at a time.
+  if (slow || !job->Advance()) scheduler.executor.Fork(std::move(job));
 }
 
 }  // namespace htn::server

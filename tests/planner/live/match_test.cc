@@ -218,13 +218,15 @@ TEST(Match, ATaskWhoseObjectIsGoneIsPassedOver) {
 }
 
 TEST(Match, AgentsComeAndGo) {
-  Game game({.max_agents = 2});
+  Game game({.admit = [](MatchSize size) {
+    return size.agents <= 2 ? absl::OkStatus() : absl::ResourceExhaustedError("a crowd");
+  }});
   game.Add(1, "day");
   game.Add(-7, "idle");
   game.Set(1, "tired: true");
   game.Play();
   game.Add(3, "day");
-  EXPECT_THAT(game.Play(), HasSubstr("RESOURCE_EXHAUSTED: 'yard': added: agent 3"));
+  EXPECT_EQ(game.Play(), "RESOURCE_EXHAUSTED: a crowd");
   game.tick.removed = {1, -7};
   game.Add(1, "day");
   EXPECT_EQ(game.Play(), "1: walk, work");
