@@ -1,28 +1,58 @@
 """An htnd of one's own, for a benchmark or a test."""
+import os
 import re
 import subprocess
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+
+PRIVATE = {"HTND_LISTEN": "127.0.0.1:0", "HTND_METRICS": "127.0.0.1:0", "HTND_HTTP": "127.0.0.1:0",
+           "HTND_STORE": ":memory:"}
+
+
+@dataclass(frozen=True)
+class Htnd:
+    """A server that is ready, with the addresses that it bound."""
+
+    grpc: str
+    metrics: str
+    http: str
+    process: "subprocess.Popen[str]"
+    log_file: Path
+
+    def log(self) -> str:
+        """What it has written to standard error so far."""
+        return self.log_file.read_text(encoding="utf-8")
+
+
+def private_environment(env: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Gives htnd free loopback ports and no store on disk, unless `env` or a flag says otherwise."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("HTND_")}
+    return {**inherited, **PRIVATE, **(env or {})}
+
+
+@contextmanager
+def start_htnd(programs: Path, *flags: str | Path,
+               env: Mapping[str, str] | None = None) -> Iterator[Htnd]:
+    """Runs htnd from the folder `programs`, and kills it afterwards if it has not ended."""
+    with tempfile.NamedTemporaryFile("a") as log, subprocess.Popen(
+            [programs / "htnd", *flags], stdout=subprocess.PIPE, stderr=log, text=True,
+            env=private_environment(env)) as process:
+        try:
+            assert process.stdout is not None
+            ready = re.match(r"htnd ready grpc=(.+) metrics=(.*) http=(.*)",
+                             process.stdout.readline())
+            if ready is None:
+                raise OSError("htnd did not start:\n" + Path(log.name).read_text(encoding="utf-8"))
+            yield Htnd(ready[1], ready[2], ready[3], process, Path(log.name))
+        finally:
+            process.kill()
 
 
 @contextmanager
 def running_htnd(programs: Path) -> Iterator[str]:
-    """Starts htnd from the folder `programs` on free loopback ports, and yields its address."""
-    with htnd_process(programs) as (address, _):
-        yield address
-
-
-@contextmanager
-def htnd_process(programs: Path) -> Iterator[tuple[str, int]]:
-    """Likewise, and also yields its process id."""
-    command = [str(programs / "htnd"), "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout is not None
-            ready = re.match(r"htnd ready grpc=(\S+)", server.stdout.readline())
-            if ready is None:
-                raise OSError("htnd did not start")
-            yield ready[1], server.pid
-        finally:
-            server.kill()  # It holds nothing that is worth a graceful stop.
+    """Likewise, for a caller that needs only the gRPC address."""
+    with start_htnd(programs) as server:
+        yield server.grpc

@@ -87,8 +87,10 @@ Client Client::WithToken(const std::string& token) const {
   return copy;
 }
 
-absl::StatusOr<Registration> Client::RegisterDomain(std::span<const SourceFile> files) const {
-  return Run(*connection_, &Stub::RegisterDomain, PrepareRegister(files), timeout_);
+absl::StatusOr<Registration> Client::RegisterDomain(std::span<const SourceFile> files,
+                                                    const std::string& expected_version) const {
+  return Run(*connection_, &Stub::RegisterDomain, PrepareRegister(files, expected_version),
+             timeout_);
 }
 
 absl::StatusOr<RemoteDomain> Client::GetDomain(const std::string& name,
@@ -124,8 +126,10 @@ std::unique_ptr<TickStream> Client::OpenStream(const MatchOptions& options,
   return std::make_unique<StreamCall>(*connection_, PrepareStream(options, search), timeout_);
 }
 
-Pending<Registration> Client::RegisterDomainAsync(std::span<const SourceFile> files) const {
-  return Start(connection_, &AsyncStub::RegisterDomain, PrepareRegister(files), timeout_);
+Pending<Registration> Client::RegisterDomainAsync(std::span<const SourceFile> files,
+                                                  const std::string& expected_version) const {
+  return Start(connection_, &AsyncStub::RegisterDomain, PrepareRegister(files, expected_version),
+               timeout_);
 }
 
 Pending<RemoteDomain> Client::GetDomainAsync(const std::string& name,

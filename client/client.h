@@ -55,6 +55,7 @@ struct SearchOptions {
 struct PlanOptions {
   std::string version;  // Empty for the current one.
   bool explain = false;
+  bool decompose = false;  // Fill `Answer::decomposition`.
   SearchOptions search;
   // Set this, even empty, if the agent will carry its plan out and ask again. A reply with a token
   // replaces the plan.
@@ -81,8 +82,10 @@ class Client {
   // The same connection, with calls that carry another bearer token.
   Client WithToken(const std::string& token) const;
 
-  // `files` holds the root file and then its imports; see domain_files.h.
-  absl::StatusOr<Registration> RegisterDomain(std::span<const SourceFile> files) const;
+  // `files` holds the root file and then its imports; see domain_files.h. ABORTED if
+  // `expected_version` is given, and is not the current one; `kNoVersion` expects a new domain.
+  absl::StatusOr<Registration> RegisterDomain(std::span<const SourceFile> files,
+                                              const std::string& expected_version = "") const;
   // An empty version is the current one.
   absl::StatusOr<RemoteDomain> GetDomain(const std::string& name,
                                          const std::string& version = "") const;
@@ -102,7 +105,8 @@ class Client {
 
   // The calls above but the last, returning at once. Their arguments may change or go as soon as
   // they return.
-  Pending<Registration> RegisterDomainAsync(std::span<const SourceFile> files) const;
+  Pending<Registration> RegisterDomainAsync(std::span<const SourceFile> files,
+                                            const std::string& expected_version = "") const;
   Pending<RemoteDomain> GetDomainAsync(const std::string& name,
                                        const std::string& version = "") const;
   Pending<std::vector<DomainInfo>> ListDomainsAsync() const;

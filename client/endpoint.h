@@ -22,8 +22,8 @@ struct Endpoint {
   std::string address;
   std::string token;       // Empty sends none.
   std::optional<Tls> tls;  // Without it, calls and the token travel unencrypted.
-  // For how long after its first UNAVAILABLE a call that changes nothing is tried again, within its
-  // timeout. Zero never does. A call that changes a domain is never repeated.
+  // For how long after its first UNAVAILABLE a call is tried again, within its timeout. Zero
+  // never does. A rollback or a deletion is never repeated.
   Seconds retry_for{1};
 };
 

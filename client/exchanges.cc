@@ -20,7 +20,7 @@ DomainInfo ReadInfo(const v1::DomainInfo& message) {
   for (const v1::VersionInfo& kept : message.history()) {
     info.history.push_back({kept.version(),
                             std::chrono::system_clock::from_time_t(kept.registered_at().seconds()),
-                            kept.rolled_back()});
+                            kept.rolled_back(), kept.error()});
   }
   return info;
 }
@@ -58,9 +58,11 @@ void WriteSearchOptions(const SearchOptions& options, Request& request) {
 
 }  // namespace
 
-RegisterExchange PrepareRegister(std::span<const SourceFile> files) {
+RegisterExchange PrepareRegister(std::span<const SourceFile> files,
+                                 const std::string& expected_version) {
   RegisterExchange exchange;
   wire::EncodeSources(files, *exchange.request.mutable_files());
+  exchange.request.set_expected_version(expected_version);
   exchange.read = [](const v1::RegisterDomainReply& reply) {
     return Registration{ReadInfo(reply.domain()), wire::DecodeDiagnostics(reply.diagnostics()),
                         reply.unchanged()};
@@ -109,6 +111,7 @@ PlanExchange PreparePlan(const std::string& domain, const Node& problem,
   exchange.request.set_domain(domain);
   exchange.request.set_version(options.version);
   exchange.request.set_explain(options.explain);
+  exchange.request.set_decompose(options.decompose);
   if (options.running) wire::EncodeRunning(*options.running, *exchange.request.mutable_running());
   WriteSearchOptions(options.search, exchange.request);
   exchange.read = [](const v1::PlanReply& reply) -> absl::StatusOr<PlanReply> {

@@ -33,7 +33,8 @@ using DeleteExchange = Exchange<v1::DeleteDomainRequest, v1::DeleteDomainReply, 
 using PlanExchange = Exchange<v1::PlanRequest, v1::PlanReply, PlanReply>;
 using BatchExchange = Exchange<v1::PlanBatchRequest, v1::PlanBatchReply, BatchPlans>;
 
-RegisterExchange PrepareRegister(std::span<const SourceFile> files);
+RegisterExchange PrepareRegister(std::span<const SourceFile> files,
+                                 const std::string& expected_version);
 GetExchange PrepareGet(const std::string& name, const std::string& version);
 ListExchange PrepareList();
 RollBackExchange PrepareRollBack(const std::string& name, const std::string& version);

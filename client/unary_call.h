@@ -19,17 +19,17 @@
 
 namespace htn::client {
 
-// A change whose reply was lost may have been made. Making it again could roll back twice, or undo
-// another caller's change.
+// A call whose reply was lost may have been carried out. Registering the same sources again leaves
+// the same domain, but a rollback would go back twice, and a deletion would not find its domain.
 template <typename Request>
-inline constexpr bool kChangesNothing =
+inline constexpr bool kRepeatable =
     std::is_same_v<Request, v1::PlanRequest> || std::is_same_v<Request, v1::PlanBatchRequest> ||
-    std::is_same_v<Request, v1::GetDomainRequest> ||
-    std::is_same_v<Request, v1::ListDomainsRequest>;
+    std::is_same_v<Request, v1::GetDomainRequest> || std::is_same_v<Request, v1::ListDomainsRequest> ||
+    std::is_same_v<Request, v1::RegisterDomainRequest>;
 
 template <typename Request>
 Retries RetriesFor(const Connection& connection, Seconds timeout) {
-  return {kChangesNothing<Request> ? connection.retry_for : Seconds(0), timeout};
+  return {kRepeatable<Request> ? connection.retry_for : Seconds(0), timeout};
 }
 
 template <typename Request, typename Reply, typename T>
@@ -54,7 +54,7 @@ absl::StatusOr<T> Run(const Connection& connection,
   if (!connection.status.ok()) return connection.status;
   if (!exchange.status.ok()) return exchange.status;
   Retries retries = RetriesFor<Request>(connection, timeout);
-  if (!kChangesNothing<Request>) AwaitLiveReplica(connection, timeout);
+  if (!kRepeatable<Request>) AwaitLiveReplica(connection, timeout);
   while (true) {
     grpc::ClientContext context;
     context.set_deadline(retries.deadline());

@@ -1,6 +1,12 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED GLOBAL)
+# Debian's cpp-httplib has no CONFIG package, and conda-forge's has nothing else.
+find_package(httplib CONFIG QUIET GLOBAL)
+if(NOT httplib_FOUND)
+  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
+  add_library(httplib::httplib ALIAS PkgConfig::httplib)
+endif()
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET GLOBAL libpq)
 pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
 
@@ -19,10 +25,10 @@ add_library(htn_server STATIC server.cc ${sources})
 add_library(htn::server ALIAS htn_server)
 target_link_libraries(htn_server
   PUBLIC htn::server_core htn::wire
-  PRIVATE htn::grpc gRPC::grpc++_reflection prometheus-cpp::pull
+  PRIVATE gRPC::grpc++_reflection httplib::httplib OpenSSL::SSL prometheus-cpp::pull
   INTERFACE $<TARGET_OBJECTS:htn_descriptors>)
 include(debugger/assets.cmake OPTIONAL)
 
-add_executable(htnd main.cc)
+add_executable(htnd flags.cc main.cc)
 target_compile_definitions(htnd PRIVATE HTN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(htnd PRIVATE htn::server absl::synchronization CLI11::CLI11)

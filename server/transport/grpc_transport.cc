@@ -1,15 +1,18 @@
 #include "server/transport/grpc_transport.h"
 
+#include <grpc/grpc.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/impl/codegen/server_callback_handlers.h>
+#include <grpcpp/resource_quota.h>
 
-#include <chrono>
+#include <array>
+#include <string>
 
-#include "absl/strings/str_cat.h"
-#include "htn/v1/service.grpc.pb.h"
-#include "server/transport/arena_allocator.h"
-#include "server/transport/grpc_status.h"
+#include "planner/language/text.h"
+#include "server/transport/grpc_tls.h"
+#include "server/transport/grpc_unary.h"
 #include "server/transport/stream_reactor.h"
 #include "wire/endpoint.h"
 
@@ -17,145 +20,117 @@ namespace htn::server {
 namespace {
 
 using Context = grpc::CallbackServerContext;
-using Reactor = grpc::ServerUnaryReactor;
+using grpc::ByteBuffer;
 
 // gRPC's default, one in five minutes, cuts off game clients that ping to keep a connection open.
 constexpr int kMinPingIntervalMs = 5000;
 // By default, a stream whose client has vanished would keep its match for two hours.
 constexpr int kKeepaliveMs = 60'000;
-// Without a deadline, one open health watch would hold a shutdown for ever.
-constexpr std::chrono::milliseconds kFlushTime(500);
-
-// The default reactor finishes without a hop to another thread. It has no hook for cancellation, so
-// jobs ask between slices.
-class GrpcCall final : public Call {
- public:
-  GrpcCall(Metrics& metrics, Rpc rpc, Context& context, Reactor& reactor)
-      : Call(metrics, rpc), context_(context), reactor_(reactor) {}
-
-  absl::Status Interruption() const override { return InterruptionOf(context_); }
-
- private:
-  void Send(const absl::Status& status) override { reactor_.Finish(ToGrpc(status)); }
-
-  Context& context_;
-  Reactor& reactor_;
-};
+// On one connection. A client's further calls wait on its own side.
+constexpr int kMaxOpenCalls = 4096;
 
 }  // namespace
 
-class GrpcTransport::Service final : public v1::PlanService::CallbackService {
+// Declares the methods as gRPC's generated code does, but from the table of calls. So no call can
+// be served without its right being checked.
+class GrpcTransport::Service final : public grpc::Service {
  public:
-  Service(DomainHandlers& domains, PlanHandlers& plans, StreamHandlers& streams, Metrics& metrics)
-      : domains_(domains), plans_(plans), streams_(streams), metrics_(metrics) {
-    SetMessageAllocatorFor_Plan(&plan_allocator_);
-  }
-
-  Reactor* RegisterDomain(Context* context, const v1::RegisterDomainRequest* request,
-                          v1::RegisterDomainReply* reply) override {
-    return Serve(Rpc::kRegisterDomain, domains_, &DomainHandlers::Register, context, request,
-                 reply);
-  }
-
-  Reactor* CheckDomain(Context* context, const v1::CheckDomainRequest* request,
-                       v1::CheckDomainReply* reply) override {
-    return Serve(Rpc::kCheckDomain, domains_, &DomainHandlers::Check, context, request, reply);
-  }
-
-  Reactor* GetDomain(Context* context, const v1::GetDomainRequest* request,
-                     v1::GetDomainReply* reply) override {
-    return Serve(Rpc::kGetDomain, domains_, &DomainHandlers::Get, context, request, reply);
-  }
-
-  Reactor* ListDomains(Context* context, const v1::ListDomainsRequest* request,
-                       v1::ListDomainsReply* reply) override {
-    return Serve(Rpc::kListDomains, domains_, &DomainHandlers::List, context, request, reply);
-  }
-
-  Reactor* RollBackDomain(Context* context, const v1::RollBackDomainRequest* request,
-                          v1::RollBackDomainReply* reply) override {
-    return Serve(Rpc::kRollBackDomain, domains_, &DomainHandlers::RollBack, context, request,
-                 reply);
-  }
-
-  Reactor* DeleteDomain(Context* context, const v1::DeleteDomainRequest* request,
-                        v1::DeleteDomainReply* reply) override {
-    return Serve(Rpc::kDeleteDomain, domains_, &DomainHandlers::Delete, context, request, reply);
-  }
-
-  Reactor* Plan(Context* context, const v1::PlanRequest* request, v1::PlanReply* reply) override {
-    return Serve(Rpc::kPlan, plans_, &PlanHandlers::Plan, context, request, reply);
-  }
-
-  Reactor* PlanBatch(Context* context, const v1::PlanBatchRequest* request,
-                     v1::PlanBatchReply* reply) override {
-    return Serve(Rpc::kPlanBatch, plans_, &PlanHandlers::PlanBatch, context, request, reply);
-  }
-
-  StreamReactor* PlanStream(Context* context) override {
-    return new StreamReactor(streams_, metrics_, *context, open_streams_);
+  Service(const Router& router, StreamHandlers& streams) {
+    using grpc::internal::RpcMethod;
+    int index = 0;
+    for (const CallInfo& call : kCalls) {
+      const bool is_stream = call.rpc == Rpc::kPlanStream;
+      if (!is_stream && router.route(call.rpc).request == nullptr) continue;
+      paths_[index] = Cat("/", kServiceName, "/", call.name);
+      AddMethod(new grpc::internal::RpcServiceMethod(
+          paths_[index].c_str(), is_stream ? RpcMethod::BIDI_STREAMING : RpcMethod::NORMAL_RPC,
+          nullptr));
+      MarkMethodRawCallback(index++, is_stream ? NewStreamHandler(router, streams)
+                                             : NewUnaryHandler(router, call.rpc));
+    }
   }
 
   void EndStreams() { open_streams_.EndAll(); }
+  bool idle() const { return allocator_.idle(); }
 
  private:
-  template <typename Handlers, typename Request, typename Reply>
-  Reactor* Serve(Rpc rpc, Handlers& handlers,
-                 void (Handlers::*handler)(const Request&, Reply&, CallPtr), Context* context,
-                 const Request* request, Reply* reply) {
-    Reactor* reactor = context->DefaultReactor();
-    (handlers.*handler)(*request, *reply,
-                        std::make_unique<GrpcCall>(metrics_, rpc, *context, *reactor));
-    return reactor;
+  grpc::internal::MethodHandler* NewUnaryHandler(const Router& router, Rpc rpc) {
+    auto* handler = new grpc::internal::CallbackUnaryHandler<ByteBuffer, ByteBuffer>(
+        [&router, rpc](Context* context, const ByteBuffer* /*request*/, ByteBuffer* /*reply*/) {
+          return UnaryState::Serve(router, rpc, *context);
+        });
+    handler->SetMessageAllocator(&allocator_);
+    return handler;
   }
 
-  DomainHandlers& domains_;
-  PlanHandlers& plans_;
-  StreamHandlers& streams_;
+  grpc::internal::MethodHandler* NewStreamHandler(const Router& router, StreamHandlers& streams) {
+    return new grpc::internal::CallbackBidiHandler<ByteBuffer, ByteBuffer>(
+        [this, &router, &streams](Context* context) {
+          return new StreamReactor(streams, router, *context, open_streams_);
+        });
+  }
+
+  std::array<std::string, kCalls.size()> paths_;
+  UnaryState::Allocator allocator_;
   StreamReactor::Set open_streams_;
-  Metrics& metrics_;
-  ArenaAllocator<v1::PlanRequest, v1::PlanReply> plan_allocator_;
 };
 
-GrpcTransport::GrpcTransport(DomainHandlers& domains, PlanHandlers& plans, StreamHandlers& streams,
-                             Metrics& metrics)
-    : service_(std::make_unique<Service>(domains, plans, streams, metrics)) {}
+GrpcTransport::GrpcTransport(const Router& router, StreamHandlers& streams)
+    : router_(router), streams_(streams) {}
 
-GrpcTransport::~GrpcTransport() { Close(); }
+GrpcTransport::~GrpcTransport() { Close(Clock::now()); }
 
-absl::StatusOr<int> GrpcTransport::Listen(const std::string& address) {
+absl::StatusOr<Address> GrpcTransport::Listen(Address address, const Options& options) {
+  if (absl::Status status = address.Vacate(); !status.ok()) return status;
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  service_ = std::make_unique<Service>(router_, streams_);
+  credentials_ = GrpcCredentials(router_.credentials());
 
-  int port = 0;
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
+  builder.AddListeningPort(address.ToString(), credentials_, &address.port);
   builder.RegisterService(service_.get());
   builder.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
   builder.SetMaxSendMessageSize(wire::kMaxMessageBytes);
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(options.buffer_bytes));
   // By default a second server would share the port in silence, and take some of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxOpenCalls);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                              kMinPingIntervalMs);
-  server_ = builder.BuildAndStart();
-  if (!server_) {
-    return absl::UnavailableError(
-        absl::StrCat("cannot listen on ", address,
-                     ": the port is in use, or the host is not this machine; see --listen"));
+  // The grace after that age is endless by default, so a stream keeps its connection.
+  if (const auto age = static_cast<int>(options.max_connection_age.count()); age > 0) {
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, age);
   }
-  server_->GetHealthCheckService()->SetServingStatus(v1::PlanService::service_full_name(), true);
-  return port;
+  server_ = builder.BuildAndStart();
+  if (!server_) return address.CannotListen();
+  server_->GetHealthCheckService()->SetServingStatus(kServiceName, true);
+  return address;
 }
 
 void GrpcTransport::ReportUnhealthy() {
   if (server_) server_->GetHealthCheckService()->Shutdown();
 }
 
-void GrpcTransport::Close() {
+void GrpcTransport::Drain() {
+  if (!server_ || drained_.valid()) return;
+  drained_ = std::async(std::launch::async, [this] { server_->Shutdown(); });
   service_->EndStreams();
-  if (server_) server_->Shutdown(std::chrono::system_clock::now() + kFlushTime);
+}
+
+bool GrpcTransport::idle() const { return !server_ || service_->idle(); }
+
+// `Shutdown` waits for every open call, and a health watch never ends by itself.
+void GrpcTransport::Close(Clock::time_point deadline) {
+  if (!server_) return;
+  Drain();
+  while (drained_.wait_until(deadline) != std::future_status::ready) {
+    grpc_server_cancel_all_calls(server_->c_server());
+    deadline = Clock::now() + std::chrono::milliseconds(100);
+  }
+  drained_.get();
   server_.reset();
 }
 

@@ -11,19 +11,21 @@
 
 #include "server/handlers/call.h"
 #include "server/handlers/stream_handlers.h"
-#include "server/transport/grpc_status.h"
+#include "server/transport/grpc_call.h"
 
 namespace htn::server {
 
 class StreamReactor final
-    : public grpc::ServerBidiReactor<v1::PlanStreamRequest, v1::PlanStreamReply>,
+    : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
       private Call {
  public:
   // The open calls, so that a shutdown need not wait for their clients.
   class Set {
    public:
+    // And any that opens later.
     void EndAll() {
       const std::lock_guard lock(mutex_);
+      ended_ = true;
       for (StreamReactor* reactor : reactors_) reactor->End();
     }
 
@@ -32,32 +34,40 @@ class StreamReactor final
 
     std::mutex mutex_;
     std::unordered_set<StreamReactor*> reactors_;  // Guarded by `mutex_`.
+    bool ended_ = false;  // Guarded by `mutex_`.
   };
 
   // It deletes itself when the call is over. The arguments must last until then.
-  StreamReactor(StreamHandlers& handlers, Metrics& metrics, grpc::CallbackServerContext& context,
-                Set& set)
-      : Call(metrics, Rpc::kPlanStream), context_(context), set_(set) {
-    auto stream = handlers.Open(*this);
-    if (!stream.ok()) {
-      Call::Finish(stream.status());
+  StreamReactor(StreamHandlers& handlers, const Router& router,
+                grpc::CallbackServerContext& context, Set& set)
+      : Call(router.metrics(), Rpc::kPlanStream), router_(router), context_(context), set_(set) {
+    if (const absl::Status status = Open(handlers); !status.ok()) {
+      Call::Finish(status);
       return;
     }
-    stream_ = *std::move(stream);
     Read();
-    const std::lock_guard lock(set_.mutex_);
-    set_.reactors_.insert(this);
   }
 
  private:
   absl::Status Interruption() const override { return InterruptionOf(context_); }
   void Send(const absl::Status& status) override { ServerBidiReactor::Finish(ToGrpc(status)); }
 
+  absl::Status Open(StreamHandlers& handlers) {
+    if (absl::Status status = Admit(router_, Rpc::kPlanStream, context_); !status.ok()) return status;
+    auto stream = handlers.Open(*this);
+    if (!stream.ok()) return stream.status();
+    stream_ = *std::move(stream);
+    const std::lock_guard lock(set_.mutex_);
+    if (set_.ended_) return ShuttingDown();
+    set_.reactors_.insert(this);
+    return absl::OkStatus();
+  }
+
   void Read() {
     const std::lock_guard lock(mutex_);
     if (ending_) return Call::Finish(ShuttingDown());
     reading_ = true;
-    StartRead(&request_);
+    StartRead(&bytes_);
   }
 
   // Now if it is waiting for a tick, and otherwise after the reply.
@@ -70,17 +80,33 @@ class StreamReactor final
   void OnReadDone(bool ok) override {
     if (const std::lock_guard lock(mutex_); !std::exchange(reading_, false)) return;
     if (!ok) return Call::Finish(Interruption());
-    stream_->Answer(request_, reply_, [this](const absl::Status& status) {
-      if (!status.ok()) return Call::Finish(status);
-      StartWrite(&reply_);
-    });
+    // The token may have been withdrawn since the last tick.
+    if (const absl::Status status = Admit(router_, Rpc::kPlanStream, context_); !status.ok()) {
+      return Call::Finish(status);
+    }
+    router_.Parse(Rpc::kPlanStream, GrpcBytes{&bytes_}, request_, charge_,
+                  [this](const absl::Status& status) { OnParsed(status); });
+  }
+
+  void OnParsed(const absl::Status& parsed) {
+    bytes_.Clear();
+    if (!parsed.ok()) return Call::Finish(parsed);
+    stream_->Answer(request_, reply_, [this](const absl::Status& status) { OnAnswered(status); });
+  }
+
+  void OnAnswered(absl::Status status) {
+    if (status.ok()) status = Serialize(Rpc::kPlanStream, reply_, charge_, bytes_);
+    if (!status.ok()) return Call::Finish(status);
+    // Clearing them would keep the memory of the largest tick.
+    v1::PlanStreamRequest().Swap(&request_);
+    v1::PlanStreamReply().Swap(&reply_);
+    StartWrite(&bytes_);
   }
 
   void OnWriteDone(bool ok) override {
     if (!ok) return Call::Finish(absl::CancelledError("the reply could not be sent"));
-    // Clearing them would keep the memory of the largest tick.
-    v1::PlanStreamRequest().Swap(&request_);
-    v1::PlanStreamReply().Swap(&reply_);
+    bytes_.Clear();
+    charge_.Force(0);
     stream_->Tidy();
     Read();
   }
@@ -93,9 +119,12 @@ class StreamReactor final
     delete this;
   }
 
+  const Router& router_;
   grpc::CallbackServerContext& context_;
   Set& set_;
   std::unique_ptr<StreamHandlers::Stream> stream_;
+  MemoryCharge charge_;
+  grpc::ByteBuffer bytes_;  // The tick, and then its reply.
   v1::PlanStreamRequest request_;
   v1::PlanStreamReply reply_;
   std::mutex mutex_;

@@ -2,7 +2,7 @@
 # Runs the program given as $1: its ready line, its metrics under promtool, and its exit statuses.
 set -euo pipefail
 
-htnd=("$1" --listen 127.0.0.1:0 --metrics 127.0.0.1:0)
+htnd=("$1" --listen 127.0.0.1:0 --metrics 127.0.0.1:0 --http 127.0.0.1:0 --store :memory:)
 
 promtool check config deploy/prometheus.yml
 
@@ -11,7 +11,7 @@ for signal in TERM INT; do
   pid=$!
   trap 'kill "$pid"' EXIT
   read -r -u "$output" ready
-  [[ $ready =~ ^htnd\ ready\ grpc=127\.0\.0\.1:[1-9][0-9]*\ metrics=(127\.0\.0\.1:[1-9][0-9]*)$ ]]
+  [[ $ready =~ ^htnd\ ready\ grpc=127\.0\.0\.1:[1-9][0-9]*\ metrics=(127\.0\.0\.1:[1-9][0-9]*)\ http=127 ]]
   page=$(curl --silent --fail --noproxy '*' "${BASH_REMATCH[1]}/metrics")
   grep --quiet '^htn_domains 0$' <<<"$page"
   promtool check metrics <<<"$page"

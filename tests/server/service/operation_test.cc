@@ -28,7 +28,6 @@ class Operation : public RunningServer {
 };
 
 TEST_F(Operation, ADeadlineStopsTheSearch) {
-  RestartWithMetrics();
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + std::chrono::milliseconds(500));
   EXPECT_EQ(StartEndlessPlan(context).get().error_code(), StatusCode::DEADLINE_EXCEEDED);
@@ -38,7 +37,7 @@ TEST_F(Operation, ADeadlineStopsTheSearch) {
 }
 
 TEST_F(Operation, AFullQueueRefusesLongSearchesAloneUntilCancellationFreesIt) {
-  RestartWithMetrics({.threads = 1, .max_queue = 1});
+  Restart({.threads = 1, .max_queue = 1});
   std::array<grpc::ClientContext, 2> contexts;
   std::array endless = {StartEndlessPlan(contexts[0]), StartEndlessPlan(contexts[1])};
   EXPECT_TRUE(Eventually([&] { return Metric("htn_queue_depth") == 1; }));
@@ -57,7 +56,7 @@ TEST_F(Operation, AFullQueueRefusesLongSearchesAloneUntilCancellationFreesIt) {
 }
 
 TEST_F(Operation, ShutdownAnswersTheSearchesUnderWay) {
-  RestartWithMetrics({.threads = 1, .shutdown_grace = std::chrono::milliseconds(0)});
+  Restart({.threads = 1, .shutdown_grace = std::chrono::milliseconds(0)});
   std::array<grpc::ClientContext, 2> contexts;
   std::array endless = {StartEndlessPlan(contexts[0]), StartEndlessPlan(contexts[1])};
   EXPECT_TRUE(Eventually([&] { return Metric("htn_queue_depth") == 1; }));
@@ -117,7 +116,6 @@ TEST_F(Operation, RegisteringUnderLoadFailsNoRequestAndEveryReplyMatchesItsVersi
 }
 
 TEST_F(Operation, MetricsMove) {
-  RestartWithMetrics();
   EXPECT_EQ(Metric("htn_domains"), 1);
   EXPECT_EQ(Metric("htn_search_steps_total"), 0);
   const std::string request = R"j("plan": "count_to(100)")j";
@@ -141,7 +139,7 @@ TEST_F(Operation, MetricsMove) {
 }
 
 TEST_F(Operation, ASmallCacheEvicts) {
-  RestartWithMetrics({.cache_bytes = 256 << 10});
+  Restart({.cache_bytes = 256 << 10});
   for (int n = 300; n < 800; ++n) Plan(absl::StrCat(R"("plan": "count_to()", n, ")\""));
   EXPECT_GT(Metric("htn_cache_evictions_total"), 0);
   EXPECT_LE(Metric("htn_cache_bytes"), 256 << 10);
@@ -185,13 +183,12 @@ TEST_F(Operation, IsHealthyAndStopsDespiteAnOpenHealthWatch) {
 }
 
 TEST_F(Operation, ASecondServerCannotShareAPort) {
-  RestartWithMetrics();
   const auto error = [](const std::string& listen, const std::string& metrics) {
-    return Server::Start({.listen = listen, .metrics = metrics}).status().ToString();
+    return Server::Start({.listen = listen, .metrics = metrics, .http = "", .store = {kMemoryStore}}).status().ToString();
   };
   EXPECT_THAT(error(server->grpc_address(), "127.0.0.1:0"), testing::HasSubstr("cannot listen on"));
   EXPECT_THAT(error("127.0.0.1:0", server->metrics_address()),
-              testing::HasSubstr("cannot serve metrics on"));
+              testing::HasSubstr("see --metrics"));
   EXPECT_THAT(error("127.0.0.1:0", "0"), testing::HasSubstr("--metrics: '0' is not HOST:PORT"));
 }
 

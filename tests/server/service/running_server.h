@@ -38,7 +38,10 @@ class RunningServer : public testing::Test {
 
   void Restart(ServerOptions options) {
     options.listen = "127.0.0.1:0";
-    options.metrics = metrics_address;
+    options.metrics = "127.0.0.1:0";
+    options.http = "";
+    options.store.location = kMemoryStore;
+    options.drain_delay = {};
     server = Server::Start(options).value();
     grpc::ChannelArguments arguments;
     arguments.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
@@ -48,11 +51,6 @@ class RunningServer : public testing::Test {
     stub = v1::PlanService::NewStub(channel);
     version = Register({shop::ShopSource()}).reply.domain().version();
     ASSERT_NE(version, "");
-  }
-
-  void RestartWithMetrics(const ServerOptions& options = {}) {
-    metrics_address = "127.0.0.1:0";
-    Restart(options);
   }
 
   // Whether `condition` comes to hold. Each try makes a request, which paces the loop.
@@ -127,7 +125,6 @@ class RunningServer : public testing::Test {
   }
 
   const std::shared_ptr<const Domain> domain = shop::LoadShop();
-  std::string metrics_address;  // None, unless a test needs one: that listener is slow to close.
   std::unique_ptr<Server> server;
   std::shared_ptr<grpc::Channel> channel;
   std::unique_ptr<Stub> stub;

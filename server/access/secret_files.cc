@@ -1,0 +1,65 @@
+#include "server/access/secret_files.h"
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "planner/language/text.h"
+
+namespace htn::server {
+namespace {
+
+constexpr std::size_t kMaxSecretFileBytes = 1 << 20;
+
+absl::StatusOr<std::string> ReadOne(const SecretFiles::File& file) {
+  std::ifstream input(file.path, std::ios::binary);
+  std::string text;
+  for (std::array<char, 4096> buffer; input && text.size() <= kMaxSecretFileBytes;) {
+    input.read(buffer.data(), buffer.size());
+    text.append(buffer.data(), input.gcount());
+  }
+  if (text.size() > kMaxSecretFileBytes) {
+    return absl::InvalidArgumentError(Cat(file.flag, ": the file is larger than 1 MiB"));
+  }
+  if (!input.eof()) {
+    return absl::InvalidArgumentError(
+        Cat(file.flag, ": cannot read the file: ", std::generic_category().message(errno)));
+  }
+  if (text.find('\0') != std::string::npos) {
+    return absl::InvalidArgumentError(
+        Cat(file.flag, ": the file is binary or UTF-16; save it as UTF-8 text"));
+  }
+  return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
+}
+
+}  // namespace
+
+absl::Status SecretFiles::Load() {
+  seen_ = Read();
+  return ApplySeen();
+}
+
+std::optional<absl::Status> SecretFiles::Poll() {
+  const absl::StatusOr<Texts> before = std::exchange(seen_, Read());
+  if (seen_ != before || seen_ == tried_) return std::nullopt;
+  return ApplySeen();
+}
+
+absl::StatusOr<SecretFiles::Texts> SecretFiles::Read() const {
+  Texts texts;
+  for (const File& file : files_) {
+    absl::StatusOr<std::string> text = ReadOne(file);
+    if (!text.ok()) return text.status();
+    texts.push_back(*std::move(text));
+  }
+  return texts;
+}
+
+absl::Status SecretFiles::ApplySeen() {
+  tried_ = seen_;
+  return tried_.ok() ? apply_(*tried_) : tried_.status();
+}
+
+}  // namespace htn::server
