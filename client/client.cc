@@ -98,6 +98,11 @@ absl::StatusOr<RemoteDomain> Client::GetDomain(const std::string& name,
   return Run(*connection_, &Stub::GetDomain, PrepareGet(name, version), timeout_);
 }
 
+absl::StatusOr<RemoteSources> Client::GetSources(const std::string& name,
+                                                 const std::string& version) const {
+  return Run(*connection_, &Stub::GetDomain, PrepareGetSources(name, version), timeout_);
+}
+
 absl::StatusOr<std::vector<DomainInfo>> Client::ListDomains() const {
   return Run(*connection_, &Stub::ListDomains, PrepareList(), timeout_);
 }

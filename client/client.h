@@ -89,6 +89,9 @@ class Client {
   // An empty version is the current one.
   absl::StatusOr<RemoteDomain> GetDomain(const std::string& name,
                                          const std::string& version = "") const;
+  // As they were registered, even if they no longer compile.
+  absl::StatusOr<RemoteSources> GetSources(const std::string& name,
+                                           const std::string& version = "") const;
   absl::StatusOr<std::vector<DomainInfo>> ListDomains() const;
   // An empty version is the one that the current version replaced.
   absl::StatusOr<DomainInfo> RollBackDomain(const std::string& name,
@@ -103,8 +106,8 @@ class Client {
   std::unique_ptr<TickStream> OpenStream(const MatchOptions& options,
                                          const SearchOptions& search = {}) const;
 
-  // The calls above but the last, returning at once. Their arguments may change or go as soon as
-  // they return.
+  // The calls above but `GetSources` and the last, returning at once. Their arguments may change or
+  // go as soon as they return.
   Pending<Registration> RegisterDomainAsync(std::span<const SourceFile> files,
                                             const std::string& expected_version = "") const;
   Pending<RemoteDomain> GetDomainAsync(const std::string& name,

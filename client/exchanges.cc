@@ -34,6 +34,10 @@ bool HasLayout(const Domain& domain, v1::Layout& layout) {
 }
 
 absl::StatusOr<RemoteDomain> ReadDomain(v1::GetDomainReply& reply) {
+  for (const v1::VersionInfo& kept : reply.domain().history()) {
+    if (kept.version() == reply.version() && !kept.error().empty())
+      return absl::FailedPreconditionError(kept.error());
+  }
   LoadedDomain loaded = LoadDomain(wire::DecodeSources(reply.files()));
   if (loaded.domain == nullptr || !HasLayout(*loaded.domain, *reply.mutable_layout())) {
     return absl::FailedPreconditionError(
@@ -77,6 +81,14 @@ GetExchange PrepareGet(const std::string& name, const std::string& version) {
   exchange.request.set_include_sources(true);
   exchange.read = ReadDomain;
   return exchange;
+}
+
+SourcesExchange PrepareGetSources(const std::string& name, const std::string& version) {
+  return {.request = PrepareGet(name, version).request,
+          .read = [](const v1::GetDomainReply& reply) {
+            return RemoteSources{ReadInfo(reply.domain()), reply.version(),
+                                 wire::DecodeSources(reply.files())};
+          }};
 }
 
 ListExchange PrepareList() {

@@ -26,6 +26,7 @@ struct Exchange {
 
 using RegisterExchange = Exchange<v1::RegisterDomainRequest, v1::RegisterDomainReply, Registration>;
 using GetExchange = Exchange<v1::GetDomainRequest, v1::GetDomainReply, RemoteDomain>;
+using SourcesExchange = Exchange<v1::GetDomainRequest, v1::GetDomainReply, RemoteSources>;
 using ListExchange =
     Exchange<v1::ListDomainsRequest, v1::ListDomainsReply, std::vector<DomainInfo>>;
 using RollBackExchange = Exchange<v1::RollBackDomainRequest, v1::RollBackDomainReply, DomainInfo>;
@@ -36,6 +37,7 @@ using BatchExchange = Exchange<v1::PlanBatchRequest, v1::PlanBatchReply, BatchPl
 RegisterExchange PrepareRegister(std::span<const SourceFile> files,
                                  const std::string& expected_version);
 GetExchange PrepareGet(const std::string& name, const std::string& version);
+SourcesExchange PrepareGetSources(const std::string& name, const std::string& version);
 ListExchange PrepareList();
 RollBackExchange PrepareRollBack(const std::string& name, const std::string& version);
 DeleteExchange PrepareDelete(const std::string& name);

@@ -24,7 +24,8 @@ namespace htn::client {
 template <typename Request>
 inline constexpr bool kRepeatable =
     std::is_same_v<Request, v1::PlanRequest> || std::is_same_v<Request, v1::PlanBatchRequest> ||
-    std::is_same_v<Request, v1::GetDomainRequest> || std::is_same_v<Request, v1::ListDomainsRequest> ||
+    std::is_same_v<Request, v1::GetDomainRequest> ||
+    std::is_same_v<Request, v1::ListDomainsRequest> ||
     std::is_same_v<Request, v1::RegisterDomainRequest>;
 
 template <typename Request>

@@ -50,7 +50,8 @@ class Group {
     const auto check = [least](const std::string& text) -> std::string {
       double seconds = 0;
       if (absl::SimpleAtod(text, &seconds) && seconds >= least && seconds <= kMaxSeconds) return "";
-      return absl::StrCat("'", text, "' is not a number of seconds from ", least, " to ", kMaxSeconds);
+      return absl::StrCat("'", text, "' is not a number of seconds from ", least, " to ",
+                          kMaxSeconds);
     };
     const auto set = [&value](double seconds) {
       value = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
@@ -92,14 +93,16 @@ void AddListeners(CLI::App& app, ServerOptions& options) {
   Group group(app, "Listeners, at HOST:PORT or unix:PATH; port 0 takes a free one");
   group.Text("--listen", options.listen, "ADDR", "gRPC");
   group.Text("--http", options.http, "ADDR", "The calls in JSON, and the debugger; '' serves none");
-  group.Text("--metrics", options.metrics, "ADDR", "/metrics, /healthz and /readyz; '' serves none");
+  group.Text("--metrics", options.metrics, "ADDR",
+             "/metrics, /healthz and /readyz; '' serves none");
 }
 
 void AddDomains(CLI::App& app, ServerOptions& options) {
   Group group(app, "Domains");
   group.Text("--store", options.store.location, "STORE",
              "An SQLite file, :memory:, or a postgresql:// URL");
-  group.Seconds("--store-poll", options.store.poll, "How often to look for unannounced changes", 0.01);
+  group.Seconds("--store-poll", options.store.poll, "How often to look for unannounced changes",
+                0.01);
   group.Text("--watch", options.watch, "DIR", "Register the domains in a folder as they are saved");
 }
 
@@ -109,8 +112,10 @@ void AddAccess(CLI::App& app, AccessOptions& options) {
   group.File("--manage-tokens", options.manage_tokens, "Those that may also manage domains");
   group.File("--tls-cert", options.tls_cert, "The server's certificate chain, in PEM");
   group.File("--tls-key", options.tls_key, "Its private key");
-  group.File("--tls-client-ca", options.tls_client_ca, "Require client certificates signed by these");
-  app.add_flag("--no-auth", options.no_auth, "Let anyone in, even beyond loopback")->group("Access");
+  group.File("--tls-client-ca", options.tls_client_ca,
+             "Require client certificates signed by these");
+  app.add_flag("--no-auth", options.no_auth, "Let anyone in, even beyond loopback")
+      ->group("Access");
   app.add_option("--allow-host", options.allowed_hosts, "Host names that --http answers to")
       ->group("Access")
       ->type_name("NAME")
@@ -125,7 +130,8 @@ void AddLimits(CLI::App& app, ServerOptions& options) {
   group.Count("--max-queue", options.max_queue, "Requests that may wait for such a thread", 0);
   group.Bytes("--memory-limit", options.memory_limit, "Memory for the whole server");
   group.Bytes("--cache-size", options.cache_bytes, "The plan cache; 0 turns it off", 0);
-  group.Count("--max-steps", plans.budget.steps, "Search steps that a request may ask for", 1, kHuge);
+  group.Count("--max-steps", plans.budget.steps, "Search steps that a request may ask for", 1,
+              kHuge);
   group.Count("--max-depth", plans.budget.depth, "Recursion that a request may ask for");
   group.Bytes("--max-search-memory", plans.budget.bytes, "Memory that one search may ask for");
   group.Count("--max-batch", plans.batch_agents, "Agents in a batch");

@@ -50,8 +50,9 @@ int Serve(const ServerOptions& options) {
                       {"grpc", server.grpc_address()},
                       {"metrics", server.metrics_address()},
                       {"http", server.http_address()}});
-  std::cout << "htnd ready grpc=" << server.grpc_address() << " metrics=" << server.metrics_address()
-            << " http=" << server.http_address() << std::endl;
+  std::cout << "htnd ready grpc=" << server.grpc_address()
+            << " metrics=" << server.metrics_address() << " http=" << server.http_address()
+            << std::endl;
 
   int received = 0;
   sigwait(&stop_signals, &received);

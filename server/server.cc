@@ -107,8 +107,9 @@ struct Server::Parts {
   MemoryAccount memory;
   Registry registry{WithinAccount(options.registry_limits, memory)};
   Watcher watcher{registry};
-  std::unique_ptr<PlanCache> cache =
-      options.cache_bytes > 0 ? std::make_unique<PlanCache>(options.cache_bytes) : nullptr;
+  std::unique_ptr<PlanCache> cache = options.cache_bytes > 0
+                                         ? std::make_unique<PlanCache>(options.cache_bytes)
+                                         : nullptr;
   PlannerPool planners{2 * static_cast<std::size_t>(options.threads) + 8, memory};
   ThreadPool search_pool{options.threads, options.max_queue};
   // Apart from the searches, so that a domain whose searches fill the queue can still be replaced.

@@ -24,6 +24,9 @@ CLI::Validator PositiveUpTo(std::int64_t most) {
           ""};
 }
 
+// An empty value, as from an unset shell variable, must not quietly mean the default.
+std::string NotEmpty(const std::string& text) { return text.empty() ? "the value is empty" : ""; }
+
 class CommandLine {
  public:
   CommandLine() {
@@ -86,11 +89,18 @@ class CommandLine {
   }
 
   void AddRegistryCommands() {
-    AddRegistry("push", "Register a domain, with the files that it imports", RunPush)
-        .add_option("FILE", arguments_.domain, "The domain's root file")
-        ->required();
+    CLI::App& push =
+        AddRegistry("push", "Register a domain, with the files that it imports", RunPush);
+    push.add_option("FILE", arguments_.domain, "The domain's root file")->required();
+    push.add_option("--expect", arguments_.version,
+                    "Refuse unless this version is current; 'none' for a new domain")
+        ->type_name("VERSION")
+        ->check(NotEmpty);
     AddRegistry("list", "List the registered domains", RunList);
-    AddName(AddRegistry("get", "Print a registered domain's versions and sources", RunGet));
+    CLI::App& get = AddRegistry("get", "Print a registered domain's versions and sources", RunGet);
+    AddName(get);
+    get.add_option("--version", arguments_.version, "A kept version (default: the current one)")
+        ->type_name("VERSION");
     CLI::App& rollback = AddRegistry("rollback", "Go back to an earlier version", RunRollBack);
     AddName(rollback);
     rollback.add_option("--to", arguments_.version, "A kept version (default: the previous one)")
@@ -114,11 +124,10 @@ class CommandLine {
     command.add_option("NAME", arguments_.domain, "A registered domain")->required();
   }
 
-  // An empty address, as from an unset shell variable, must not quietly mean "in-process".
   CLI::Option* AddServer(CLI::App& command) {
     return command.add_option("--server", arguments_.server, "Use this server, as HOST:PORT")
         ->type_name("ADDR")
-        ->check([](const std::string& text) { return text.empty() ? "the address is empty" : ""; });
+        ->check(NotEmpty);
   }
 
   void AddProblems(CLI::App& command) {

@@ -23,7 +23,8 @@ absl::StatusOr<std::unique_ptr<HtndProcess>> HtndProcess::Start(
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() == parent && dup2(ends[1], STDOUT_FILENO) >= 0) {
-      execl(program.c_str(), "htnd", "--listen", listen.c_str(), "--metrics", "", "--http", "", "--store", ":memory:", "--log-level", "error", nullptr);
+      execl(program.c_str(), "htnd", "--listen", listen.c_str(), "--metrics", "", "--http", "",
+            "--store", ":memory:", "--log-level", "error", nullptr);
     }
     _exit(127);
   }

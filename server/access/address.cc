@@ -47,8 +47,9 @@ absl::StatusOr<Address> Address::Parse(const char* flag, const std::string& text
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
   if (bracketed) host = host.substr(1, host.size() - 2);
   std::uint32_t port = 0;
-  if (colon == std::string::npos || host.empty() || !absl::SimpleAtoi(text.substr(colon + 1), &port) ||
-      port > 65535 || (host.find_first_of(":/") != std::string::npos && !bracketed)) {
+  if (colon == std::string::npos || host.empty() ||
+      !absl::SimpleAtoi(text.substr(colon + 1), &port) || port > 65535 ||
+      (host.find_first_of(":/") != std::string::npos && !bracketed)) {
     return absl::InvalidArgumentError(Cat(flag, ": ", Cite(text), " is not HOST:PORT, such as ",
                                           wire::kDefaultAddress, " or [::1]:7420, or unix:PATH"));
   }
@@ -80,8 +81,9 @@ absl::Status Address::Vacate() const {
 
 absl::Status Address::CannotListen() const {
   return absl::UnavailableError(Cat("cannot listen on ", ToString(), ": ",
-                                    is_unix() ? "the path is in use, or its folder is not writable"
-                                              : "the port is in use, or the host is not this machine",
+                                    is_unix()
+                                        ? "the path is in use, or its folder is not writable"
+                                        : "the port is in use, or the host is not this machine",
                                     "; see ", flag));
 }
 

@@ -28,8 +28,10 @@ class Credentials {
   // Call it once, before anything else. `on_reload` is told whether each later change was taken.
   absl::Status Start(const AccessOptions& options, std::function<void(bool)> on_reload);
 
-  const Tokens* tokens() const { return has_tokens_ ? &tokens_ : nullptr; }  // Null if none is needed.
-  std::shared_ptr<const Certificate> certificate() const;                    // Null without TLS.
+  const Tokens* tokens() const {
+    return has_tokens_ ? &tokens_ : nullptr;
+  }                                                        // Null if none is needed.
+  std::shared_ptr<const Certificate> certificate() const;  // Null without TLS.
 
  private:
   void AddTokens(Right right, const SecretFiles::File& file);

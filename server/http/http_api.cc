@@ -79,7 +79,8 @@ absl::StatusOr<Clock::time_point> DeadlineOf(const HttpRequest& request) {
   double seconds = 0;
   if (!absl::SimpleAtod(text, &seconds) || !(seconds > 0 && seconds <= kMaxTimeoutSeconds)) {
     return absl::InvalidArgumentError(Cat("Timeout-Seconds: ", Cite(text),
-                                          " is not a number above 0 and up to ", kMaxTimeoutSeconds));
+                                          " is not a number above 0 and up to ",
+                                          kMaxTimeoutSeconds));
   }
   return Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
 }
@@ -131,9 +132,10 @@ HttpResponse HttpApi::Answer(HttpRequest& request) const {
       CheckOrigin(request.Header("Host"), request.Header("Origin"),
                   router_.credentials().certificate() != nullptr, allowed_hosts_);
   HttpResponse response = origin.ok() ? Route(request) : Failure(origin);
-  response.headers.insert(response.headers.end(), {{"Cache-Control", "no-store"},
-                                                   {"X-Content-Type-Options", "nosniff"},
-                                                   {"Cross-Origin-Resource-Policy", "same-origin"}});
+  response.headers.insert(response.headers.end(),
+                          {{"Cache-Control", "no-store"},
+                           {"X-Content-Type-Options", "nosniff"},
+                           {"Cross-Origin-Resource-Policy", "same-origin"}});
   router_.metrics().RecordHttpResponse(response.status);
   return response;
 }
@@ -159,7 +161,8 @@ HttpResponse HttpApi::Route(HttpRequest& request) const {
 
 HttpResponse HttpApi::Invoke(Rpc rpc, HttpRequest& request) const {
   const auto refuse = [&](const absl::Status& status) {
-    const StatusCode code = absl::IsOutOfRange(status) ? StatusCode::kResourceExhausted : status.code();
+    const StatusCode code =
+        absl::IsOutOfRange(status) ? StatusCode::kResourceExhausted : status.code();
     router_.metrics().RecordRequest(rpc, code, {});
     return Failure(status);
   };

@@ -140,8 +140,9 @@ class HttpProtocol::Library final : public httplib::Server {
       current_turn->Answer(nullptr, response);
       return HandlerResponse::Handled;
     });
-    Post("/", [](const httplib::Request& /*request*/, httplib::Response& response,
-                 const httplib::ContentReader& reader) { current_turn->Answer(&reader, response); });
+    Post("/",
+         [](const httplib::Request& /*request*/, httplib::Response& response,
+            const httplib::ContentReader& reader) { current_turn->Answer(&reader, response); });
     set_post_routing_handler([](const httplib::Request& /*request*/, httplib::Response& response) {
       current_turn->BeforeWriting(response);
     });

@@ -31,8 +31,8 @@ void Append(Format format, const Field& field, std::string& line) {
   std::string value = field.value.substr(0, kMaxValueBytes);
   if (value.size() < field.value.size()) value += "...";
   if (format == Format::kJson) {
-    absl::StrAppend(&line, line.empty() ? "{\"" : ",\"", field.key, "\":",
-                    field.is_text ? Quoted(value) : value);
+    absl::StrAppend(&line, line.empty() ? "{\"" : ",\"", field.key,
+                    "\":", field.is_text ? Quoted(value) : value);
   } else {
     absl::StrAppend(&line, line.empty() ? "" : " ", field.key, "=",
                     IsWord(value) ? value : Quoted(value));

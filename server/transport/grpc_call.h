@@ -32,7 +32,8 @@ inline grpc::Status ToGrpc(const absl::Status& status) {
           FitMessage({status.message().data(), status.message().size()})};
 }
 
-inline absl::Status Admit(const Router& router, Rpc rpc, const grpc::CallbackServerContext& context) {
+inline absl::Status Admit(const Router& router, Rpc rpc,
+                          const grpc::CallbackServerContext& context) {
   if (router.credentials().tokens() == nullptr) return absl::OkStatus();
   const auto& headers = context.client_metadata();
   const auto found = headers.find("authorization");
@@ -48,7 +49,8 @@ struct GrpcBytes {
   grpc::ByteBuffer* buffer;
 };
 
-inline absl::Status Serialize(Rpc rpc, const Message& reply, MemoryCharge& charge, grpc::ByteBuffer& bytes) {
+inline absl::Status Serialize(Rpc rpc, const Message& reply, MemoryCharge& charge,
+                              grpc::ByteBuffer& bytes) {
   const std::size_t size = reply.ByteSizeLong();
   if (absl::Status status = ChargeReply(rpc, size, charge); !status.ok()) return status;
   const grpc::Slice slice(size);

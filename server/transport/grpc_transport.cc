@@ -46,7 +46,7 @@ class GrpcTransport::Service final : public grpc::Service {
           paths_[index].c_str(), is_stream ? RpcMethod::BIDI_STREAMING : RpcMethod::NORMAL_RPC,
           nullptr));
       MarkMethodRawCallback(index++, is_stream ? NewStreamHandler(router, streams)
-                                             : NewUnaryHandler(router, call.rpc));
+                                               : NewUnaryHandler(router, call.rpc));
     }
   }
 

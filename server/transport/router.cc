@@ -19,8 +19,8 @@ absl::Status Router::Admit(Rpc rpc, std::string_view authorization,
   absl::Status status;
   if (right) {
     metrics_.RecordRefusal(Refusal::kLacksRight);
-    status = absl::PermissionDeniedError(
-        Cat("the token may only plan, and ", InfoOf(rpc).name, " needs the right to manage domains"));
+    status = absl::PermissionDeniedError(Cat("the token may only plan, and ", InfoOf(rpc).name,
+                                             " needs the right to manage domains"));
   } else if (token.empty()) {
     metrics_.RecordRefusal(Refusal::kMissingToken);
     status = absl::UnauthenticatedError(

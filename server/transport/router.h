@@ -44,7 +44,8 @@ class Router {
         executors_{&for_planning, &for_managing} {}
 
   template <typename Handlers, typename Request, typename Reply>
-  void Add(Rpc rpc, Handlers& handlers, void (Handlers::*handler)(const Request&, Reply&, CallPtr)) {
+  void Add(Rpc rpc, Handlers& handlers,
+           void (Handlers::*handler)(const Request&, Reply&, CallPtr)) {
     routes_[static_cast<int>(rpc)] = {
         &Request::default_instance(), &Reply::default_instance(),
         [&handlers, handler](const Message& request, Message& reply, CallPtr call) {
@@ -94,11 +95,12 @@ class Router {
   template <typename Bytes>
   void Dispatch(Rpc rpc, Bytes bytes, Message& request, Message& reply, MemoryCharge& charge,
                 CallPtr call) const {
-    Parse(rpc, bytes, request, charge,
-          [this, rpc, &request, &reply, call = std::move(call)](const absl::Status& status) mutable {
-            if (!status.ok()) return call->Finish(status);
-            route(rpc).handle(request, reply, std::move(call));
-          });
+    Parse(
+        rpc, bytes, request, charge,
+        [this, rpc, &request, &reply, call = std::move(call)](const absl::Status& status) mutable {
+          if (!status.ok()) return call->Finish(status);
+          route(rpc).handle(request, reply, std::move(call));
+        });
   }
 
  private:

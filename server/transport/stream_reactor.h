@@ -15,9 +15,8 @@
 
 namespace htn::server {
 
-class StreamReactor final
-    : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
-      private Call {
+class StreamReactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
+                            private Call {
  public:
   // The open calls, so that a shutdown need not wait for their clients.
   class Set {
@@ -34,7 +33,7 @@ class StreamReactor final
 
     std::mutex mutex_;
     std::unordered_set<StreamReactor*> reactors_;  // Guarded by `mutex_`.
-    bool ended_ = false;  // Guarded by `mutex_`.
+    bool ended_ = false;                           // Guarded by `mutex_`.
   };
 
   // It deletes itself when the call is over. The arguments must last until then.
@@ -53,7 +52,8 @@ class StreamReactor final
   void Send(const absl::Status& status) override { ServerBidiReactor::Finish(ToGrpc(status)); }
 
   absl::Status Open(StreamHandlers& handlers) {
-    if (absl::Status status = Admit(router_, Rpc::kPlanStream, context_); !status.ok()) return status;
+    if (absl::Status status = Admit(router_, Rpc::kPlanStream, context_); !status.ok())
+      return status;
     auto stream = handlers.Open(*this);
     if (!stream.ok()) return stream.status();
     stream_ = *std::move(stream);

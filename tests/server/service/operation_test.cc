@@ -184,11 +184,13 @@ TEST_F(Operation, IsHealthyAndStopsDespiteAnOpenHealthWatch) {
 
 TEST_F(Operation, ASecondServerCannotShareAPort) {
   const auto error = [](const std::string& listen, const std::string& metrics) {
-    return Server::Start({.listen = listen, .metrics = metrics, .http = "", .store = {kMemoryStore}}).status().ToString();
+    return Server::Start(
+               {.listen = listen, .metrics = metrics, .http = "", .store = {kMemoryStore}})
+        .status()
+        .ToString();
   };
   EXPECT_THAT(error(server->grpc_address(), "127.0.0.1:0"), testing::HasSubstr("cannot listen on"));
-  EXPECT_THAT(error("127.0.0.1:0", server->metrics_address()),
-              testing::HasSubstr("see --metrics"));
+  EXPECT_THAT(error("127.0.0.1:0", server->metrics_address()), testing::HasSubstr("see --metrics"));
   EXPECT_THAT(error("127.0.0.1:0", "0"), testing::HasSubstr("--metrics: '0' is not HOST:PORT"));
 }
 
