@@ -15,12 +15,18 @@ void PrintCurrent(const client::DomainInfo& info) {
   std::cout << info.name << ' ' << info.version << '\n';
 }
 
+void WarnOfBrokenVersions(const client::DomainInfo& info) {
+  for (const client::VersionInfo& kept : info.history) {
+    if (!kept.error.empty()) std::cerr << "warning: " << kept.error << '\n';
+  }
+}
+
 }  // namespace
 
 ExitStatus RunPush(const Arguments& arguments) {
   const auto files = client::ReadDomainFiles(arguments.domain);
   if (!files.ok()) return Fail(files.status());
-  const auto registration = Client(arguments.server).RegisterDomain(*files);
+  const auto registration = Client(arguments.server).RegisterDomain(*files, arguments.version);
   if (!registration.ok()) return Fail(registration.status());
   std::cerr << FormatDiagnostics(registration->warnings);
   if (registration->unchanged) std::cerr << "unchanged: this version was already current\n";
@@ -31,22 +37,26 @@ ExitStatus RunPush(const Arguments& arguments) {
 ExitStatus RunList(const Arguments& arguments) {
   const auto domains = Client(arguments.server).ListDomains();
   if (!domains.ok()) return Fail(domains.status());
-  for (const client::DomainInfo& info : *domains) PrintCurrent(info);
+  for (const client::DomainInfo& info : *domains) {
+    WarnOfBrokenVersions(info);
+    PrintCurrent(info);
+  }
   return ExitStatus::kSuccess;
 }
 
 // The result is a stream of YAML documents, one for each file, with the rest in comments.
 ExitStatus RunGet(const Arguments& arguments) {
-  const auto remote = Client(arguments.server).GetDomain(arguments.domain);
+  const auto remote = Client(arguments.server).GetSources(arguments.domain, arguments.version);
   if (!remote.ok()) return Fail(remote.status());
+  WarnOfBrokenVersions(remote->info);
   for (const client::VersionInfo& kept : remote->info.history) {
     const char* standing = kept.rolled_back ? "rolled back" : "earlier";
     std::cout << "# version " << kept.version << ' '
               << absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromChrono(kept.registered_at),
                                   absl::UTCTimeZone())
-              << ' ' << (kept.version == remote->version ? "current" : standing) << '\n';
+              << ' ' << (kept.version == remote->info.version ? "current" : standing) << '\n';
   }
-  for (const SourceFile& file : remote->domain->files) {
+  for (const SourceFile& file : remote->files) {
     std::cout << "--- # " << file.path << '\n'
               << file.text << (absl::EndsWith(file.text, "\n") ? "" : "\n");
   }

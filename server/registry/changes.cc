@@ -71,10 +71,10 @@ absl::StatusOr<VersionRecords> AfterRegistering(const DomainRecords& all, const 
   // Its oldest versions make room, but not the one to which a rollback would return.
   while (BytesOf(versions) > room && versions.size() > 2) versions.pop_back();
   if (BytesOf(versions) <= room) return versions;
-  return absl::ResourceExhaustedError(Cat("the kept versions of all domains would take ",
-                                          others + BytesOf(versions), " bytes, over the limit of ",
-                                          limits.bytes,
-                                          "; delete a domain, or raise --max-domain-memory"));
+  return absl::ResourceExhaustedError(
+      Cat("the kept versions of all domains would take ", others + BytesOf(versions),
+          " bytes, over the limit of ", limits.bytes,
+          "; delete a domain, or raise --max-domain-memory and --memory-limit"));
 }
 
 absl::StatusOr<VersionRecords> AfterRollingBack(const DomainRecords& all, const std::string& name,

@@ -54,7 +54,6 @@ struct Registry::Parts {
     if (!status.ok() || loaded.exchange(true)) return;
     log::Info("store loaded",
               {{"store", store->database().name()}, {"domains", mirror.List().size()}});
-    if (on_loaded) on_loaded();
   }
 
   // Gives the domain as it is after the change, which is null if that deleted it. It waits out the
@@ -98,7 +97,6 @@ struct Registry::Parts {
   }
 
   const Limits limits;
-  std::function<void()> on_loaded;
   absl::Status reported;
 
   // Held from a transaction's start until the mirror has its result, so that the mirror never goes
@@ -121,12 +119,11 @@ Registry::Registry(Limits limits) : parts_(std::make_unique<Parts>(limits)) {}
 
 Registry::~Registry() { Stop(); }
 
-absl::Status Registry::Start(const StoreOptions& options, std::function<void()> on_loaded) {
+absl::Status Registry::Start(const StoreOptions& options) {
   Parts& parts = *parts_;
   absl::StatusOr<std::unique_ptr<Database>> database = OpenDatabase(options.location);
   if (!database.ok()) return database.status();
   parts.store.emplace(*std::move(database));
-  parts.on_loaded = std::move(on_loaded);
   absl::Status first = parts.Refresh();
   if (!first.ok() && !absl::IsUnavailable(first)) return first;
   parts.Report(first);
@@ -206,8 +203,6 @@ absl::StatusOr<Registry::Found> Registry::FindAfter(const absl::Status& caught_u
 }
 
 std::vector<Registry::Snapshot> Registry::List() const { return parts_->mirror.List(); }
-
-std::size_t Registry::size() const { return List().size(); }
 
 bool Registry::loaded() const { return parts_->loaded; }
 

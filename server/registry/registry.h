@@ -5,14 +5,13 @@
 // database unless it names something that this replica has not seen.
 //
 //   Registry registry({});
-//   absl::Status status = registry.Start({.location = "htn.db"}, on_loaded);
+//   absl::Status status = registry.Start({.location = "htn.db"});
 //   registry.Resolve("guard", "", [](absl::StatusOr<Registry::Found> found) { ... });
 #pragma once
 
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -76,9 +75,8 @@ class Registry {
 
   // Opens and loads the store. Fails if waiting would not help: for a file that cannot be opened, a
   // malformed URL or a newer format. If PostgreSQL is out of reach it succeeds, and goes on trying.
-  // `on_loaded` is called once, after the first load: before this returns, or on another thread.
-  // Until then the registry is empty and answers UNAVAILABLE. Call it once, before anything else.
-  absl::Status Start(const StoreOptions& options, std::function<void()> on_loaded = {});
+  // Until it is `loaded`, the registry is empty and answers UNAVAILABLE. Call it once.
+  absl::Status Start(const StoreOptions& options);
   // Ends the thread. Calls that wait for it, and later ones that would, get UNAVAILABLE.
   void Stop();
 
@@ -99,7 +97,6 @@ class Registry {
   // An empty `version` is the current one.
   absl::StatusOr<Found> Find(const std::string& name, const std::string& version) const;
   std::vector<Snapshot> List() const;  // By name.
-  std::size_t size() const;
   bool loaded() const;
   bool store_up() const;  // As in `Stats`.
   Stats stats() const;

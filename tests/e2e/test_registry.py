@@ -37,6 +37,16 @@ class Registry(harness.Served):
         self.assertRegex(run.stderr, "^in/t.yaml:4:5: error: ")
         self.assertEqual(self.htn("list").stdout, before)
 
+    def test_a_push_may_expect_a_version(self) -> None:
+        first = self.htn("push", self.write("t.yaml", tiny("a")), "--expect", "none").stdout
+        self.write("t.yaml", tiny("b"))
+        for expected in ("none", "0" * 64):
+            run = self.htn("push", "t.yaml", "--expect", expected, status=2)
+            self.assertIn(f"but is at {first.split()[1]}", run.stderr)
+        self.htn("push", "t.yaml", "--expect", "", status=2)
+        self.assertEqual(self.htn("list").stdout, first)
+        self.assertNotEqual(self.htn("push", "t.yaml", "--expect", first.split()[1]).stdout, first)
+
     def test_the_version_does_not_depend_on_the_folder(self) -> None:
         self.write("game/lib/x.yaml", "actions:\n  shared: {}\n")
         self.write("game/npc/t.yaml", tiny("a", imports="../lib/x.yaml"))
