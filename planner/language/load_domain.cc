@@ -4,27 +4,20 @@
 
 #include <utility>
 
+#include "planner/hddl/domain_reader.h"
 #include "planner/language/declarations.h"
 #include "planner/language/definitions.h"
 #include "planner/language/derived.h"
 #include "planner/language/entries.h"
 #include "planner/language/imports.h"
 #include "planner/language/names.h"
+#include "planner/language/notation.h"
 #include "planner/language/text.h"
 #include "planner/language/types.h"
 #include "planner/language/warnings.h"
 
 namespace htn {
 namespace {
-
-bool IsDomainName(std::string_view name) {
-  if (name.size() > kMaxNameBytes || WordLength(name) == 0) return false;
-  while (!(name = name.substr(WordLength(name))).empty()) {
-    if (name[0] != '-' && name[0] != '.') return false;
-    name.remove_prefix(1);
-  }
-  return true;
-}
 
 class Loader {
  public:
@@ -70,10 +63,7 @@ class Loader {
     } else if (IsDomainName(name->text)) {
       domain_.name = name->text;
     } else {
-      Mismatch(*name,
-               Cat("a domain name of letters, digits, '_', '-' and '.', at most ", kMaxNameBytes,
-                   " bytes long"),
-               reporter_);
+      Mismatch(*name, DescribeDomainNames(), reporter_);
     }
   }
 
@@ -142,6 +132,19 @@ class Loader {
   std::vector<Entry> tasks_;  // And trees.
 };
 
+// HDDL has no imports, and gets no warnings.
+void LoadHddl(const std::string& path, const FileReader& read, Domain& domain, Reporter& reporter) {
+  absl::StatusOr<std::string> text = read(path);
+  domain.files.push_back({path});
+  if (!text.ok()) return reporter.Error(Location{}, std::string{text.status().message()});
+  if (text->size() > kMaxDomainBytes) {
+    return reporter.Error(
+        Location{}, Cat("the domain is larger than the limit of ", kMaxDomainBytes >> 20, " MiB"));
+  }
+  domain.files.front().text = *std::move(text);
+  ReadHddlDomain(domain, reporter);
+}
+
 }  // namespace
 
 LoadedDomain LoadDomain(const std::string& path, const FileReader& read) {
@@ -150,10 +153,14 @@ LoadedDomain LoadDomain(const std::string& path, const FileReader& read) {
   domain->names = names;
   domain->text = std::make_shared<std::deque<std::string>>();
   Reporter reporter(kMaxDiagnostics);
-  if (const std::optional<ParsedFiles> parsed = ReadFiles(path, read, domain->files, reporter)) {
+  if (NotationOf(path) == Notation::kHddl) {
+    LoadHddl(path, read, *domain, reporter);
+  } else if (const std::optional<ParsedFiles> parsed =
+                 ReadFiles(path, read, domain->files, reporter)) {
     Loader(*domain, *names, reporter).Run(*parsed);
   }
   if (reporter.failed()) return {nullptr, reporter.Diagnostics(domain->files)};
+  if (domain->hddl) return {domain};
   WarnOfDeadChoices(*domain, reporter);
   WarnOfEndlessRecursion(*domain, reporter);
   WarnOfUnused(*domain, reporter);

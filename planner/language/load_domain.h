@@ -22,6 +22,7 @@ struct LoadedDomain {
 // Returns the text at a path. An import's path is joined to its importer's folder and normalised.
 using FileReader = std::function<absl::StatusOr<std::string>(const std::string& path)>;
 
+// The path's extension says whether the domain is YAML, JSON or HDDL; see notation.h.
 LoadedDomain LoadDomain(const std::string& path, const FileReader& read);
 
 // The first file is the root, and imports resolve among the others.

@@ -22,6 +22,12 @@ std::optional<Value> Find(const NameMap<Value>& map, std::string_view name) {
   return found == nullptr ? std::nullopt : std::optional(*found);
 }
 
+template <typename Value>
+std::optional<Value> Find(const Domain& domain, const NameMap<Value>& map, std::string_view name) {
+  return domain.hddl ? Find(map, absl::AsciiStrToLower({name.data(), name.size()}))
+                     : Find(map, name);
+}
+
 // In lower case. Empty if the name is too long to compare.
 std::u32string Letters(std::string_view name) {
   std::u32string letters;
@@ -57,12 +63,14 @@ std::size_t EditDistance(const std::u32string& a, const std::u32string& b, std::
 
 std::optional<Type> FindType(const Domain& domain, std::string_view name) {
   const auto* built_in = std::ranges::find(kBuiltInTypes, name);
-  if (built_in != std::end(kBuiltInTypes)) return Type{static_cast<Kind>(built_in - kBuiltInTypes)};
-  return Find(domain.names->types, name);
+  if (built_in != std::end(kBuiltInTypes) && !domain.hddl) {
+    return Type{static_cast<Kind>(built_in - kBuiltInTypes)};
+  }
+  return Find(domain, domain.names->types, name);
 }
 
 std::optional<int> FindVariable(const Domain& domain, std::string_view name) {
-  return Find(domain.names->variables, name);
+  return Find(domain, domain.names->variables, name);
 }
 
 std::optional<int> FindDerived(const Domain& domain, std::string_view name) {
@@ -70,7 +78,7 @@ std::optional<int> FindDerived(const Domain& domain, std::string_view name) {
 }
 
 std::optional<int> FindCallee(const Domain& domain, std::string_view name) {
-  return Find(domain.names->callees, name);
+  return Find(domain, domain.names->callees, name);
 }
 
 std::optional<Word> FindMember(const Domain& domain, int enum_index, std::string_view name) {
@@ -129,6 +137,20 @@ std::string DescribeCalleeName(const Domain& domain, std::string_view name) {
   const std::optional<int> callee = FindCallee(domain, name);
   if (!callee) return "";
   return domain.is_action(*callee) ? "an action" : "a task";
+}
+
+bool IsDomainName(std::string_view name) {
+  if (name.size() > kMaxNameBytes || WordLength(name) == 0) return false;
+  while (!(name = name.substr(WordLength(name))).empty()) {
+    if (name[0] != '-' && name[0] != '.') return false;
+    name.remove_prefix(1);
+  }
+  return true;
+}
+
+std::string DescribeDomainNames() {
+  return Cat("a domain name of letters, digits, '_', '-' and '.', at most ", kMaxNameBytes,
+             " bytes long");
 }
 
 std::string TooLong(std::string_view name) {

@@ -11,7 +11,7 @@
 
 namespace htn {
 
-// Each takes constant time.
+// Each takes constant time. An HDDL domain's names match in any letter case.
 std::optional<Type> FindType(const Domain& domain, std::string_view name);  // Built-in ones too.
 std::optional<int> FindVariable(const Domain& domain, std::string_view name);
 std::optional<int> FindDerived(const Domain& domain, std::string_view name);
@@ -35,5 +35,8 @@ std::vector<std::string_view> NamesOf(const Declarations& declarations) {
 }
 
 std::vector<std::string_view> CalleeNames(const Domain& domain);
+
+bool IsDomainName(std::string_view name);
+std::string DescribeDomainNames();  // What a message says was expected instead.
 
 }  // namespace htn

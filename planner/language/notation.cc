@@ -14,6 +14,9 @@ namespace htn {
 
 Notation NotationOf(std::string_view file) {
   const std::string_view extension = file.substr(std::min(file.rfind('.'), file.size()));
+  if (EqualIgnoringCase(extension, ".hddl") || EqualIgnoringCase(extension, ".pddl")) {
+    return Notation::kHddl;
+  }
   const bool json = EqualIgnoringCase(extension, ".json") || EqualIgnoringCase(extension, ".jsonl");
   return json ? Notation::kJson : Notation::kYaml;
 }
@@ -27,6 +30,13 @@ absl::StatusOr<Node> ParseDocumentAs(Notation notation, const std::string& file,
   if (text.size() > kMaxDocumentBytes) {
     reporter.Error(Location{0, first_line, 1},
                    Cat("the file is larger than the limit of ", kMaxDocumentBytes >> 20, " MiB"));
+  } else if (notation == Notation::kHddl) {
+    root = {.shape = Node::Shape::kMap, .line = first_line, .column = 1};
+    root->items.push_back({.shape = Node::Shape::kScalar, .text = "hddl"});
+    root->items.push_back({.shape = Node::Shape::kScalar,
+                           .text = std::string(text),
+                           .line = first_line,
+                           .column = 1});
   } else if (notation == Notation::kJson) {
     root = ReadJson(reporter, first_line);
   } else {

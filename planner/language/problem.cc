@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/hddl/problem_reader.h"
 #include "planner/language/data.h"
 #include "planner/language/fields.h"
 #include "planner/language/input_limits.h"
@@ -22,13 +23,32 @@ std::optional<std::uint64_t> ParseUnsigned(std::string_view text) {
   return number < 0 ? std::nullopt : std::optional<std::uint64_t>(number);
 }
 
+// What the places in a mistake are counted from: the file, or the field if it is only a part.
+std::string NameOfText(const Node& hddl, const std::string& file) {
+  if (hddl.line == 0) return "hddl";
+  if (hddl.line == 1 && hddl.column == 1) return file;
+  return Cat(file, ":", hddl.line, ":", hddl.column, ": hddl");
+}
+
 class ProblemReader {
  public:
   ProblemReader(const Domain& domain, Reporter& reporter)
       : domain_(domain), reporter_(reporter), data_(domain, reporter) {}
 
-  Problem Read(const Node& node) && {
-    const Fields fields(node, kProblemKeys, "a problem", reporter_);
+  // Adds what may stand beside the text of an HDDL problem.
+  Problem Amend(Problem problem, const Fields& fields) && {
+    problem_ = std::move(problem);
+    ReadOptions(fields);
+    for (const std::string_view name : {"plan", "objects", "state", "sensed", "goal"}) {
+      if (const Node* key = fields.Key(name)) {
+        reporter_.Error(*key,
+                        Cat(Cite(name), " cannot stand beside 'hddl', which is a whole problem"));
+      }
+    }
+    return std::move(problem_);
+  }
+
+  Problem Read(const Node& node, const Fields& fields) && {
     problem_.world.objects = data_.ReadObjects(fields.Value("objects"));
     // Without its objects, each use of one would be a further error.
     if (reporter_.failed()) return {};
@@ -36,9 +56,7 @@ class ProblemReader {
     ReadSection(fields.Value("state"), &ProblemReader::ReadState);
     ReadSection(fields.Value("sensed"), &ProblemReader::ReadSensed);
     ReadSection(fields.Value("goal"), &ProblemReader::ReadGoal);
-    problem_.objective = DefaultObjective(domain_);
-    if (const Node* objective = fields.Value("objective")) ReadObjective(*objective);
-    if (const Node* seed = fields.Value("seed")) ReadSeed(*seed);
+    ReadOptions(fields);
     const Node* plan = fields.Value("plan");
     if (plan != nullptr && !reporter_.full()) ReadPlan(*plan);
     if (problem_.calls.empty() && problem_.script == nullptr && !reporter_.failed()) {
@@ -49,6 +67,12 @@ class ProblemReader {
   }
 
  private:
+  void ReadOptions(const Fields& fields) {
+    problem_.objective = DefaultObjective(domain_);
+    if (const Node* objective = fields.Value("objective")) ReadObjective(*objective);
+    if (const Node* seed = fields.Value("seed")) ReadSeed(*seed);
+  }
+
   void ReadSection(const Node* section,
                    void (ProblemReader::*read)(int, const Node&, const Node&)) {
     ForEachEntry(section, "a value for each variable, as in {ammo: 3}", reporter_,
@@ -166,7 +190,15 @@ std::string_view ObjectiveName(Objective objective) {
 absl::StatusOr<Problem> ReadProblem(const Domain& domain, const Node& problem,
                                     const std::string& file) {
   Reporter reporter(problem.line > 0 ? kMaxProblemErrors : 1);
-  Problem result = ProblemReader(domain, reporter).Read(problem);
+  const Fields fields(problem, kProblemKeys, "a problem", reporter);
+  absl::StatusOr<Problem> result;
+  if (const Node* hddl = fields.Value("hddl")) {
+    result = ReadHddlProblem(domain, hddl->text, NameOfText(*hddl, file));
+    if (!result.ok()) return result;
+    result = ProblemReader(domain, reporter).Amend(*std::move(result), fields);
+  } else {
+    result = ProblemReader(domain, reporter).Read(problem, fields);
+  }
   if (reporter.failed()) return reporter.AsStatus(file, problem);
   return result;
 }
