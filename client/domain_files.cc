@@ -1,57 +1,9 @@
 #include "client/domain_files.h"
 
-#include <array>
-#include <cerrno>
-#include <cstddef>
-#include <filesystem>
-#include <fstream>
-#include <set>
-#include <system_error>
-#include <utility>
-
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "planner/language/input_limits.h"
 
 namespace htn::client {
-namespace {
-
-namespace fs = std::filesystem;
-
-fs::path Absolute(const std::string& path) {
-  std::error_code ignored;  // Without a working folder, no relative path can be read either.
-  return fs::absolute(path, ignored).lexically_normal();
-}
-
-}  // namespace
-
-absl::StatusOr<std::string> ReadFile(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 1 << 16> buffer;
-  while (file) {
-    file.read(buffer.data(), buffer.size());
-    text.append(buffer.data(), file.gcount());
-    if (text.size() > kMaxDocumentBytes) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("it is larger than ", kMaxDocumentBytes >> 20, " MiB"));
-    }
-  }
-  if (file.eof()) return text;
-  return absl::Status(absl::ErrnoToStatusCode(errno), std::generic_category().message(errno));
-}
-
-LoadedDomain LoadDomainFile(const std::string& path) {
-  // An import that leaves the working folder and comes back can spell one file in a second way.
-  // Absolute paths cannot, but they make longer messages, so they are used only then.
-  std::set<fs::path> seen;
-  bool read_twice = false;
-  LoadedDomain loaded = LoadDomain(path, [&](const std::string& file) {
-    read_twice |= !seen.insert(Absolute(file)).second;
-    return ReadFile(file);
-  });
-  return read_twice ? LoadDomain(Absolute(path).string(), ReadFile) : std::move(loaded);
-}
 
 absl::StatusOr<std::shared_ptr<const Domain>> DomainOrErrors(LoadedDomain loaded) {
   if (loaded.domain != nullptr) return loaded.domain;
@@ -65,20 +17,9 @@ absl::StatusOr<std::shared_ptr<const Domain>> DomainOrErrors(LoadedDomain loaded
 absl::StatusOr<std::vector<SourceFile>> ReadDomainFiles(const std::string& path) {
   const auto domain = DomainOrErrors(LoadDomainFile(path));
   if (!domain.ok()) return domain.status();
-
-  // An import that leaves the root file's folder and comes back names that folder. Only then do the
-  // paths start further up.
-  const std::vector<SourceFile>& on_disk = (*domain)->files;
-  std::vector<SourceFile> files = on_disk;
-  for (fs::path base = Absolute(path); base != base.parent_path();) {
-    base = base.parent_path();
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      files[i].path = Absolute(on_disk[i].path).lexically_relative(base).generic_string();
-    }
-    if (LoadDomain(files).domain != nullptr) return files;
-  }
-  return absl::InvalidArgumentError(
-      absl::StrCat(path, ": error: to be registered, a domain must import by relative paths"));
+  absl::StatusOr<std::vector<SourceFile>> files = wire::PortableFiles(**domain);
+  if (files.ok()) return files;
+  return absl::InvalidArgumentError(absl::StrCat(path, ": error: ", files.status().message()));
 }
 
 }  // namespace htn::client

@@ -6,20 +6,17 @@
 
 #include "absl/status/statusor.h"
 #include "planner/language/load_domain.h"
+#include "wire/domain_files.h"
 
 namespace htn::client {
 
-// An error's message is the reason alone, without the path.
-absl::StatusOr<std::string> ReadFile(const std::string& path);
-
-LoadedDomain LoadDomainFile(const std::string& path);
+using wire::LoadDomainFile;
+using wire::ReadFile;
 
 // The domain, or INVALID_ARGUMENT with its errors as `FormatDiagnostics` writes them.
 absl::StatusOr<std::shared_ptr<const Domain>> DomainOrErrors(LoadedDomain loaded);
 
-// The root file at `path` and all that it imports, for `Client::RegisterDomain`. The paths are
-// relative to the root file's folder, so a version depends neither on the working folder nor on
-// where the files are kept.
+// The root file at `path` and all that it imports, for `Client::RegisterDomain`.
 absl::StatusOr<std::vector<SourceFile>> ReadDomainFiles(const std::string& path);
 
 }  // namespace htn::client

@@ -16,18 +16,23 @@ constexpr std::int64_t kMaxDenseWords = 1 << 24;
 constexpr int kMaxKeyBits = 63;
 
 constexpr unsigned Bit(Scope scope) { return 1U << static_cast<int>(scope); }
+constexpr auto kIgnore = [](const StateLoader::Cell& /*cell*/) {};
 
 }  // namespace
 
-absl::Status StateLoader::LoadWorld(const Domain& domain, const Layout& layout, const World& world,
-                                    Machine& machine) {
+absl::Status StateLoader::Measure(const Domain& domain, const Layout& layout,
+                                  const Objects& objects) {
   domain_ = &domain;
   layout_ = &layout;
   value_count_ = layout.value_count;
-  if (absl::Status status = MeasureObjects(world.objects); !status.ok()) return status;
-  const absl::StatusOr<std::int64_t> size = MeasureTables();
-  if (!size.ok()) return size.status();
-  machine.Reset(layout, *size);
+  const absl::Status status = MeasureObjects(objects);
+  return status.ok() ? MeasureTables() : status;
+}
+
+absl::Status StateLoader::LoadWorld(const Domain& domain, const Layout& layout, const World& world,
+                                    Machine& machine) {
+  if (absl::Status status = Measure(domain, layout, world.objects); !status.ok()) return status;
+  machine.Reset(layout, slot_count_);
   FillTables(machine);
 
   world_fingerprint_ = Hash128{}.Then(world.objects.counts).low;
@@ -57,8 +62,7 @@ absl::Status StateLoader::MeasureObjects(const Objects& objects) {
   return absl::OkStatus();
 }
 
-// Returns the number of slots that the state needs.
-absl::StatusOr<std::int64_t> StateLoader::MeasureTables() {
+absl::Status StateLoader::MeasureTables() {
   keys_.resize(layout_->tables);  // Indexed by the slots of the strides.
   shapes_.clear();
   value_checks_.clear();
@@ -106,7 +110,8 @@ absl::StatusOr<std::int64_t> StateLoader::MeasureTables() {
       }
     }
   }
-  return size;
+  slot_count_ = size;
+  return absl::OkStatus();
 }
 
 void StateLoader::FillTables(Machine& machine) {
@@ -150,26 +155,25 @@ void StateLoader::FillTables(Machine& machine) {
   }
 }
 
-template <class Use>
+template <bool kChecksValues, class Use>
 bool StateLoader::ForEachCell(const char* what, Words facts, unsigned scopes, Use use) {
   const Word* const end = facts.data() + facts.size();
   for (const Word* word = facts.data(); word != end;) {
     const Word* const fact = word;
     const auto index = static_cast<std::size_t>(*word++);
     if (index >= shapes_.size()) [[unlikely]] {
-      return Refuse(absl::StrCat(what, ": there is no variable number ", word[-1]));
+      return Refuse(what, absl::StrCat("there is no variable number ", word[-1]));
     }
     const Shape shape = shapes_[index];
     const auto name = [&] { return absl::StrCat("`", domain_->variables[index].name, "`"); };
     const int width = shape.type.width();
     if ((scopes & Bit(shape.scope)) == 0) [[unlikely]] {
       constexpr std::array kSections = {"state", "world", "sensed"};
-      return Refuse(absl::StrCat(what, ": ", name(), " is a ",
-                                 kSections[static_cast<int>(shape.scope)],
-                                 " variable, which does not belong here"));
+      return Refuse(what, absl::StrCat(name(), " is a ", kSections[static_cast<int>(shape.scope)],
+                                       " variable, which does not belong here"));
     }
     if (end - word < shape.key_count + width) [[unlikely]] {
-      return Refuse(absl::StrCat(what, ": the last fact, of ", name(), ", is cut short"));
+      return Refuse(what, absl::StrCat("the last fact, of ", name(), ", is cut short"));
     }
     Word key = shape.origin;
     for (int k = 0; k < shape.key_count; ++k, ++word) {
@@ -180,7 +184,7 @@ bool StateLoader::ForEachCell(const char* what, Words facts, unsigned scopes, Us
     }
     for (int i = 0; i < width; ++i) {
       const Word value = TypeRanges::Normalize(shape.type, *word++);
-      if (!ranges_.Allows(shape.type, value)) [[unlikely]] {
+      if (kChecksValues && !ranges_.Allows(shape.type, value)) [[unlikely]] {
         return RefuseWord(what, name(), shape.type, value);
       }
       use(shape.table == Cell::kInMemory ? Cell{Cell::kInMemory, key + i, value, fact}
@@ -197,7 +201,7 @@ bool StateLoader::SetForGood(const char* what, Words facts, unsigned scopes, Mac
 }
 
 absl::Status StateLoader::ChangeWorld(Words facts, Machine& machine) {
-  if (!ForEachCell("world", facts, Bit(Scope::kWorld), [](const Cell& /*cell*/) {})) {
+  if (!ForEachCell("world", facts, Bit(Scope::kWorld), kIgnore)) {
     return absl::InvalidArgumentError(error_);
   }
   SetForGood("world", facts, Bit(Scope::kWorld), machine);
@@ -246,24 +250,36 @@ bool StateLoader::ReadGoal(Words facts, std::vector<Cell>& cells) {
                      [&](const Cell& cell) { cells.push_back(cell); });
 }
 
-bool StateLoader::CheckCalls(Words calls) {
+bool StateLoader::CheckWorldFacts(Words facts) {
+  return ForEachCell(nullptr, facts, Bit(Scope::kWorld), kIgnore);
+}
+
+bool StateLoader::CheckFormOfFacts(Words facts) {
+  return ForEachCell<false>(nullptr, facts, ~Bit(Scope::kWorld), kIgnore);
+}
+
+bool StateLoader::CheckCalls(Words calls) { return WalkCalls("calls", calls, true); }
+bool StateLoader::CheckFormOfCalls(Words calls) { return WalkCalls(nullptr, calls, false); }
+
+bool StateLoader::WalkCalls(const char* what, Words calls, bool checks_arguments) {
   const Word* const end = calls.data() + calls.size();
   for (const Word* word = calls.data(); word != end;) {
     const Word number = *word++;
     if (number == kPause) continue;
     if (number < 0 || number >= domain_->callee_count()) {
-      return Refuse(absl::StrCat("calls: there is no task or action number ", number));
+      return Refuse(what, absl::StrCat("there is no task or action number ", number));
     }
     const Definition& callee = domain_->callee(number);
     for (int i = 0; i < callee.parameter_count; ++i) {
       const auto& [name, type] = callee.locals[i];
       if (end - word < type.width()) {
-        return Refuse(absl::StrCat("calls: the last call, of `", callee.name, "`, is cut short"));
+        return Refuse(what, absl::StrCat("the last call, of `", callee.name, "`, is cut short"));
       }
       for (const Word* const next = word + type.width(); word != next; ++word) {
+        if (!checks_arguments) continue;
         if (!ranges_.Allows(type, *word) || TypeRanges::Normalize(type, *word) != *word ||
             (type.kind == Kind::kObject && *word == kNull)) {
-          return RefuseWord("calls", "`" + name + "` of `" + callee.name + "`", type, *word);
+          return RefuseWord(what, "`" + name + "` of `" + callee.name + "`", type, *word);
         }
       }
     }
@@ -272,19 +288,19 @@ bool StateLoader::CheckCalls(Words calls) {
 }
 
 bool StateLoader::RefuseValueCount(Words values) {
-  return Refuse(absl::StrCat("values: there are ", values.size(), " where the domain's state has ",
-                             value_count_));
+  return Refuse("values", absl::StrCat("there are ", values.size(),
+                                       " where the domain's state has ", value_count_));
 }
 
-bool StateLoader::RefuseWord(std::string_view what, std::string_view name, Type type, Word word) {
+bool StateLoader::RefuseWord(const char* what, std::string_view name, Type type, Word word) {
   const bool is_float = type.is_float() || type.kind == Kind::kVec3;
-  return Refuse(absl::StrCat(std::string(what), ": ", std::string(name), " is ",
-                             is_float ? absl::StrCat(ToFloat(word)) : absl::StrCat(word),
-                             ", which is not a valid ", SpellType(*domain_, type)));
+  return Refuse(what, absl::StrCat(std::string(name), " is ",
+                                   is_float ? absl::StrCat(ToFloat(word)) : absl::StrCat(word),
+                                   ", which is not a valid ", SpellType(*domain_, type)));
 }
 
-bool StateLoader::Refuse(std::string error) {
-  error_ = std::move(error);
+bool StateLoader::Refuse(const char* what, const std::string& error) {
+  error_ = what == nullptr ? error : absl::StrCat(what, ": ", error);
   return false;
 }
 

@@ -11,7 +11,6 @@
 
 #include "absl/numeric/int128.h"
 #include "absl/status/status.h"
-#include "absl/status/statusor.h"
 #include "planner/language/domain.h"
 #include "planner/language/problem.h"
 #include "planner/program/layout.h"
@@ -57,7 +56,10 @@ class StateLoader {
     }
   };
 
-  // Sets up the defaults and the world. The domain and layout must outlive later calls.
+  // Takes in the objects, which is enough for checking words. The domain and layout must outlive
+  // later calls.
+  absl::Status Measure(const Domain& domain, const Layout& layout, const Objects& objects);
+  // Does that, and sets up the defaults and the world.
   absl::Status LoadWorld(const Domain& domain, const Layout& layout, const World& world,
                          Machine& machine);
 
@@ -82,6 +84,11 @@ class StateLoader {
   }
 
   bool CheckCalls(Words calls);
+  // For words that are kept, and loaded later. The last two leave the values and the arguments
+  // until then. Their errors do not say which list is meant.
+  bool CheckWorldFacts(Words facts);
+  bool CheckFormOfFacts(Words facts);
+  bool CheckFormOfCalls(Words calls);
   bool ReadGoal(Words facts, std::vector<Cell>& cells);
 
   // Word `position` of the valid entry whose variable and keys start at `entry`.
@@ -89,6 +96,7 @@ class StateLoader {
   // A hash of the loaded world and agent, without sensed values, while nothing has been written.
   std::uint64_t Fingerprint(const Machine& machine) const;
 
+  const TypeRanges& ranges() const { return ranges_; }
   // Why the last of the calls above returned false.
   const std::string& error() const { return error_; }
 
@@ -114,21 +122,23 @@ class StateLoader {
   };
 
   absl::Status MeasureObjects(const Objects& objects);
-  absl::StatusOr<std::int64_t> MeasureTables();
+  absl::Status MeasureTables();
   void FillTables(Machine& machine);
   // Calls `use` with each `Cell` that the facts set. `scopes` is a bit set.
-  template <class Use>
+  template <bool kChecksValues = true, class Use>
   bool ForEachCell(const char* what, Words facts, unsigned scopes, Use use);
+  bool WalkCalls(const char* what, Words calls, bool checks_arguments);
   bool SetForGood(const char* what, Words facts, unsigned scopes, Machine& machine);
   bool LoadFacts(Words facts, Machine& machine);
   bool CheckValues(Word* values);
   bool RefuseValueCount(Words values);
-  bool Refuse(std::string error);
-  bool RefuseWord(std::string_view what, std::string_view name, Type type, Word word);
+  bool Refuse(const char* what, const std::string& error);
+  bool RefuseWord(const char* what, std::string_view name, Type type, Word word);
 
   const Domain* domain_ = nullptr;
   const Layout* layout_ = nullptr;
   std::size_t value_count_ = 0;
+  std::int64_t slot_count_ = 0;    // That the state needs.
   bool has_shared_state_ = false;  // Anything that the next agent's values do not overwrite.
   std::vector<ValueCheck> value_checks_;
   TypeRanges ranges_;
