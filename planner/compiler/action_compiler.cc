@@ -5,11 +5,20 @@
 #include <optional>
 
 #include "planner/compiler/walk.h"
+#include "planner/program/ops_control.h"
 
 namespace htn {
 namespace {
 
 constexpr double kLargest = std::numeric_limits<double>::max();
+
+std::vector<int> LoopLocals(const Assignment& assignment) {
+  std::vector<int> locals;
+  for (const Loop& loop : assignment.loops) {
+    if (loop.local) locals.push_back(*loop.local);
+  }
+  return locals;
+}
 
 }  // namespace
 
@@ -34,7 +43,11 @@ void ActionCompiler::Compile(int number, Environment& environment, Known& known,
     assembler_.Notify(Audience::kSteps, {Event::What::kStep});
     expressions_.MarkVariablesOf(action.holds_while);
   }
-  for (const Assignment& effect : action.effects) Assign(effect, environment, known);
+  if (action.simultaneous) {
+    AssignTogether(action.effects, environment, known);
+  } else {
+    for (const Assignment& effect : action.effects) Assign(effect, environment, known);
+  }
   if (part == ActionPart::kEffect) return;
   for (const Assignment& expect : action.expects) Assign(expect, environment, known);
   AddStep(number, environment);
@@ -121,12 +134,9 @@ void ActionCompiler::Assign(const Assignment& assignment, Environment& environme
 // A filter must not see the assignment's own writes, so the bindings that pass are listed first.
 Label ActionCompiler::OpenBindings(const Assignment& assignment, Environment& environment,
                                    Label done) {
-  std::vector<int> locals;
-  bool filtered = false;
-  for (const Loop& loop : assignment.loops) {
-    if (loop.local) locals.push_back(*loop.local);
-    filtered |= loop.filter.has_value();
-  }
+  const std::vector<int> locals = LoopLocals(assignment);
+  const bool filtered = std::ranges::any_of(
+      assignment.loops, [](const Loop& loop) { return loop.filter.has_value(); });
   if (!filtered || locals.empty())
     return expressions_.OpenLoops(assignment.loops, environment, done);
 
@@ -143,6 +153,47 @@ Label ActionCompiler::OpenBindings(const Assignment& assignment, Environment& en
   assembler_.Jump(next);
   assembler_.Bind(listed);
   return expressions_.OpenRanked(assembler_.Temp(), row, static_cast<int>(words.size()), {}, done);
+}
+
+// Lists a row for each binding of each assignment: the assignment's position, then its locals.
+void ActionCompiler::AssignTogether(std::span<const Assignment> assignments,
+                                    Environment& environment, Known& known) {
+  std::size_t width = 1;
+  for (const Assignment& assignment : assignments) {
+    width = std::max(width, 1 + LoopLocals(assignment).size());
+    known.Forget(assignment.target.index);
+  }
+  for (std::size_t i = 0; i < assignments.size(); ++i) {
+    const Assembler::TempScope temps(assembler_);
+    const Label listed = assembler_.NewLabel();
+    const Label next = expressions_.OpenLoops(assignments[i].loops, environment, listed);
+    std::vector<Operand> words = {assembler_.Constant(static_cast<Word>(i))};
+    for (const int local : LoopLocals(assignments[i])) environment.AppendWords(local, words);
+    words.resize(width, assembler_.Constant(0));
+    expressions_.RankRow(assembler_.Constant(0), {Kind::kInt});
+    expressions_.AddToRow(words);
+    if (next != listed) assembler_.Jump(next);
+    assembler_.Bind(listed);
+  }
+
+  const Assembler::TempScope list(assembler_);
+  const Operand row = unit_.frame.Take(static_cast<int>(width));
+  const Label done = assembler_.NewLabel();
+  const Label next =
+      expressions_.OpenRanked(assembler_.Temp(), row, static_cast<int>(width), {}, done);
+  const std::span<Target> targets = assembler_.NewTable<Target>(assignments.size());
+  auto& branch = assembler_.Emit<op::Switch>();
+  branch.index = row;
+  branch.targets = targets.data();
+  for (std::size_t i = 0; i < assignments.size(); ++i) {
+    const Assembler::TempScope temps(assembler_);
+    assembler_.LinkNext(targets[i]);
+    int word = 0;
+    for (const int local : LoopLocals(assignments[i])) environment.locals[local] = {row + ++word};
+    AssignOnce(assignments[i], environment);
+    assembler_.Jump(next);
+  }
+  assembler_.Bind(done);
 }
 
 void ActionCompiler::AssignOnce(const Assignment& assignment, Environment& environment) {

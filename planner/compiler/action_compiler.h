@@ -26,6 +26,8 @@ class ActionCompiler {
   void Account(const Action& action, Environment& environment);
   void Assign(const Assignment& assignment, Environment& environment, Known& known);
   Label OpenBindings(const Assignment& assignment, Environment& environment, Label done);
+  void AssignTogether(std::span<const Assignment> assignments, Environment& environment,
+                      Known& known);
   void AssignOnce(const Assignment& assignment, Environment& environment);
   void AddStep(int number, const Environment& environment);
 

@@ -48,6 +48,15 @@ void ExpressionCompiler::Branch(const Expression& condition, Environment& enviro
     BranchOnComparison(condition, environment, yes, no);
   } else if (condition.op == Op::kAnyOf || condition.op == Op::kAllOf) {
     BranchOnGenerator(condition, environment, yes, no);
+  } else if (condition.op == Op::kIsA) {
+    const Operand object = Evaluate(operands[0], environment);
+    const Layout& layout = unit_.layout;
+    const Label not_before = assembler_.NewLabel();
+    const Type number{Kind::kInt};
+    Compare(Op::kGreater, number, object, Operand::Fixed(layout.before_first(condition.index)),
+            not_before, no);
+    assembler_.Bind(not_before);
+    Compare(Op::kLessEqual, number, object, Operand::Fixed(layout.last(condition.index)), yes, no);
   } else if (condition.op == Op::kDerived && !noting_) {
     Environment inner = BindDerived(condition, environment);
     Branch(unit_.domain.derived[condition.index].value, inner, yes, no);

@@ -2,6 +2,7 @@
 
 #include "planner/compiler/expression_compiler.h"
 #include "planner/compiler/ranges.h"
+#include "planner/compiler/walk.h"
 #include "planner/program/ops_arithmetic.h"
 
 namespace htn {
@@ -76,6 +77,9 @@ Operand ExpressionCompiler::Compute(const Expression& expression, Environment& e
     const bool was_noting = std::exchange(noting_, false);
     EvaluateInto(to, unit_.domain.derived[expression.index].value, inner);
     noting_ = was_noting;
+  } else if (expression.op == Op::kObject) {
+    CalculateWord(Op::kAdd, false, to, Operand::Fixed(unit_.layout.before_first(expression.index)),
+                  assembler_.Constant(expression.value + 1), expression);
   } else if (expression.op == Op::kIf) {
     ComputeIf(expression, environment, to);
   } else if (expression.type.kind == Kind::kBool) {
@@ -213,7 +217,7 @@ void ExpressionCompiler::RequireSome(Operand value, Halt error, const Expression
 
 bool ExpressionCompiler::MayBeNull(const Expression& expression,
                                    const Environment& environment) const {
-  return expression.type.kind == Kind::kObject &&
+  return expression.type.kind == Kind::kObject && !NamesObject(expression) &&
          (probing_ || expression.op != Op::kLocal || environment.locals[expression.index].nullable);
 }
 

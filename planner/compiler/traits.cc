@@ -8,7 +8,8 @@ namespace htn {
 namespace {
 
 bool MayBeNull(const Expression& expression) {
-  return expression.type.kind == Kind::kObject && expression.op != Op::kLocal;
+  return expression.type.kind == Kind::kObject && expression.op != Op::kLocal &&
+         !NamesObject(expression);
 }
 
 // Whether the operation itself can fail, given its operands.

@@ -15,6 +15,13 @@ using ExpressionVisitor = absl::FunctionRef<void(const Expression&)>;
 // An expression's operands, and the filters of its loops.
 void ForEachChild(const Expression& expression, ExpressionVisitor visit);
 
+// A constant of the domain, or an object that a script names.
+inline bool NamesObject(const Expression& expression) {
+  return expression.op == Op::kObject ||
+         (expression.op == Op::kConstant && expression.type.kind == Kind::kObject &&
+          expression.value != kNull);
+}
+
 bool UsesAny(const Expression& expression, std::span<const int> locals);
 
 // The outermost expressions that planning evaluates. An assignment's target is not among them,

@@ -111,12 +111,11 @@ Expression Formulas::Term(const Item& item) {
   return term;
 }
 
-// Nothing if it would always pass.
-std::optional<Expression> Formulas::Test(const Expression& term, const Sort& sort,
+// Nothing if it would always pass, given that the term is of the type `known`.
+std::optional<Expression> Formulas::Test(const Expression& term, int known, const Sort& sort,
                                          const Item& item) {
   const Domain& domain = glossary_.domain();
   const bool is_local = term.op == Op::kLocal;
-  const int known = is_local ? proven_[term.index] : term.type.index;
   Conditions tests;
   for (const int part : sort.parts.empty() ? std::span(&sort.type, 1) : std::span(sort.parts)) {
     if (IsWithin(domain, known, part)) return std::nullopt;
@@ -131,7 +130,8 @@ std::optional<Expression> Formulas::Test(const Expression& term, const Sort& sor
 
 void Formulas::Require(const Expression& term, const Sort& sort, const Item& item,
                        Conditions& tests) {
-  std::optional<Expression> test = Test(term, sort, item);
+  const int known = term.op == Op::kLocal ? proven_[term.index] : term.type.index;
+  std::optional<Expression> test = Test(term, known, sort, item);
   if (!test) return;
   if (test->op == Op::kIsA) proven_[term.index] = test->index;
   tests.push_back(*std::move(test));
@@ -151,7 +151,7 @@ Expression Formulas::Atom(const Item& item, Kind kind) {
     const int type = domain.variables[*variable].keys[key].index;
     if (variables_ != nullptr) {
       (*variables_)[*variable].keys[key].index = CommonAncestor(domain, type, term.type.index);
-    } else if (std::optional<Expression> test = Test(term, {type}, item)) {
+    } else if (std::optional<Expression> test = Test(term, term.type.index, {type}, item)) {
       if (test->op == Op::kConstant) return *std::move(test);
       tests.push_back(*std::move(test));
     }
@@ -246,9 +246,11 @@ Expression Formulas::Quantify(Op op, const Item& item) {
 
 Expression Formulas::SortOf(const Item& item) {
   Conditions tests;
-  glossary_.ForEachTyped(item.rest(), [&](const Item& term, const Item* type) {
+  glossary_.ForEachTyped(item.rest(), [&](const Item& name, const Item* type) {
     if (type == nullptr) source_.Mismatch(item, "(sortof ?x - type)");
-    if (std::optional<Expression> test = Test(Term(term), glossary_.ReadSort(type), item)) {
+    const Expression term = Term(name);
+    if (std::optional<Expression> test =
+            Test(term, term.type.index, glossary_.ReadSort(type), item)) {
       tests.push_back(*std::move(test));
     }
   });

@@ -74,7 +74,8 @@ class Formulas {
   Location Locate(const Item& item);
 
  private:
-  std::optional<Expression> Test(const Expression& term, const Sort& sort, const Item& item);
+  std::optional<Expression> Test(const Expression& term, int known, const Sort& sort,
+                                 const Item& item);
   Expression Negate(Expression operand, const Item& item);
   Expression Quantify(Op op, const Item& item);
   Expression SortOf(const Item& item);

@@ -58,6 +58,13 @@ absl::Status StateLoader::MeasureObjects(const Objects& objects) {
     }
     total += count;
   }
+  for (std::size_t i = 0; i < types; ++i) {
+    const ObjectType& type = domain_->object_types[i];
+    if (std::ssize(type.constants) <= (objects.counts.empty() ? 0 : objects.counts[i])) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat("objects: the count for `", type.name, "` must include the domain's ",
+                     type.constants.size(), " constants, which come first"));
+  }
   ranges_.Reset(*domain_, objects);
   return absl::OkStatus();
 }
