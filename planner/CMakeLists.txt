@@ -10,4 +10,4 @@ target_include_directories(htn_planner PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE
 target_link_libraries(htn_planner
   PUBLIC absl::flat_hash_map absl::flat_hash_set absl::int128 absl::status absl::statusor absl::strings
          absl::str_format Threads::Threads
-  PRIVATE PkgConfig::fyaml PkgConfig::rapidjson)
+  PRIVATE PkgConfig::fyaml $<BUILD_INTERFACE:PkgConfig::rapidjson>)
