@@ -2,6 +2,8 @@
 global:
   scrape_interval: 15s
 
+rule_files: [helm/htn/monitoring/alerts.yml]
+
 scrape_configs:
   - job_name: htnd
     static_configs:
