@@ -1,19 +1,38 @@
-# docker build -t htn .
-# docker run --rm -p 127.0.0.1:7420:7420 -p 127.0.0.1:7421:7421 htn
-FROM debian:12-slim AS build
-WORKDIR /src
-COPY . .
-RUN scripts/build && strip build/bin/htnd build/bin/htn
+# htnd and htn on the libraries of environment.yml. docs/deployment.md says how to run the image.
+FROM docker.io/mambaorg/micromamba:2 AS micromamba
 
-FROM debian:12-slim
-RUN apt-get update \
-    && apt-get install --yes --no-install-recommends \
-        libfyaml0 libgrpc++1.51 libprometheus-cpp-pull1.0 libssl3 \
-    && rm -rf /var/lib/apt/lists/*
-COPY --from=build /src/build/bin/htnd /src/build/bin/htn /usr/local/bin/
+FROM docker.io/library/debian:12-slim AS build
+COPY --from=micromamba /bin/micromamba /usr/local/bin/
+WORKDIR /src
+COPY scripts/install-packages scripts/conda-environment scripts/
+COPY environment.yml .
+RUN scripts/install-packages ca-certificates node-dagre-layout \
+    && scripts/conda-environment environment.yml
+COPY . .
+RUN --mount=type=cache,target=/root/.cache/ccache \
+    TARGETS="htnd htn" scripts/build-current -DCMAKE_BUILD_RPATH='$ORIGIN/../lib'
+# The programs, and those of the environment's libraries that they load.
+RUN prefix=$(scripts/conda-environment environment.yml) \
+    && mkdir -p /opt/htn/bin /opt/htn/lib \
+    && cp build/current/bin/htnd build/current/bin/htn /opt/htn/bin/ \
+    && "$prefix/bin/strip" /opt/htn/bin/* \
+    && ldd /opt/htn/bin/* | grep -o "$prefix/[^ ]*" | sort -u | xargs cp -L -t /opt/htn/lib
+
+FROM docker.io/library/debian:12-slim
+COPY --from=build /opt/htn /opt/htn
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+RUN useradd --uid 65532 -K UID_MAX=65532 -K GID_MAX=65532 --home-dir /data htn && install -d -o htn -g htn /data
+# Published ports cannot reach a container's loopback. htnd therefore refuses to start until it has
+# tokens or a client CA, or HTND_NO_AUTH=true.
+ENV PATH=/opt/htn/bin:$PATH \
+    SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt \
+    HTND_LISTEN=0.0.0.0:7420 \
+    HTND_METRICS=0.0.0.0:7421 \
+    HTND_HTTP=0.0.0.0:7422 \
+    HTND_LOG_FORMAT=json
 USER 65532:65532
-EXPOSE 7420 7421
-HEALTHCHECK CMD ["htn", "list", "--server", "127.0.0.1:7420"]
-# Published ports cannot reach a container's loopback. There is no authentication, so publish these
-# to a trusted network only.
-ENTRYPOINT ["htnd", "--listen", "0.0.0.0:7420", "--metrics", "0.0.0.0:7421"]
+WORKDIR /data
+VOLUME /data
+EXPOSE 7420 7421 7422
+HEALTHCHECK --interval=10s --timeout=5s --start-period=60s CMD ["htnd", "--probe"]
+ENTRYPOINT ["htnd"]
