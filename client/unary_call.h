@@ -126,11 +126,12 @@ class UnaryCall final : public Call {
   }
 
   void OnTried(const grpc::Status& status) {
-    if (const auto next = retries_.After(status)) {
-      const std::lock_guard lock(mutex_);
-      if (!cancelled_) return alarms_.emplace_back().Set(*next, [this](bool) { Try(); });
+    const auto next = retries_.After(status);
+    if (!next) return End(status);
+    if (const std::lock_guard lock(mutex_); !cancelled_) {
+      return alarms_.emplace_back().Set(*next, [this](bool /*expired*/) { Try(); });
     }
-    End(status);
+    End(grpc::Status::CANCELLED);
   }
 
   void End(const grpc::Status& status) {

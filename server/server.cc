@@ -169,10 +169,8 @@ absl::Status Server::Open(const ServerOptions& options, const std::function<bool
 void Server::Stop() {
   if (parts_ == nullptr) return;
   Parts& parts = *parts_;
-  if (parts.ready.exchange(false)) {
-    parts.grpc.ReportUnhealthy();
-    std::this_thread::sleep_for(parts.options.drain_delay);
-  }
+  parts.grpc.ReportUnhealthy();
+  if (parts.ready.exchange(false)) std::this_thread::sleep_for(parts.options.drain_delay);
   const Clock::time_point deadline = Clock::now() + parts.options.shutdown_grace;
   parts.grpc.Drain();
   parts.http.Drain();

@@ -9,6 +9,10 @@
 #include <string>
 #include <utility>
 
+#if GRPC_CPP_VERSION_MINOR >= 64
+#include <grpc/credentials.h>
+#endif
+
 namespace htn::server {
 namespace {
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "client/problem_builder.h"
+#include "client/tick_stream.h"
 #include "planner/answer/answer_text.h"
 #include "tests/client/live_server.h"
 
@@ -161,6 +162,39 @@ TEST_F(ClientTest, ALostServerFailsTheCallInFlight) {
   ASSERT_TRUE(client().ListDomains().ok());
   StopServer();
   EXPECT_TRUE(absl::IsUnavailable(call.Take().status()));
+}
+
+TEST_F(ClientTest, ACallIsTriedAgainUntilTheServerIsBack) {
+  const Client patient = Client(Endpoint{.address = address(), .retry_for = 60s}).WithTimeout(60s);
+  ASSERT_TRUE(patient.ListDomains().ok());
+  StopServer();
+  Pending<std::vector<DomainInfo>> repeated = patient.ListDomainsAsync();
+  EXPECT_TRUE(absl::IsUnavailable(patient.DeleteDomainAsync("camp").Take().status()));
+  EXPECT_FALSE(repeated.ready());
+  StartServer();
+  EXPECT_EQ(repeated.Take().status(), absl::OkStatus());
+}
+
+TEST_F(ClientTest, ACallCanBeCancelledBetweenItsTries) {
+  const Client patient =
+      Client(Endpoint{.address = address(), .retry_for = 600s}).WithTimeout(600s);
+  StopServer();
+  for (int i = 0; i < 50; ++i) {
+    Pending<std::vector<DomainInfo>> call = patient.ListDomainsAsync();
+    std::this_thread::sleep_for(i * 100us);
+    if (i % 2 == 0) continue;
+    call.Cancel();
+    EXPECT_TRUE(absl::IsCancelled(call.Take().status()));
+  }
+}
+
+TEST_F(ClientTest, ATokenThatNoHeaderCanHoldFailsEveryKindOfCall) {
+  const Client broken = client().WithToken("two\nlines");
+  EXPECT_TRUE(absl::IsInvalidArgument(broken.ListDomains().status()));
+  EXPECT_TRUE(absl::IsInvalidArgument(broken.ListDomainsAsync().Take().status()));
+  wire::TickReply reply;
+  EXPECT_TRUE(absl::IsInvalidArgument(broken.OpenStream({})->Exchange({}, reply)));
+  EXPECT_TRUE(broken.WithToken("one-line\n").ListDomains().ok());
 }
 
 }  // namespace

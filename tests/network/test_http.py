@@ -1,0 +1,164 @@
+"""The calls over HTTP."""
+import gzip
+import json
+import re
+import socket
+
+from service import (BUY, REGISTER, SERVICE, Case, call, connect, fetch, grind, message, metric,
+                     open_http, post, response_on)
+
+PLAN_PATH = "/htn.v1.PlanService/Plan"
+
+
+class Served(Case):
+    flags: tuple[str, ...] = ()
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.server = self.start(*self.flags)
+        self.http = self.server.http
+        self.assertEqual(post(self.http, "RegisterDomain", REGISTER).status, 200)
+
+    def exchange(self, request: bytes) -> list[int]:
+        """The status of each response, until the server closes the connection."""
+        with connect(self.http) as connection:
+            connection.sendall(request)
+            received = connection.makefile("rb").read()
+        return [int(status) for status in re.findall(rb"HTTP/1.1 (\d+)", received)]
+
+
+class Json(Served):
+    def test_replies_are_those_of_grpc(self) -> None:
+        channel = self.channel(self.server.grpc)
+        version = post(self.http, "GetDomain", {"name": "till"}).json["version"]
+        large = {**BUY, "state": {"gold": str(-2**63 + 1), "share": 1e-300}, "noCache": True}
+        for name, fields in [
+                ("Plan", {**large, "explain": True}), ("Plan", {**large, "running": {}}),
+                ("PlanBatch", {"domain": "till", "version": version, "agentCount": 2, "plan": "buy"}),
+                ("GetDomain", {"name": "till", "includeSources": True}), ("ListDomains", {}),
+                ("CheckDomain", {"files": [{"path": 'é"\\', "text": "domain: [\u2028😀"}]})]:
+            with self.subTest(name):
+                reply = post(self.http, name, fields)
+                self.assertEqual(reply.headers["Content-Type"], "application/json")
+                self.assertEqual(message(SERVICE.methods_by_name[name].output_type, reply.json),
+                                 call(channel, name, fields))
+
+    def test_numbers_are_numbers_and_defaults_are_there(self) -> None:
+        reply = post(self.http, "Plan", BUY).json
+        self.assertEqual(reply["steps"][0]["args"], [{"intValue": 3}, {"floatValue": 0.1}])
+        self.assertEqual(reply["steps"][0]["meta"], {"clip": "purse", "sound": "coins"})
+        self.assertEqual((reply["tasksLeft"], reply["cached"], reply["message"]), ([], False, ""))
+        for gold, written in [(0, 0), (2**53 - 1, 2**53 - 1), (2**53 + 1, str(2**53 + 1))]:
+            reply = post(self.http, "Plan", {**BUY, "state": {"gold": str(gold)}}).json
+            self.assertEqual(reply["steps"][0]["args"][0], {"intValue": written})
+
+    def test_bodies_as_clients_write_them(self) -> None:
+        text = json.dumps(BUY)
+        godot = {**BUY, "state": {"gold": 3.0, "share": 0.1}, "seed": 7.0, "goal": None,
+                 "budget": {"steps": 1000.0}, "no_cache": True}
+        for body, headers in [
+                (json.dumps(godot), {"Accept-Encoding": "gzip, deflate, br"}),
+                (text + " " * 10000, {"Content-Type": "application/x-www-form-urlencoded"}),
+                (("\ufeff" + json.dumps(BUY, indent=1).replace("\n", "\r\n")).encode(), {}),
+                (gzip.compress(text.encode()), {"Content-Encoding": "gzip"}),
+                (iter([text[:9].encode(), text[9:].encode()]), {}),
+                (text, {"Range": "bytes=" + "0-," * 2500 + "0-"})]:
+            with self.subTest(headers=str(headers)[:80]):
+                reply = post(self.http, "Plan", body, headers)
+                self.assertEqual(reply.json["steps"][0]["text"], "pay(3, 0.1)")
+        bare = b"POST /htn.v1.PlanService/ListDomains HTTP/1.1\r\nConnection: close\r\n\r\n"
+        self.assertEqual(self.exchange(bare), [200])
+
+    def test_errors_have_a_code_and_a_cause(self) -> None:
+        for name, body, status, code, cause in [
+                ("Plan", {**BUY, "domain": "til"}, 404, "NOT_FOUND", "til"),
+                ("Plan", {**BUY, "state": {"golf": 1}}, 400, "INVALID_ARGUMENT", "'gold'"),
+                ("Plan", {**BUY, "stat": {}}, 400, "INVALID_ARGUMENT", "stat"),
+                ("Plan", '{"domain": till}', 400, "INVALID_ARGUMENT", "not a PlanRequest in JSON"),
+                ("Plan", b'{"domain": "\xff"}', 400, "INVALID_ARGUMENT", "UTF-?8"),
+                ("Plan", '{"state": {"a":' + "[" * 100000, 400, "INVALID_ARGUMENT", "JSON"),
+                ("RollBackDomain", {"name": "till"}, 409, "FAILED_PRECONDITION", "till"),
+                ("PlanStream", {}, 501, "UNIMPLEMENTED", "needs gRPC"),
+                ("Scheme", {}, 404, "NOT_FOUND", PLAN_PATH)]:
+            with self.subTest(cause):
+                reply = post(self.http, name, body)
+                self.assertEqual((reply.status, reply.json["code"]), (status, code))
+                self.assertRegex(reply.json["message"], cause)
+        reply = fetch(self.http, "GET", PLAN_PATH)
+        self.assertEqual((reply.status, reply.headers["Allow"]), (405, "POST"))
+
+
+class Browsers(Served):
+    flags = ("--allow-host", "planner.example,other.example")
+
+    def status(self, host: str, origin: str | None = None) -> int:
+        headers = {"Host": host} if origin is None else {"Host": host, "Origin": origin}
+        return post(self.http, "Plan", BUY, headers).status
+
+    def test_another_origin_is_refused(self) -> None:
+        self.assertEqual(self.status(self.http, "http://" + self.http), 200)
+        self.assertEqual(self.status("planner.example", "https://planner.example"), 200)
+        for origin in ("http://games.example", "http://127.0.0.1:1", "null", f"http://{self.http}0"):
+            self.assertEqual(self.status(self.http, origin), 403)
+        preflight = fetch(self.http, "OPTIONS", PLAN_PATH, None, {"Origin": "http://games.example"})
+        self.assertEqual(preflight.status, 403)
+        self.assertNotIn("Access-Control", str(preflight.headers))
+
+    def test_another_host_name_is_refused(self) -> None:
+        for host in ("localhost", "LOCALHOST:1", "[::1]:7422", "Planner.Example.", "other.example:8"):
+            self.assertEqual(self.status(host), 200)
+        for host in ("games.example", "localhost.games.example", "127.0.0.1.games.example"):
+            self.assertEqual(self.status(host, "http://" + host), 403)
+            self.assertEqual(fetch(self.http, "GET", "/", None, {"Host": host}).status, 403)
+
+    def test_the_body_of_a_refused_request_is_not_taken_for_another(self) -> None:
+        inner = ('POST /htn.v1.PlanService/DeleteDomain HTTP/1.1\r\nContent-Length: 15\r\n\r\n'
+                 '{"name":"till"}')
+        outer = (f"POST {PLAN_PATH} HTTP/1.1\r\nHost: localhost\r\nOrigin: http://games.example\r\n"
+                 f"Content-Length: {len(inner)}\r\n\r\n")
+        self.assertEqual(self.exchange((outer + inner).encode()), [403])
+        self.assertEqual(post(self.http, "Plan", BUY).status, 200)
+
+
+class Limits(Served):
+    flags = ("--max-http-connections", "20", "--max-batch", "5")
+
+    def test_those_of_the_handlers_apply(self) -> None:
+        version = post(self.http, "GetDomain", {"name": "till"}).json["version"]
+        reply = post(self.http, "PlanBatch",
+                     {"domain": "till", "version": version, "agentCount": 6, "plan": "buy"})
+        self.assertEqual((reply.status, reply.json["code"]), (429, "RESOURCE_EXHAUSTED"))
+
+    def test_a_large_body_is_refused_however_it_is_sent(self) -> None:
+        megabyte = b" " * 2**20
+        for body, headers in [(b"", {"Content-Length": str(2**26 + 1)}), (iter([megabyte] * 65), {}),
+                              (gzip.compress(megabyte * 65, 1), {"Content-Encoding": "gzip"})]:
+            reply = post(self.http, "Plan", body, headers)
+            self.assertEqual((reply.status, reply.json["code"]), (413, "RESOURCE_EXHAUSTED"))
+        self.eventually(lambda: metric(self.server, 'htn_memory_bytes{use="requests"}') == 0)
+
+    def test_a_head_without_end_is_refused(self) -> None:
+        self.assertEqual(self.exchange(b"GET / HTTP/1.1\r\n" + b"Name: value\r\n" * 2000), [400])
+
+    def test_idle_connections_keep_nobody_out(self) -> None:
+        for _ in range(60):
+            self.enterContext(connect(self.http)).sendall(b"POST /")
+        self.assertEqual(post(self.http, "Plan", BUY).status, 200)
+
+    def test_a_connection_serves_many_requests(self) -> None:
+        connection = open_http(self.http)
+        self.addCleanup(connection.close)
+        for _ in range(200):
+            connection.request("POST", PLAN_PATH, json.dumps(BUY))
+            self.assertEqual(response_on(connection).status, 200)
+
+    def test_a_timeout_or_a_hang_up_stops_the_search(self) -> None:
+        reply = post(self.http, "Plan", grind(600), {"Timeout-Seconds": "0.05"})
+        self.assertEqual((reply.status, reply.json["code"]), (504, "DEADLINE_EXCEEDED"))
+        self.assertEqual(post(self.http, "Plan", BUY, {"Timeout-Seconds": "nan"}).status, 400)
+        connection = open_http(self.http)
+        connection.request("POST", PLAN_PATH, json.dumps(grind(600)))
+        connection.sock.shutdown(socket.SHUT_RDWR)
+        connection.close()
+        self.eventually(
+            lambda: metric(self.server, 'htn_requests_total{code="CANCELLED",method="Plan"}') == 1)
