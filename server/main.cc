@@ -28,6 +28,7 @@ int Serve(const ServerOptions& options) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   CaptureLibraryLogs();
   RaiseOpenFileLimit();
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files then fails one write.
 
   // Blocked before any thread starts, so that only this one receives them.
   sigset_t stop_signals;

@@ -132,7 +132,10 @@ class RemoteLink : public PlannerLink {
       }
       if (!absl::IsNotFound(remote.status())) return remote.status();
     }
-    const auto registered = Ask(lock, [&] { return client_.RegisterDomainAsync(own.files); });
+    // A domain that was only missing must not replace one that has been pushed since.
+    const std::string expected = current_.publish ? "" : kNoVersion;
+    const auto registered =
+        Ask(lock, [&] { return client_.RegisterDomainAsync(own.files, expected); });
     if (!registered.ok()) return registered.status();
     version_ = registered->info.version;
     current_.publish = false;
