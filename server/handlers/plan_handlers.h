@@ -1,6 +1,7 @@
 // `Plan` and `PlanBatch`, for any transport. call.h has the rules that handlers follow.
 #pragma once
 
+#include "absl/functional/any_invocable.h"
 #include "htn/v1/batch.pb.h"
 #include "htn/v1/plan.pb.h"
 #include "planner/cache/plan_cache.h"
@@ -18,6 +19,9 @@ absl::Status ReadBudget(const v1::Budget& asked, const Budget& most, Clock::time
 
 class PlanHandlers {
  public:
+  // The first two arguments are valid only during the call.
+  using Sequel = absl::AnyInvocable<void(const Problem&, const Result&, CallPtr)>;
+
   // What the arguments refer to must outlive this. A null `cache` plans without one.
   PlanHandlers(const Registry& registry, Scheduler scheduler, PlanCache* cache, Metrics& metrics,
                PlanLimits limits)
@@ -29,11 +33,25 @@ class PlanHandlers {
 
   void Plan(const v1::PlanRequest& request, v1::PlanReply& reply, CallPtr call);
   void PlanBatch(const v1::PlanBatchRequest& request, v1::PlanBatchReply& reply, CallPtr call);
+  // As `Plan`, but a reply that is written goes to `sequel`, which then finishes the call.
+  void PlanThen(const v1::PlanRequest& request, v1::PlanReply& reply, CallPtr call, Sequel sequel);
 
  private:
-  // Reads the fields that the two requests share, and names the version in the reply.
+  struct Admitted;
+
+  // Finds the version and names it in the reply, reads the fields that the two requests share, and
+  // charges for decoding the rest. Then it calls `start(Admitted)` on a thread that can afford
+  // that.
+  template <typename Request, typename Reply, typename Start>
+  void Admit(const Request& request, Reply& reply, CallPtr call, Start start) const;
   template <typename Request, typename Reply>
-  absl::StatusOr<Order> Admit(const Request& request, Reply& reply, const Call& call) const;
+  absl::Status Prepare(const Request& request, const Registry::Found& found, Reply& reply,
+                       Admitted& admitted) const;
+
+  void StartPlan(const v1::PlanRequest& request, v1::PlanReply& reply, Admitted admitted,
+                 Sequel sequel);
+  void StartBatch(const v1::PlanBatchRequest& request, v1::PlanBatchReply& reply,
+                  Admitted admitted);
 
   const Registry& registry_;
   const Scheduler scheduler_;

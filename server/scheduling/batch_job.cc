@@ -13,6 +13,7 @@
 
 #include "server/scheduling/cooperative_job.h"
 #include "server/scheduling/lent_plan.h"
+#include "server/scheduling/sliced_search.h"
 
 namespace htn::server {
 namespace {
@@ -21,6 +22,22 @@ namespace {
 constexpr std::size_t kBlockAgents = 64;
 // What an agent costs besides its search, in search steps. Each of its words costs one more.
 constexpr std::int64_t kAgentSteps = 16;
+constexpr std::size_t kReservedAgents = 4096;
+
+// The most that one block of agents can take once it is unpacked and loaded.
+std::int64_t BlockBytes(const wire::PackedBatch& batch) {
+  constexpr std::size_t kBytesPerListWord = 64;
+  std::size_t bytes =
+      batch.values.empty() ? 0 : kBlockAgents * batch.shared.values.size() * sizeof(Word);
+  for (const wire::PackedLists* lists : {&batch.facts, &batch.calls}) {
+    std::size_t longest = 0;
+    std::size_t begin = 0;
+    for (const std::size_t end : lists->ends)
+      longest = std::max(longest, end - std::exchange(begin, end));
+    bytes += std::min(begin, kBlockAgents * longest) * sizeof(Word) + longest * kBytesPerListWord;
+  }
+  return static_cast<std::int64_t>(bytes);
+}
 
 // What the parts share. It gives the result when the last of them lets go.
 class Gathering {
@@ -32,7 +49,8 @@ class Gathering {
         batch(std::move(agents)),
         options(order.OptionsFor(batch.shared)),
         max_bytes_(max_bytes),
-        done_(std::move(done)) {}
+        done_(std::move(done)),
+        charge_(runner.memory(), MemoryUse::kSearches) {}
 
   ~Gathering() {
     if (!status_.ok()) {
@@ -45,11 +63,15 @@ class Gathering {
     done_(std::move(all));
   }
 
-  // Whether a part should go on, now that its results have grown by `bytes`.
-  absl::Status Check(std::size_t bytes) {
+  // Whether a part should go on, now that its results have grown by so much in the reply and here.
+  absl::Status Grow(std::size_t reply_bytes, std::size_t held_bytes) {
     const std::lock_guard lock(mutex_);
-    if (absl::Status size = CheckReplySize(bytes_ += bytes, max_bytes_); !size.ok()) return size;
-    return status_.ok() ? order.caller->Interruption() : status_;
+    status_.Update(CheckReplySize(reply_bytes_ += reply_bytes, max_bytes_));
+    if (status_.ok()) {
+      status_ =
+          charge_.Resize(charge_.bytes() + kResultCopies * static_cast<std::int64_t>(held_bytes));
+    }
+    return status_;
   }
 
   void Fail(const absl::Status& status) {
@@ -72,7 +94,8 @@ class Gathering {
   BatchDone done_;
   std::mutex mutex_;
   absl::Status status_;                              // Guarded by `mutex_`.
-  std::size_t bytes_ = 0;                            // Guarded by `mutex_`.
+  MemoryCharge charge_;                              // Guarded by `mutex_`.
+  std::size_t reply_bytes_ = 0;                      // Guarded by `mutex_`.
   std::map<std::size_t, wire::BatchResults> parts_;  // Guarded by `mutex_`.
 };
 
@@ -81,40 +104,48 @@ class Part final : public Job {
  public:
   Part(std::shared_ptr<Gathering> shared, std::size_t begin, std::size_t end)
       : shared_(std::move(shared)),
-        planner_(shared_->scheduler.planners),
+        search_(shared_->scheduler, shared_->order, shared_->batch.shared,
+                BlockBytes(shared_->batch)),
         tokens_(DomainOf(*shared_->order.program), shared_->order.version,
                 shared_->batch.shared.world.objects),
         begin_(begin),
         end_(end),
         block_begin_(begin) {
-    results_.Reserve(end - begin);
+    results_.Reserve(std::min(end - begin, kReservedAgents));
   }
 
   bool Advance() override {
-    if (const absl::Status status = Prepare(); !status.ok()) {
+    const absl::StatusOr<std::int64_t> steps = search_.BeginSlice();
+    absl::Status status = steps.status();
+    if (status.ok() && *steps > 0) status = Work(*steps);
+    const bool is_over = status.ok() && *steps > 0 && next() == end_;
+    if (status.ok() && !is_over) status = search_.Pause();
+    if (!status.ok()) {
       Abandon(status);
-      return true;
+    } else if (is_over) {
+      search_.NoteCompiled();
+      shared_->HandIn(begin_, std::move(results_));
     }
-    if (slices_ > 0 && shared_->order.OutOfTime()) {
-      GiveUp();
-    } else {
-      if (slices_ > 0) Split();
-      RunSlice();
-    }
-    if (next() < end_) return false;
-    shared_->HandIn(begin_, std::move(results_));
-    return true;
+    return is_over || !status.ok();
   }
 
   void Abandon(const absl::Status& reason) override { shared_->Fail(reason); }
+  Clock::time_point deadline() const override { return shared_->order.caller->deadline(); }
 
  private:
   std::size_t next() const { return begin_ + results_.size(); }
 
-  absl::Status Prepare() {
-    if (slices_ == 0) return planner_->Load(shared_->order.program, shared_->batch.shared.world);
-    const std::size_t bytes = results_.least_bytes();
-    return shared_->Check(bytes - std::exchange(bytes_counted_, bytes));
+  absl::Status Work(std::int64_t steps) {
+    if (search_.out_of_time()) {
+      GiveUp();
+    } else {
+      if (!search_.in_first_slice()) Split();
+      RunSlice(steps);
+    }
+    const std::size_t reply = results_.least_bytes();
+    const std::size_t held = results_.bytes();
+    return shared_->Grow(reply - std::exchange(reply_bytes_, reply),
+                         held - std::exchange(held_bytes_, held));
   }
 
   void Split() {
@@ -130,13 +161,13 @@ class Part final : public Job {
     }
   }
 
-  void RunSlice() {
+  void RunSlice(std::int64_t steps) {
     const wire::PackedBatch& batch = shared_->batch;
     const Options& options = shared_->options;
-    Planner& planner = *planner_;
+    Planner& planner = search_.planner();
     const std::size_t first = next();
     std::size_t index = first;
-    for (std::int64_t steps = shared_->scheduler.slice_steps; steps > 0 && index < end_; ++index) {
+    for (; steps > 0 && index < end_; ++index) {
       std::int64_t cost = kAgentSteps;
       if (!searching_) {
         if (index == block_begin_ + block_.count) {
@@ -144,7 +175,8 @@ class Part final : public Job {
           batch.Unpack(index, std::min(end_, index + kBlockAgents), block_);
         }
         const Agent agent = AgentOf(batch.shared, block_, index - block_begin_);
-        cost += std::ssize(agent.values) + std::ssize(agent.facts);
+        cost += search_.start_steps() + std::ssize(agent.values) + std::ssize(agent.facts) +
+                std::ssize(agent.calls);
         if (!batch.running) {
           planner.Start(agent, options);
         } else if (!StartRunning(agent, (*batch.running)[index], steps)) {
@@ -154,11 +186,10 @@ class Part final : public Job {
       searching_ = !planner.Advance(std::max<std::int64_t>(steps, 1));
       if (searching_) break;
       const Result& result = planner.result();
-      cost += Add(result);
+      cost += Add(result) + std::ssize(result.message);
       steps -= cost + (result.cached ? std::ssize(result.steps) : result.search_steps);
     }
     last_slice_agents_ = index - first;
-    ++slices_;
   }
 
   // Charges `steps` for the token. If that or the progress is bad, the agent has its error instead.
@@ -171,7 +202,7 @@ class Part final : public Job {
       return false;
     }
     lent_ = *std::move(lent);
-    planner_->Start(lent_.GiveTo(agent), shared_->options);
+    search_.planner().Start(lent_.GiveTo(agent), shared_->options);
     return true;
   }
 
@@ -189,8 +220,8 @@ class Part final : public Job {
   // The search under way keeps its best plan so far.
   void GiveUp() {
     if (searching_) {
-      planner_->Stop();
-      Add(planner_->result());
+      search_.planner().Stop();
+      Add(search_.planner().result());
     }
     while (next() < end_) {
       Add(Result{.outcome = Outcome::kBudgetExhausted, .message = "the time limit passed"});
@@ -199,7 +230,7 @@ class Part final : public Job {
 
   // First, so that the planner is back in its pool before the result goes out.
   const std::shared_ptr<Gathering> shared_;
-  PlannerPool::Lease planner_;
+  SlicedSearch search_;
   PlanTokens tokens_;
   LentPlan lent_;  // To agent `next()`.
   const std::size_t begin_;
@@ -208,9 +239,9 @@ class Part final : public Job {
   std::size_t block_begin_;
   wire::BatchResults results_;
   bool searching_ = false;  // The planner is in the middle of agent `next()`.
-  std::int64_t slices_ = 0;
   std::size_t last_slice_agents_ = 0;
-  std::size_t bytes_counted_ = 0;
+  std::size_t reply_bytes_ = 0;  // These two are of the results that `shared_` has counted.
+  std::size_t held_bytes_ = 0;
 };
 
 }  // namespace

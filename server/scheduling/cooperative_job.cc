@@ -1,5 +1,6 @@
 #include "server/scheduling/cooperative_job.h"
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <string>
@@ -8,47 +9,56 @@
 
 #include "planner/live/cooperation.h"
 #include "server/scheduling/lent_plan.h"
+#include "server/scheduling/sliced_search.h"
 
 namespace htn::server {
 namespace {
+
+constexpr std::int64_t kRoundStepsPerAgent = 100;  // What a round counts for starting one.
+
+// Every agent is unpacked at once, and stays with its plan and its promises until the round ends.
+std::int64_t RoundBytes(const wire::PackedBatch& batch) {
+  constexpr std::size_t kBytesPerAgent = 512;
+  constexpr std::size_t kBytesPerListWord = 64;
+  constexpr std::size_t kBytesPerTokenByte = 32;
+  std::size_t bytes = batch.agent_count * kBytesPerAgent + batch.values.size() * sizeof(Word) +
+                      (batch.facts.words.size() + batch.calls.words.size()) * kBytesPerListWord;
+  if (batch.running) {
+    for (const wire::Running& running : *batch.running)
+      bytes += running.token.size() * kBytesPerTokenByte;
+  }
+  return static_cast<std::int64_t>(bytes);
+}
 
 class CooperativeJob final : public Job {
  public:
   CooperativeJob(const Scheduler& scheduler, Order order, wire::PackedBatch batch,
                  std::size_t max_bytes, BatchDone done)
-      : slice_steps_(scheduler.slice_steps),
-        order_(std::move(order)),
+      : order_(std::move(order)),
         batch_(std::move(batch)),
         options_(order_.OptionsFor(batch_.shared)),
         max_bytes_(max_bytes),
         done_(std::move(done)),
-        planner_(scheduler.planners),
-        tokens_(DomainOf(*order_.program), order_.version, batch_.shared.world.objects),
-        places_(batch_.agent_count) {}
+        search_(scheduler, order_, batch_.shared, RoundBytes(batch_)),
+        tokens_(DomainOf(*order_.program), order_.version, batch_.shared.world.objects) {}
 
   bool Advance() override {
-    const bool first = !std::exchange(loaded_, true);
-    absl::Status status =
-        first ? planner_->Load(order_.program, batch_.shared.world) : order_.caller->Interruption();
+    const absl::StatusOr<std::int64_t> steps = search_.BeginSlice();
+    const bool is_over = steps.ok() && *steps > 0 && RunSlice(*steps);
+    absl::Status status = steps.status();
     if (status.ok()) status = CheckReplySize(results_.least_bytes(), max_bytes_);
+    if (status.ok())
+      status = search_.Pause(kResultCopies * static_cast<std::int64_t>(results_.bytes()));
     if (!status.ok()) {
       Abandon(status);
-      return true;
+    } else if (is_over) {
+      search_.NoteCompiled();
+      done_(InOrder());
     }
-    if (first) batch_.Unpack(0, batch_.agent_count, words_);
-    if (!in_round_ && !Enrol()) return false;
-
-    const auto report = [this](std::size_t position, const Result& result) {
-      Add(enrolled_[position], result);
-    };
-    if (!first && order_.OutOfTime()) {
-      round_.Stop(report);
-    } else if (!round_.Advance(slice_steps_, report)) {
-      return false;
-    }
-    done_(InOrder());
-    return true;
+    return is_over || !status.ok();
   }
+
+  Clock::time_point deadline() const override { return order_.caller->deadline(); }
 
   // The planner goes back to its pool, where it must have its real world.
   void Abandon(const absl::Status& reason) override {
@@ -57,9 +67,27 @@ class CooperativeJob final : public Job {
   }
 
  private:
+  // Returns whether the round is over.
+  bool RunSlice(std::int64_t steps) {
+    if (search_.in_first_slice()) {
+      batch_.Unpack(0, batch_.agent_count, words_);
+      places_.resize(batch_.agent_count);
+    }
+    if (!in_round_ && !Enrol(steps)) return false;
+    const auto report = [this](std::size_t position, const Result& result) {
+      Add(enrolled_[position], result);
+    };
+    if (search_.out_of_time()) {
+      round_.Stop(report);
+      return true;
+    }
+    const std::int64_t slowdown = 1 + search_.start_steps() / kRoundStepsPerAgent;
+    return round_.Advance(std::max<std::int64_t>(steps / slowdown, 1), report);
+  }
+
   // Reads a slice's worth of the agents' tokens. After the last, it starts the round.
-  bool Enrol() {
-    for (std::int64_t steps = slice_steps_; next_ < batch_.agent_count; ++next_) {
+  bool Enrol(std::int64_t steps) {
+    for (; next_ < batch_.agent_count; ++next_) {
       if (steps <= 0) return false;
       Agent agent = AgentOf(batch_.shared, words_, next_);
       if (batch_.running) {
@@ -76,7 +104,7 @@ class CooperativeJob final : public Job {
       agents_.push_back(agent);
       enrolled_.push_back(next_);
     }
-    round_.Start(*planner_, agents_, options_);
+    round_.Start(search_.planner(), agents_, options_);
     return in_round_ = true;
   }
 
@@ -92,15 +120,13 @@ class CooperativeJob final : public Job {
     return ordered;
   }
 
-  const std::int64_t slice_steps_;
   const Order order_;
   const wire::PackedBatch batch_;
   const Options options_;
   const std::size_t max_bytes_;
   BatchDone done_;
-  PlannerPool::Lease planner_;
+  SlicedSearch search_;
   PlanTokens tokens_;
-  bool loaded_ = false;
   bool in_round_ = false;
 
   wire::Agents words_;

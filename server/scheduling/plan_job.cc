@@ -3,47 +3,57 @@
 #include <memory>
 #include <utility>
 
+#include "server/scheduling/sliced_search.h"
+
 namespace htn::server {
 namespace {
+
+// Naming a plan of this many words takes about as long as a slice.
+constexpr std::size_t kSlowWords = 1000;
 
 class PlanJob final : public Job {
  public:
   PlanJob(const Scheduler& scheduler, Order order, Problem problem, PlanDone done, LentPlan lent)
-      : slice_steps_(scheduler.slice_steps),
-        order_(std::move(order)),
+      : order_(std::move(order)),
         problem_(std::move(problem)),
         lent_(std::move(lent)),
         done_(std::move(done)),
-        planner_(scheduler.planners) {}
+        search_(scheduler, order_, problem_) {}
 
   bool Advance() override {
-    const bool first = !std::exchange(started_, true);
-    const absl::Status status =
-        first ? planner_->Load(order_.program, problem_.world) : order_.caller->Interruption();
-    if (!status.ok()) {
-      Abandon(status);
+    const absl::StatusOr<std::int64_t> steps = search_.BeginSlice();
+    if (steps.ok() && *steps > 0 && RunSlice(*steps)) {
+      const Result& result = search_.planner().result();
+      if (result.outcome != Outcome::kError) search_.NoteCompiled();
+      done_(problem_, result);
       return true;
     }
-    if (first) planner_->Start(lent_.GiveTo(AgentOf(problem_)), order_.OptionsFor(problem_));
-    if (!first && order_.OutOfTime()) {
-      planner_->Stop();
-    } else if (!planner_->Advance(slice_steps_)) {
-      return false;
-    }
-    done_(problem_, planner_->result());
-    return true;
+    const absl::Status status = steps.ok() ? search_.Pause() : steps.status();
+    if (!status.ok()) Abandon(status);
+    return !status.ok();
   }
 
   void Abandon(const absl::Status& reason) override { done_(problem_, reason); }
+  Clock::time_point deadline() const override { return order_.caller->deadline(); }
 
  private:
-  const std::int64_t slice_steps_;
+  // Returns whether to give the result now.
+  bool RunSlice(std::int64_t steps) {
+    Planner& planner = search_.planner();
+    if (search_.out_of_time()) {
+      planner.Stop();
+      return true;
+    }
+    if (!search_.in_first_slice()) return planner.Advance(steps);
+    planner.Start(lent_.GiveTo(AgentOf(problem_)), order_.OptionsFor(problem_));
+    return planner.Advance(steps) && planner.result().steps.size() <= kSlowWords;
+  }
+
   const Order order_;
   const Problem problem_;
   const LentPlan lent_;
   PlanDone done_;
-  PlannerPool::Lease planner_;
-  bool started_ = false;
+  SlicedSearch search_;
 };
 
 }  // namespace

@@ -1,0 +1,86 @@
+#include "server/handlers/answer_size.h"
+
+#include <utility>
+
+namespace htn::server {
+namespace {
+
+constexpr std::int64_t kBytesPerItem = 400;
+// A name stands alone and in its call's text: in the answer, in the reply, and as sent.
+constexpr std::int64_t kBytesPerTextByte = 8;
+
+class Measurer {
+ public:
+  Measurer(const Domain& domain, const Objects& objects) : domain_(domain), objects_(objects) {}
+
+  AnswerSize Measure(const Result& result) && {
+    for (const Words calls : {result.steps, result.tasks_left}) {
+      for (const Word* word = calls.data(); word != calls.data() + calls.size();) AddCall(word);
+    }
+    const Words tree = result.decomposition;
+    for (const Word* word = tree.data(); word != tree.data() + tree.size();) {
+      const Word callee = *word;
+      AddCall(word);
+      if (callee != kPause && !domain_.is_action(callee)) AddMethod(domain_.task(callee), word);
+    }
+    const Words missing = result.missing;
+    for (const Word* word = missing.data(); word != missing.data() + missing.size();) {
+      const Variable& variable = domain_.variables[*word++];
+      Add(variable.name.size());
+      for (const Type key : variable.keys) AddValue(key, word);
+    }
+    size_.text_bytes += std::ssize(result.waits);
+    return size_;
+  }
+
+ private:
+  void Add(std::size_t text_bytes) {
+    ++size_.items;
+    size_.text_bytes += static_cast<std::int64_t>(text_bytes);
+  }
+
+  // These three move `word` past what they count.
+
+  void AddValue(Type type, const Word*& word) {
+    if (type.kind == Kind::kEnum) {
+      Add(domain_.enums[type.index].members[*word].size());
+    } else if (type.kind == Kind::kObject && *word != kNull &&
+               std::cmp_less_equal(*word, objects_.ids.size())) {
+      Add(objects_.ids[*word - 1].size());
+    } else {
+      Add(1);
+    }
+    word += type.width();
+  }
+
+  void AddCall(const Word*& word) {
+    const Word number = *word++;
+    if (number == kPause) return Add(1);
+    const Definition& callee = domain_.callee(number);
+    Add(callee.name.size());
+    for (int i = 0; i < callee.parameter_count; ++i) AddValue(callee.locals[i].type, word);
+    if (!domain_.is_action(number) || size_.items > kMaxAnswerItems) return;
+    for (const auto& [key, text] : domain_.actions[number].meta) Add(key.size() + text.size());
+  }
+
+  void AddMethod(const Task& task, const Word*& word) {
+    if (!task.tree) size_.text_bytes += std::ssize(task.methods[*word].name);
+    word += 2;
+  }
+
+  const Domain& domain_;
+  const Objects& objects_;
+  AnswerSize size_;
+};
+
+}  // namespace
+
+std::int64_t AnswerSize::memory_bytes() const {
+  return items * kBytesPerItem + text_bytes * kBytesPerTextByte;
+}
+
+AnswerSize MeasureAnswer(const Domain& domain, const Objects& objects, const Result& result) {
+  return Measurer(domain, objects).Measure(result);
+}
+
+}  // namespace htn::server

@@ -1,0 +1,56 @@
+// What every job with a planner does between its slices: it keeps a slow start off the thread where
+// the request arrived, loads the world, looks whether the caller still waits, and charges memory.
+//
+//   const absl::StatusOr<std::int64_t> steps = search.BeginSlice();
+//   if (!steps.ok()) ...abandon the job...
+//   if (*steps > 0 && search.planner().Advance(*steps)) ...give the result...
+//   if (absl::Status status = search.Pause(); !status.ok()) ...abandon the job...
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "planner/language/problem.h"
+#include "server/scheduling/planner_pool.h"
+#include "server/scheduling/scheduler.h"
+
+namespace htn::server {
+
+// Results are charged this many times over: they are copied as they grow, and into the reply.
+inline constexpr std::int64_t kResultCopies = 3;
+
+class SlicedSearch {
+ public:
+  // `order` and `problem` must outlive this. The job will fill `start_bytes` of its own as it
+  // starts.
+  SlicedSearch(const Scheduler& scheduler, const Order& order, const Problem& problem,
+               std::int64_t start_bytes = 0);
+
+  // The steps that this slice may take. 0 asks for the executor first, and loads nothing.
+  absl::StatusOr<std::int64_t> BeginSlice();
+  // Call it after a slice that leaves work to do, with what the job holds besides its planner.
+  absl::Status Pause(std::int64_t held_bytes = 0);
+  // Call it once a search has run to its end, so that the next of its kind starts without a detour.
+  void NoteCompiled() const;
+
+  Planner& planner() { return *planner_; }
+  bool in_first_slice() const { return slices_ == 1; }
+  bool out_of_time() const { return slices_ > 1 && order_.OutOfTime(); }
+  // What starting any one agent costs beyond its own words, in search steps.
+  std::int64_t start_steps() const { return start_steps_; }
+
+ private:
+  const Scheduler scheduler_;
+  const Order& order_;
+  const Problem& problem_;
+  PlannerPool::Lease planner_;
+  std::int64_t start_steps_ = 0;
+  std::int64_t kept_bytes_ = 0;  // Held from the start, and not by the planner's own count.
+  std::int64_t world_bytes_ = 0;
+  std::int64_t slices_ = 0;
+  bool compiles_ = false;  // The code for this kind of request may have to be compiled first.
+  bool queued_ = false;
+};
+
+}  // namespace htn::server
