@@ -1,0 +1,37 @@
+# Each target is an ordinary test that replays its seeds and its past findings. scripts/fuzz builds
+# the same sources with libFuzzer.
+option(HTN_FUZZ "Link the fuzz targets with libFuzzer" OFF)
+
+add_library(htn_fuzz STATIC examples.cc exercise.cc)
+target_link_libraries(htn_fuzz PUBLIC htn::batch)
+foreach(main libfuzzer replay)
+  add_library(htn_fuzz_${main} OBJECT ${main}.cc)
+  target_link_libraries(htn_fuzz_${main} PUBLIC htn_fuzz)
+endforeach()
+
+file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_target.cc)
+list(TRANSFORM targets REPLACE "_target.cc" "")
+foreach(name IN LISTS targets)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}_*.cc)
+  add_executable(fuzz-${name} ${sources})
+  set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  if(HTN_FUZZ)
+    target_link_libraries(fuzz-${name} PRIVATE htn_fuzz_libfuzzer -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz-${name} PRIVATE htn_fuzz_replay)
+    target_compile_options(fuzz-${name} PRIVATE -O0)
+    file(GLOB findings CONFIGURE_DEPENDS findings/${name}/*)
+    add_test(NAME fuzz_${name} COMMAND fuzz-${name} ${findings}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endif()
+endforeach()
+
+target_link_libraries(fuzz-requests PRIVATE htn::wire absl::any_invocable)
+if(HTN_FUZZ)
+  # The server's libraries would bring gRPC and the databases with them.
+  file(GLOB jobs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/server/scheduling/*.cc)
+  target_sources(fuzz-requests PRIVATE ${jobs} ${PROJECT_SOURCE_DIR}/server/handlers/answer_size.cc
+                 ${PROJECT_SOURCE_DIR}/server/handlers/request_memory.cc)
+else()
+  target_link_libraries(fuzz-requests PRIVATE htn::server)
+endif()

@@ -1,0 +1,29 @@
+// The repository's example domains and their test cases, loaded once.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "planner/compiler/compiler.h"
+#include "planner/language/document.h"
+#include "planner/language/problem.h"
+
+namespace htn::fuzz {
+
+struct Example {
+  std::shared_ptr<const Program> program;
+  Node document;
+  Problem problem;
+
+  const Domain& domain() const { return DomainOf(*program); }
+};
+
+// The files under `folder` whose names end so, sorted.
+std::vector<std::string> FindFiles(const std::string& folder, const std::string& ending);
+
+const std::vector<Example>& Examples();  // Fewer than 256, so that a byte can choose one.
+
+std::string ToJson(const Node& node);
+
+}  // namespace htn::fuzz
