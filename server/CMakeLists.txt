@@ -25,7 +25,7 @@ add_library(htn_server STATIC server.cc ${sources})
 add_library(htn::server ALIAS htn_server)
 target_link_libraries(htn_server
   PUBLIC htn::server_core htn::wire
-  PRIVATE gRPC::grpc++_reflection httplib::httplib OpenSSL::SSL prometheus-cpp::pull
+  PRIVATE gRPC::grpc++_reflection httplib::httplib OpenSSL::SSL prometheus-cpp::core
   INTERFACE $<TARGET_OBJECTS:htn_descriptors>)
 include(debugger/assets.cmake OPTIONAL)
 

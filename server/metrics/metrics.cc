@@ -1,7 +1,6 @@
 #include "server/metrics/metrics.h"
 
 #include <prometheus/counter.h>
-#include <prometheus/exposer.h>
 #include <prometheus/gauge.h>
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
@@ -9,11 +8,9 @@
 
 #include <algorithm>
 #include <array>
-#include <exception>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "planner/answer/answer_text.h"
 
 namespace htn::server {
@@ -117,7 +114,6 @@ struct Metrics::Series {
   prometheus::Counter* refused_ticks = nullptr;
   prometheus::Counter* looked_at = nullptr;
   prometheus::Histogram* tick_durations = nullptr;
-  std::unique_ptr<prometheus::Exposer> exposer;
 
   void AddPlans(const std::array<std::size_t, kOutcomeCount>& counts, std::int64_t steps) const {
     for (std::size_t outcome = 0; outcome < counts.size(); ++outcome) {
@@ -199,19 +195,6 @@ Metrics::Metrics(std::function<Readings()> read) : series_(std::make_unique<Seri
 }
 
 Metrics::~Metrics() = default;
-
-absl::StatusOr<int> Metrics::Listen(const std::string& address) {
-  try {
-    series_->exposer = std::make_unique<prometheus::Exposer>(address);
-  } catch (const std::exception&) {
-    return absl::UnavailableError(
-        absl::StrCat("cannot serve metrics on ", address,
-                     ": the port is in use, or the host is not this machine; see --metrics"));
-  }
-  series_->exposer->RegisterCollectable(series_->registry);
-  series_->exposer->RegisterCollectable(series_->readings);
-  return series_->exposer->GetListeningPorts().front();
-}
 
 std::string Metrics::Page() const {
   const prometheus::TextSerializer text;

@@ -12,7 +12,7 @@
 #include <span>
 #include <string>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 #include "planner/cache/plan_cache.h"
 #include "planner/live/match.h"
 #include "planner/search/request.h"
@@ -41,9 +41,6 @@ class Metrics {
 
   explicit Metrics(std::function<Readings()> read);
   ~Metrics();
-
-  // Serves /metrics at HOST:PORT until destroyed. Returns the port, which matters if it was 0.
-  absl::StatusOr<int> Listen(const std::string& address);
 
   // In Prometheus's text format.
   std::string Page() const;

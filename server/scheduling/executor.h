@@ -33,7 +33,8 @@ class Executor {
 
   // Takes a new request's job, or abandons it if there is no room, or no time before its deadline.
   virtual void Submit(std::unique_ptr<Job> job) = 0;
-  // Takes a part of a job that is already running. There is always room for that.
+  // Takes more of what was admitted already: a part of a running job, or an open stream's tick.
+  // There is always room for that, until a shutdown ends.
   virtual void Fork(std::unique_ptr<Job> job) = 0;
   // The threads that have nothing to do.
   virtual int idle() const = 0;

@@ -55,12 +55,14 @@ absl::Status ThreadPool::Admit(Clock::time_point now, Clock::time_point deadline
   return absl::OkStatus();
 }
 
-// Only a running job forks, and `Shutdown` empties the queue after the last has stopped.
 void ThreadPool::Fork(std::unique_ptr<Job> job) {
-  {
-    const std::lock_guard lock(mutex_);
-    queue_.push_back({std::move(job)});
+  std::unique_lock lock(mutex_);
+  if (phase_ == Phase::kStopped) {
+    lock.unlock();
+    return job->Abandon(ShuttingDown());
   }
+  queue_.push_back({std::move(job)});
+  lock.unlock();
   work_arrived_.notify_one();
 }
 
