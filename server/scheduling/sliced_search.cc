@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "planner/compiler/program.h"
-#include "planner/language/expanded_size.h"
+#include "planner/compiler/walk.h"
 
 namespace htn::server {
 namespace {
@@ -35,6 +35,32 @@ std::int64_t WorldBytes(const Program& program, const World& world) {
   }
   const std::int64_t facts = std::ssize(world.facts) + std::ssize(program.domain().default_facts);
   return std::min(dense, kMostDenseWords) * kBytesPerWord + facts * kBytesPerFactWord;
+}
+
+// With derived values written out. Compiling takes time and memory in proportion.
+template <typename Part>
+std::int64_t TermsOf(const Program& program, const Part& part) {
+  std::int64_t terms = 1;
+  ForEachExpression(part, [&](const Expression& expression) {
+    terms += program.analysis().traits.Of(expression).size;
+  });
+  return terms;
+}
+
+std::int64_t ScriptTerms(const Program& program, const Script& script) {
+  std::int64_t terms = std::ssize(script.subtasks) + TermsOf(program, script.choice) +
+                       TermsOf(program, std::span(script.subtasks));
+  for (const Expression& goal : script.goal) terms += program.analysis().traits.Of(goal).size;
+  return terms;
+}
+
+bool IsSlowToCompile(const Program& program) {
+  std::int64_t terms = 0;
+  const auto is_over = [&](const auto& callee) {
+    return (terms += TermsOf(program, callee)) > kSlowTerms;
+  };
+  return std::ranges::any_of(program.domain().actions, is_over) ||
+         std::ranges::any_of(program.domain().tasks, is_over);
 }
 
 // Remembers the kinds of request whose code is compiled. It may forget one, which costs a detour.
@@ -72,14 +98,13 @@ SlicedSearch::SlicedSearch(const Scheduler& scheduler, const Order& order, const
       kept_bytes_(start_bytes + start_steps_ * kBytesPerCallWord),
       world_bytes_(WorldBytes(*order.program, problem.world) +
                    std::ssize(problem.facts) * kBytesPerFactWord) {
-  const Domain& domain = order.program->domain();
   if (problem.script != nullptr) {
-    const std::int64_t terms = ExpandedSize(domain, *problem.script);
+    const std::int64_t terms = ScriptTerms(*order.program, *problem.script);
     start_steps_ += kStepsPerScript + terms * kStepsPerTerm;
     kept_bytes_ += terms * kBytesPerTerm;
   }
   if (const CompiledKinds kinds(order, problem); !kinds.Has()) {
-    compiles_ = ExpandedSize(domain) > kSlowTerms;
+    compiles_ = IsSlowToCompile(*order.program);
     if (!compiles_) kinds.Add();
   }
 }
