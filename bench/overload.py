@@ -43,7 +43,8 @@ class Phase:
 def offer(server: Htnd, tries: int, rate: float, seconds: float, deadline: float) -> Phase:
     before = cpu_seconds(server.process.pid)
     arguments = [server.grpc.rpartition(":")[2], *map(str, (tries, rate, seconds, deadline))]
-    output = subprocess.check_output([PROGRAMS / "bench-overload", *arguments], timeout=seconds + 60)
+    command = [str(PROGRAMS / "bench-overload"), *arguments]
+    output = subprocess.check_output(command, timeout=seconds + 60)
     return Phase(Counter(json.loads(output)), seconds, cpu_seconds(server.process.pid) - before)
 
 
@@ -54,7 +55,8 @@ def main() -> int:
     parser.add_argument("--deadline", type=float, default=1, help="of a request, in seconds (1)")
     options = parser.parse_args()
 
-    with start_htnd(PROGRAMS, "--threads", "1", "--memory-limit", f"{MEMORY_LIMIT_MIB}MB") as server:
+    flags = ["--threads", "1", "--memory-limit", f"{MEMORY_LIMIT_MIB}MB"]
+    with start_htnd(PROGRAMS, *flags) as server:
         trial = offer(server, TRIAL_TRIES, 0, 2, 60)
         tries = min(round(TRIAL_TRIES * trial.per_cpu_second() * options.ms / 1000), 2**24 - 1)
         peak = offer(server, tries, 0, options.seconds, 60)
@@ -66,8 +68,9 @@ def main() -> int:
     peak.show("peak")
     overload.show("overload")
     kept = overload.per_second() / peak.per_second()
-    print(f"kept {kept:.0%} by the clock and {overload.per_cpu_second() / peak.per_cpu_second():.0%}"
-          f" by CPU time; peak memory {memory:.0f} of {MEMORY_LIMIT_MIB} MiB")
+    kept_by_cpu = overload.per_cpu_second() / peak.per_cpu_second()
+    print(f"kept {kept:.0%} by the clock and {kept_by_cpu:.0%} by CPU time; "
+          f"peak memory {memory:.0f} of {MEMORY_LIMIT_MIB} MiB")
     sheds = overload.replies["RESOURCE_EXHAUSTED"] > 0
     return 0 if sheds and kept >= LEAST_KEPT and memory <= MEMORY_LIMIT_MIB else 1
 

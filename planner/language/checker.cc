@@ -94,8 +94,17 @@ bool Checker::Grow(std::int64_t size, const Syntax& syntax) {
   return false;
 }
 
+bool Checker::TakeTerm(const Syntax& syntax) {
+  if (context_.spare_terms < 0) return false;
+  if (nesting_ == 0) context_.spare_terms += std::ssize(syntax.text);
+  if (--context_.spare_terms >= 0) return Grow(1, syntax);
+  Fail(syntax.text, Cat("'in' and chained comparisons copy more terms than the limit of ",
+                        kMaxCopiedTerms, "; make the repeated operand a derived value"));
+  return false;
+}
+
 Checker::Result Checker::Check(const Syntax& syntax, Hint hint) {
-  if (context_.reporter.full() || !Grow(1, syntax)) return std::nullopt;
+  if (context_.reporter.full() || !TakeTerm(syntax)) return std::nullopt;
   ++nesting_;
   Result result = Dispatch(syntax, hint);
   if (--nesting_ == 0 && result && ExpandedDepth(domain_, *result) > kMaxExpandedDepth) {

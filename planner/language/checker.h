@@ -13,6 +13,7 @@
 
 #include "planner/language/data.h"
 #include "planner/language/domain.h"
+#include "planner/language/input_limits.h"
 #include "planner/language/locals.h"
 #include "planner/language/phrase.h"
 #include "planner/language/reporter.h"
@@ -28,6 +29,8 @@ struct Context {
   const DataReader* request = nullptr;  // Only a script can name objects.
   Locals locals;
   std::int64_t expanded_size = 0;
+  // The terms that may yet be built. Each byte of an expression adds one.
+  std::int64_t spare_terms = kMaxCopiedTerms;
 
   Phrase Read(const Node& node) { return {node, reporter, store}; }
 };
@@ -63,6 +66,7 @@ class Checker {
   using Operands = std::vector<Expression>;
 
   Result Dispatch(const Syntax& syntax, Hint hint);
+  bool TakeTerm(const Syntax& syntax);
   bool Grow(std::int64_t size, const Syntax& syntax);
   Expression Make(Op op, Type type, std::string_view text, Operands operands = {}) const;
   Expression Constant(Type type, Word value, std::string_view text) const;

@@ -1,4 +1,4 @@
-// The most that a domain or a problem may hold. docs/language.md lists these for users.
+// The most that a domain or a problem may hold. docs/limits.md lists these for users.
 #pragma once
 
 #include <cstddef>
@@ -22,6 +22,9 @@ inline constexpr int kMaxWrittenDepth = 200;  // Of an expression as written.
 // With each derived value written out where it is used.
 inline constexpr int kMaxExpandedDepth = 400;
 inline constexpr std::int64_t kMaxExpandedSize = 2'000'000;  // Terms in a domain or a script.
+// `in` and chained comparisons copy an operand. This is how far the copies may take the terms of a
+// domain or a script past the bytes of its expressions.
+inline constexpr std::int64_t kMaxCopiedTerms = 10'000;
 
 inline constexpr int kMaxTypeDepth = 64;
 inline constexpr int kMaxParameterWords = 32;

@@ -4,8 +4,15 @@
 #include <libfyaml.h>
 
 #include <memory>
+#include <string_view>
 
 namespace htn {
+
+inline std::string_view TextOf(fy_token* token) {
+  std::size_t size = 0;
+  const char* text = token == nullptr ? nullptr : fy_token_get_text(token, &size);
+  return text == nullptr ? std::string_view() : std::string_view(text, size);
+}
 
 class YamlParser {
  public:

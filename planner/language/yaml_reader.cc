@@ -17,12 +17,6 @@
 namespace htn {
 namespace {
 
-std::string_view TextOf(fy_token* token) {
-  std::size_t size = 0;
-  const char* text = token == nullptr ? nullptr : fy_token_get_text(token, &size);
-  return text == nullptr ? std::string_view() : std::string_view(text, size);
-}
-
 Node::Style StyleOf(fy_token* token) {
   switch (token == nullptr ? FYSS_PLAIN : fy_token_scalar_style(token)) {
     case FYSS_SINGLE_QUOTED:

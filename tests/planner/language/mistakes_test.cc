@@ -286,7 +286,7 @@ TEST(Limits, AreNamedWhenPassed) {
           {"derived:\n  d: " + Repeat("1 + ", 5000) + "1", "nests deeper than the limit of 200"},
           {"derived:\n  d: " + Repeat("1 if true else ", 5000) + "1",
            "nests deeper than the limit of 200"},
-          {"derived:\n  d: " + membership, "more terms than the limit of 2000000"},
+          {"derived:\n  d: " + membership, "copy more terms than the limit of 10000"},
           {doubling, "more terms than the limit of 2000000"},
           {chain, "nests deeper than the limit of 400"},
           {aliases, "aliases expand to more than the limit of 8 MiB"},
