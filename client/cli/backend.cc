@@ -78,8 +78,8 @@ absl::StatusOr<Answer> Backend::Plan(const std::string& file, const Node& node,
 }
 
 absl::StatusOr<std::unique_ptr<Backend>> OpenBackend(const std::string& domain,
-                                                     const std::string& server) {
-  if (server.empty()) {
+                                                     const client::Endpoint& server) {
+  if (server.address.empty()) {
     const auto loaded = client::DomainOrErrors(client::LoadDomainFile(domain));
     if (!loaded.ok()) return loaded.status();
     return std::make_unique<LocalBackend>(*loaded);

@@ -38,9 +38,9 @@ class Backend {
   std::shared_ptr<const Domain> domain_;
 };
 
-// `domain` is a file if `server` is empty, and otherwise a registered name.
+// `domain` is a file if `server` has no address, and otherwise a registered name.
 absl::StatusOr<std::unique_ptr<Backend>> OpenBackend(const std::string& domain,
-                                                     const std::string& server);
+                                                     const client::Endpoint& server);
 
 // The in-process budget for these options.
 Budget BudgetOf(const client::SearchOptions& search);

@@ -67,8 +67,8 @@ void PrintText(const BenchReport& report) {
 }  // namespace
 
 ExitStatus RunBench(const Arguments& arguments) {
-  const auto workload =
-      arguments.server.empty() ? MakeLocalWorkload(arguments) : MakeRemoteWorkload(arguments);
+  const auto workload = arguments.server.address.empty() ? MakeLocalWorkload(arguments)
+                                                         : MakeRemoteWorkload(arguments);
   if (!workload.ok()) return Fail(workload.status());
   if (absl::Status status = ReadProblems(arguments.problems, **workload); !status.ok()) {
     return Fail(status);

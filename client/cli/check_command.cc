@@ -8,14 +8,14 @@
 namespace htn::cli {
 namespace {
 
-absl::StatusOr<LoadedDomain> Load(const std::string& domain, const std::string& server) {
-  if (server.empty()) return client::LoadDomainFile(domain);
+absl::StatusOr<LoadedDomain> Load(const std::string& domain, const client::Endpoint& server) {
+  if (server.address.empty()) return client::LoadDomainFile(domain);
   const absl::StatusOr<client::RemoteDomain> remote = client::Client(server).GetDomain(domain);
   if (!remote.ok()) return remote.status();
   return LoadDomain(remote->domain->files);
 }
 
-ExitStatus Check(const std::string& domain, const std::string& server) {
+ExitStatus Check(const std::string& domain, const client::Endpoint& server) {
   const absl::StatusOr<LoadedDomain> loaded = Load(domain, server);
   if (!loaded.ok()) return Fail(loaded.status());
   std::cerr << FormatDiagnostics(loaded->diagnostics);

@@ -15,7 +15,7 @@ struct Arguments {
   std::string domain;              // A file, or with a server a registered name.
   std::string problems;            // A file, or "-" for standard input.
   std::vector<std::string> files;  // The domains to check, or the test files.
-  std::string server;              // Empty works in-process.
+  client::Endpoint server;         // An empty address works in-process.
   std::string version;
   bool json = false;
   bool explain = false;

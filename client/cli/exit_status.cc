@@ -22,6 +22,7 @@ ExitStatus Fail(const absl::Status& status) {
   const bool located = absl::StrContains(status.message(), ": error: ");
   std::cerr << (located ? "" : "htn: error: ");
   if (absl::IsUnavailable(status)) std::cerr << "the server is unavailable; is htnd running? ";
+  if (absl::IsUnauthenticated(status)) std::cerr << "see --token-file and HTN_TOKEN: ";
   if (absl::IsDeadlineExceeded(status)) std::cerr << "the server did not answer in time: ";
   std::cerr << status.message() << '\n';
   return ExitStatus::kBadInput;

@@ -7,11 +7,13 @@
 #include "absl/strings/numbers.h"
 #include "absl/synchronization/mutex.h"
 #include "client/cli/commands.h"
+#include "client/cli/server_flags.h"
 #include "wire/endpoint.h"
 
 namespace htn::cli {
 namespace {
 
+constexpr const char* kAccessGroup = "Access to a server";
 constexpr const char* kDomainHelp = "A domain file; with --server, a registered name";
 
 // CLI11's own checks let "nan" through, and print their bounds in 309 digits.
@@ -44,6 +46,10 @@ class CommandLine {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kBadInput;
+    }
+    if (!arguments_.server.address.empty()) {
+      const absl::Status status = ReadCredentials(access_, arguments_.server);
+      if (!status.ok()) return Fail(status);
     }
     if (run_ != nullptr) return run_(arguments_);
     std::cerr << app_.help();
@@ -114,7 +120,8 @@ class CommandLine {
 
   CLI::App& AddRegistry(const char* name, const char* description, Command run) {
     CLI::App& command = Add(name, description, run);
-    command.preparse_callback([this](std::size_t) { arguments_.server = wire::kDefaultAddress; });
+    command.preparse_callback(
+        [this](std::size_t) { arguments_.server.address = wire::kDefaultAddress; });
     AddServer(command)->description(std::string("The server (default ") + wire::kDefaultAddress +
                                     ")");
     return command;
@@ -125,7 +132,27 @@ class CommandLine {
   }
 
   CLI::Option* AddServer(CLI::App& command) {
-    return command.add_option("--server", arguments_.server, "Use this server, as HOST:PORT")
+    const auto add = [&command](const char* flag, const char* variable, std::string& value,
+                                const char* help) {
+      return command.add_option(flag, value, help)
+          ->envname(variable)
+          ->group(kAccessGroup)
+          ->type_name("FILE")
+          ->check(NotEmpty);
+    };
+    add("--token-file", "HTN_TOKEN_FILE", access_.token_file, "The bearer token; or set HTN_TOKEN");
+    command.add_flag("--tls", access_.tls, "Use TLS; the flags below imply it")
+        ->envname("HTN_TLS")
+        ->group(kAccessGroup);
+    add("--tls-ca", "HTN_TLS_CA", access_.tls_ca, "Trust these authorities, not the system's");
+    add("--tls-cert", "HTN_TLS_CERT", access_.tls_cert, "This client's certificate");
+    add("--tls-key", "HTN_TLS_KEY", access_.tls_key, "Its private key");
+    add("--tls-server-name", "HTN_TLS_SERVER_NAME", access_.tls_server_name,
+        "The name in the server's certificate")
+        ->type_name("NAME");
+    return command
+        .add_option("--server", arguments_.server.address,
+                    "Use this server, as HOST:PORT or unix:PATH")
         ->type_name("ADDR")
         ->check(NotEmpty);
   }
@@ -159,6 +186,7 @@ class CommandLine {
 
   CLI::App app_{"Plans with hierarchical task networks, in-process or through htnd.", "htn"};
   Arguments arguments_;
+  ServerFlags access_;
   Command run_ = nullptr;
 };
 

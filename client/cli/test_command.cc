@@ -29,8 +29,8 @@ bool SameSources(const Domain& a, const Domain& b) {
 
 // With a server, the file at `path` only gives the domain's name.
 absl::StatusOr<std::unique_ptr<Backend>> OpenTested(const std::string& path,
-                                                    const std::string& server) {
-  if (server.empty()) return OpenBackend(path, server);
+                                                    const client::Endpoint& server) {
+  if (server.address.empty()) return OpenBackend(path, server);
   const auto local = client::DomainOrErrors(client::LoadDomainFile(path));
   if (!local.ok()) return local.status();
   absl::StatusOr<std::unique_ptr<Backend>> backend = OpenBackend((*local)->name, server);
