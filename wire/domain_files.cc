@@ -11,6 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "planner/language/input_limits.h"
+#include "planner/language/notation.h"
 
 namespace htn::wire {
 namespace {
@@ -24,20 +25,27 @@ fs::path Absolute(const std::string& path) {
 
 }  // namespace
 
-absl::StatusOr<std::string> ReadFile(const std::string& path) {
+absl::StatusOr<std::string> ReadFileUpTo(const std::string& path, std::size_t max_bytes) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
+  std::error_code no_size;  // As for a pipe.
+  if (const std::uintmax_t size = fs::file_size(path, no_size); size <= max_bytes)
+    text.reserve(size);
   std::array<char, 1 << 16> buffer;
   while (file) {
     file.read(buffer.data(), buffer.size());
     text.append(buffer.data(), file.gcount());
-    if (text.size() > kMaxDocumentBytes) {
+    if (text.size() > max_bytes) {
       return absl::InvalidArgumentError(
-          absl::StrCat("it is larger than ", kMaxDocumentBytes >> 20, " MiB"));
+          absl::StrCat("it is larger than ", max_bytes >> 20, " MiB"));
     }
   }
   if (file.eof()) return text;
   return absl::Status(absl::ErrnoToStatusCode(errno), std::generic_category().message(errno));
+}
+
+absl::StatusOr<std::string> ReadFile(const std::string& path) {
+  return ReadFileUpTo(path, kMaxDocumentBytes);
 }
 
 LoadedDomain LoadDomainFile(const std::string& path, const FileReader& read) {
@@ -57,6 +65,7 @@ absl::StatusOr<std::vector<SourceFile>> PortableFiles(const Domain& domain) {
   // paths start further up.
   const std::vector<SourceFile>& on_disk = domain.files;
   std::vector<SourceFile> files = on_disk;
+  if (domain.hddl) MendHddlComments(files.front().text);
   for (fs::path base = Absolute(on_disk.front().path); base != base.parent_path();) {
     base = base.parent_path();
     for (std::size_t i = 0; i < files.size(); ++i) {

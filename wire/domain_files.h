@@ -2,6 +2,7 @@
 // so they give the same files the same version.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,8 @@
 namespace htn::wire {
 
 // An error's message is the reason alone, without the path.
-absl::StatusOr<std::string> ReadFile(const std::string& path);
+absl::StatusOr<std::string> ReadFileUpTo(const std::string& path, std::size_t max_bytes);
+absl::StatusOr<std::string> ReadFile(const std::string& path);  // Up to `kMaxDocumentBytes`.
 
 LoadedDomain LoadDomainFile(const std::string& path, const FileReader& read = ReadFile);
 

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "htn/v1/plan.pb.h"
 #include "planner/language/literal.h"
+#include "planner/language/notation.h"
 #include "planner/language/text.h"
 #include "planner/live/progress.h"
 #include "wire/nodes.h"
@@ -93,7 +94,11 @@ absl::Status EncodeField(const std::string& key, const Node& node, v1::PlanReque
   }
   if (key == "plan") return EncodeText(node, *request.mutable_plan());
   if (key == "objective") return EncodeText(node, *request.mutable_objective());
-  if (key == "hddl") return EncodeText(node, *request.mutable_hddl());
+  if (key == "hddl") {
+    absl::Status status = EncodeText(node, *request.mutable_hddl());
+    MendHddlComments(*request.mutable_hddl());
+    return status;
+  }
   if (key != "seed") {
     return absl::InvalidArgumentError(
         ": unknown key; a problem has plan, objective, objects, state, sensed, goal, seed and "

@@ -22,7 +22,7 @@ class LocalBackend : public Backend {
 
  private:
   absl::StatusOr<Answer> Search(const Node&, const Problem& problem, const SearchOptions& search,
-                                bool explain) override {
+                                Extras extras) override {
     using Clock = std::chrono::steady_clock;
     constexpr std::int64_t kStepsBetweenLooksAtTheClock = 50'000;
 
@@ -31,8 +31,9 @@ class LocalBackend : public Backend {
     const Options options{.objective = problem.objective,
                           .goal = problem.goal,
                           .budget = BudgetOf(search),
-                          .explain = explain,
-                          .cache = search.no_cache ? nullptr : &cache_};
+                          .explain = extras.explain,
+                          .cache = search.no_cache ? nullptr : &cache_,
+                          .decompose = extras.decompose};
     const Agent agent = AgentOf(problem);
     planner_.Start(agent, options);
     while (!planner_.Advance(kStepsBetweenLooksAtTheClock)) {
@@ -41,7 +42,9 @@ class LocalBackend : public Backend {
         break;
       }
     }
-    return MakeAnswer(domain(), problem.world.objects, problem.objective, planner_.result());
+    Result result = planner_.result();
+    if (extras.decompose) result.steps = {};
+    return MakeAnswer(domain(), problem.world.objects, problem.objective, result);
   }
 
   std::shared_ptr<const Program> program_;
@@ -56,9 +59,13 @@ class RemoteBackend : public Backend {
 
  private:
   absl::StatusOr<Answer> Search(const Node& node, const Problem&, const SearchOptions& search,
-                                bool explain) override {
+                                Extras extras) override {
     return client_.WithTimeout(kSearchTimeout + search.time_limit)
-        .Plan(domain().name, node, {.version = version_, .explain = explain, .search = search});
+        .Plan(domain().name, node,
+              {.version = version_,
+               .explain = extras.explain,
+               .decompose = extras.decompose,
+               .search = search});
   }
 
   client::Client client_;
@@ -68,10 +75,10 @@ class RemoteBackend : public Backend {
 }  // namespace
 
 absl::StatusOr<Answer> Backend::Plan(const std::string& file, const Node& node,
-                                     const SearchOptions& search, bool explain) {
+                                     const SearchOptions& search, Extras extras) {
   const absl::StatusOr<Problem> problem = ReadProblem(domain(), node, file);
   if (!problem.ok()) return problem.status();
-  absl::StatusOr<Answer> answer = Search(node, *problem, search, explain);
+  absl::StatusOr<Answer> answer = Search(node, *problem, search, extras);
   if (!absl::IsInvalidArgument(answer.status())) return answer;
   return absl::InvalidArgumentError(
       absl::StrCat(file, ":", node.line, ":", node.column, ": error: ", answer.status().message()));

@@ -18,6 +18,12 @@ inline constexpr std::int64_t kCacheBytes = 64 << 20;  // Of an in-process plan 
 // How long a server may take over a search, beyond any time limit.
 inline constexpr client::Seconds kSearchTimeout{300};
 
+// What an answer holds besides its steps.
+struct Extras {
+  bool explain = false;
+  bool decompose = false;  // Then it may lack the steps, which the decomposition lists.
+};
+
 // One version of one domain.
 class Backend {
  public:
@@ -29,11 +35,11 @@ class Backend {
   // The problem is read here even for a server, so that a mistake has its place in `file`. Such a
   // mistake is INVALID_ARGUMENT.
   absl::StatusOr<Answer> Plan(const std::string& file, const Node& node,
-                              const client::SearchOptions& search, bool explain);
+                              const client::SearchOptions& search, Extras extras);
 
  private:
   virtual absl::StatusOr<Answer> Search(const Node& node, const Problem& problem,
-                                        const client::SearchOptions& search, bool explain) = 0;
+                                        const client::SearchOptions& search, Extras extras) = 0;
 
   std::shared_ptr<const Domain> domain_;
 };

@@ -21,9 +21,9 @@ constexpr Seconds kShortestTrial{0.02};  // Far above the clocks' resolution and
 constexpr Seconds kAllTrials{1};
 constexpr int kFewestTrials = 3;
 
-absl::Status ReadProblems(const std::string& path, Workload& workload) {
-  const std::string file = DisplayName(path);
-  return ForEachProblem(path, [&](absl::StatusOr<Node> node) {
+absl::Status ReadProblems(const Arguments& arguments, Workload& workload) {
+  const std::string file = DisplayName(arguments.problems);
+  return ForEachProblem(arguments.problems, arguments.objective, [&](absl::StatusOr<Node> node) {
     if (!node.ok()) return node.status();
     absl::StatusOr<Problem> problem = ReadProblem(workload.domain(), *node, file);
     if (!problem.ok()) return problem.status();
@@ -70,12 +70,12 @@ ExitStatus RunBench(const Arguments& arguments) {
   const auto workload = arguments.server.address.empty() ? MakeLocalWorkload(arguments)
                                                          : MakeRemoteWorkload(arguments);
   if (!workload.ok()) return Fail(workload.status());
-  if (absl::Status status = ReadProblems(arguments.problems, **workload); !status.ok()) {
+  if (absl::Status status = ReadProblems(arguments, **workload); !status.ok()) {
     return Fail(status);
   }
   const absl::StatusOr<BenchReport> report = Measure(**workload);
   if (!report.ok()) return Fail(report.status());
-  if (arguments.json) {
+  if (arguments.format == Format::kJson) {
     std::cout << ToJson(*report) << '\n';
   } else {
     PrintText(*report);

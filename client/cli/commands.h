@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@
 
 namespace htn::cli {
 
+enum class Format : std::uint8_t { kText, kJson, kIpc };
+
 // The command line. Each command reads only what it declares.
 struct Arguments {
   std::string domain;              // A file, or with a server a registered name.
@@ -17,7 +20,9 @@ struct Arguments {
   std::vector<std::string> files;  // The domains to check, or the test files.
   client::Endpoint server;         // An empty address works in-process.
   std::string version;
-  bool json = false;
+  std::string plan;       // A file, or "-" for standard input.
+  std::string objective;  // In place of the problems' own, unless it is empty.
+  Format format = Format::kText;
   bool explain = false;
   client::SearchOptions search;
   std::size_t batch = 0;  // Agents in a call of `PlanBatch`; 0 calls `Plan`.
@@ -25,6 +30,7 @@ struct Arguments {
 
 ExitStatus RunCheck(const Arguments& arguments);
 ExitStatus RunPlan(const Arguments& arguments);
+ExitStatus RunVerify(const Arguments& arguments);
 ExitStatus RunTest(const Arguments& arguments);
 ExitStatus RunBench(const Arguments& arguments);
 ExitStatus RunInit(const Arguments& arguments);

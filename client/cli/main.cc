@@ -1,13 +1,16 @@
 // htn: checks, tests and times domains, plans with them, and manages those of a server.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <iostream>
 #include <string>
+#include <vector>
 
 #include "absl/strings/numbers.h"
 #include "absl/synchronization/mutex.h"
 #include "client/cli/commands.h"
 #include "client/cli/server_flags.h"
+#include "planner/language/keys.h"
 #include "wire/endpoint.h"
 
 namespace htn::cli {
@@ -35,8 +38,8 @@ class CommandLine {
     app_.set_version_flag("--version", "htn " HTN_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer(
-        "Exit status: 0 success; 1 no plan or a failed test; 2 bad input, missing facts or an "
-        "error; 3 out of budget.");
+        "Exit status: 0 success; 1 no plan, an invalid plan or a failed test; 2 bad input, missing "
+        "facts or an error; 3 out of budget.");
     AddDomainCommands();
     AddRegistryCommands();
   }
@@ -68,7 +71,7 @@ class CommandLine {
     AddServer(check);
 
     CLI::App& plan = Add("plan", "Find the plan for a problem, or for each of many", RunPlan);
-    AddProblems(plan);
+    AddProblems(plan, {"text", "json", "ipc"});
     plan.add_flag("--explain", arguments_.explain, "Show what the search tried, and why it failed");
     plan.add_option_function<double>(
             "--time-limit",
@@ -79,13 +82,20 @@ class CommandLine {
     AddSearch(plan);
     AddServer(plan);
 
+    CLI::App& verify = Add("verify", "Check that a plan solves an HDDL problem", RunVerify);
+    verify.add_option("DOMAIN", arguments_.domain, "An HDDL domain file")->required();
+    verify.add_option("PROBLEM", arguments_.problems, "A problem file")->required();
+    verify
+        .add_option("PLAN", arguments_.plan, "A plan as --format ipc writes it; or - to read one")
+        ->required();
+
     CLI::App& test = Add("test", "Run the cases in test files", RunTest);
     test.add_option("TEST_FILE", arguments_.files, "A file of cases")->required();
     AddSearch(test);
     AddServer(test);
 
     CLI::App& bench = Add("bench", "Time the planning of problems", RunBench);
-    AddProblems(bench);
+    AddProblems(bench, {"text", "json"});
     AddSearch(bench);
     CLI::Option* server = AddServer(bench);
     bench.add_option("--batch", arguments_.batch, "Send this many agents in each call")
@@ -157,17 +167,25 @@ class CommandLine {
         ->check(NotEmpty);
   }
 
-  void AddProblems(CLI::App& command) {
+  // `formats` are in the order of `Format`.
+  void AddProblems(CLI::App& command, const std::vector<std::string>& formats) {
     command.add_option("DOMAIN", arguments_.domain, kDomainHelp)->required();
     command
         .add_option("PROBLEM", arguments_.problems,
-                    "A YAML or JSON file; a .jsonl file with one a line; or - to read such lines")
+                    "A YAML, JSON or HDDL file; a .jsonl file with one a line; or - for such lines")
         ->required();
     command
         .add_option_function<std::string>(
-            "--format", [this](const std::string& format) { arguments_.json = format == "json"; },
+            "--format",
+            [this, formats](const std::string& format) {
+              arguments_.format =
+                  static_cast<Format>(std::ranges::find(formats, format) - formats.begin());
+            },
             "How to write the result (default text)")
-        ->check(CLI::IsMember({"text", "json"}));
+        ->check(CLI::IsMember(formats));
+    command.add_option("--objective", arguments_.objective, "In place of each problem's own")
+        ->check(CLI::IsMember(
+            std::vector<std::string>(std::begin(kObjectiveNames), std::end(kObjectiveNames))));
   }
 
   void AddSearch(CLI::App& command) {

@@ -2,12 +2,14 @@
 #include <cstdint>
 #include <iostream>
 
+#include "absl/debugging/leak_check.h"
 #include "absl/strings/str_cat.h"
 #include "client/cli/backend.h"
 #include "client/cli/commands.h"
 #include "client/cli/json_output.h"
 #include "client/cli/problem_files.h"
 #include "planner/answer/answer_text.h"
+#include "planner/answer/ipc_format.h"
 
 namespace htn::cli {
 namespace {
@@ -15,17 +17,32 @@ namespace {
 // A failed search of up to this many steps is run again, unasked, to tell why it failed.
 constexpr std::int64_t kCheapToRepeat = 1'000'000;
 
+// A search with a time limit is a hard one, and gets more room than a game's. Its stacks double as
+// they grow, so the process can take three times these bytes.
+constexpr std::int64_t kTimedBytes = std::int64_t{1} << 30;
+constexpr std::int64_t kTimedDepth = 100'000'000;
+
+client::SearchOptions WithRoom(client::SearchOptions search) {
+  if (search.time_limit > client::Seconds(0)) {
+    if (search.max_bytes == 0) search.max_bytes = kTimedBytes;
+    if (search.max_depth == 0) search.max_depth = kTimedDepth;
+  }
+  return search;
+}
+
 class PlanCommand {
  public:
   PlanCommand(const Arguments& arguments, Backend& backend)
       : arguments_(arguments),
         backend_(backend),
+        search_(WithRoom(arguments.search)),
         file_(DisplayName(arguments.problems)),
         many_(HoldsManyProblems(arguments.problems)) {}
 
   ExitStatus Run() {
-    const absl::Status status = ForEachProblem(
-        arguments_.problems, [this](const absl::StatusOr<Node>& node) { return Solve(node); });
+    const absl::Status status =
+        ForEachProblem(arguments_.problems, arguments_.objective,
+                       [this](const absl::StatusOr<Node>& node) { return Solve(node); });
     return status.ok() ? status_ : Fail(status);
   }
 
@@ -33,7 +50,8 @@ class PlanCommand {
   // A mistake in one problem is that problem's answer, so that results keep their order.
   absl::Status Solve(const absl::StatusOr<Node>& node) {
     const absl::StatusOr<Answer> answer =
-        node.ok() ? backend_.Plan(file_, *node, arguments_.search, arguments_.explain)
+        node.ok() ? backend_.Plan(file_, *node, search_,
+                                  {arguments_.explain, arguments_.format == Format::kIpc})
                   : node.status();
     if (answer.ok()) {
       Print(*answer);
@@ -49,18 +67,23 @@ class PlanCommand {
 
   void Print(const Answer& answer) {
     status_ = Worst(status_, ExitStatusOf(answer.outcome));
-    if (arguments_.json) {
-      std::cout << ToJson(answer) << '\n';
-    } else {
-      std::cout << FormatSteps(answer) << (many_ ? "\n" : "");
+    if (arguments_.format == Format::kJson) {
+      std::cout << ToJson(answer);
+    } else if (arguments_.format == Format::kText) {
+      std::cout << FormatSteps(answer);
+    } else if (!answer.decomposition.empty()) {
+      std::cout << answer.decomposition;
+    } else if (answer.outcome == Outcome::kFound) {  // There were no tasks.
+      std::cout << FormatIpcPlan(backend_.domain(), {}, {});
     }
+    if (many_ || arguments_.format == Format::kJson) std::cout << '\n';
   }
 
   void Remark(const Node& node, const Answer& answer) {
     std::string text = FormatRemarks(answer);
     if (!answer.explanation) {
       if (!many_) text += Advice(node, answer);
-    } else if (!arguments_.json) {
+    } else if (arguments_.format != Format::kJson) {
       if (answer.value) absl::StrAppend(&text, "total: ", *answer.value, "\n");
       if (text.empty() && many_) text = "found\n";
       text += FormatExplanation(*answer.explanation);
@@ -77,7 +100,7 @@ class PlanCommand {
     if (answer.outcome != Outcome::kNoPlan) return "";
     std::string text;
     if (answer.search_steps <= kCheapToRepeat) {
-      const absl::StatusOr<Answer> again = backend_.Plan(file_, node, arguments_.search, true);
+      const absl::StatusOr<Answer> again = backend_.Plan(file_, node, search_, {.explain = true});
       if (again.ok() && again->outcome == Outcome::kNoPlan && again->explanation) {
         text = again->explanation->summary + "\n";
       }
@@ -87,6 +110,7 @@ class PlanCommand {
 
   const Arguments& arguments_;
   Backend& backend_;
+  client::SearchOptions search_;
   std::string file_;
   bool many_;
   ExitStatus status_ = ExitStatus::kSuccess;
@@ -95,8 +119,12 @@ class PlanCommand {
 }  // namespace
 
 ExitStatus RunPlan(const Arguments& arguments) {
-  const auto backend = OpenBackend(arguments.domain, arguments.server);
-  return backend.ok() ? PlanCommand(arguments, **backend).Run() : Fail(backend.status());
+  auto backend = OpenBackend(arguments.domain, arguments.server);
+  if (!backend.ok()) return Fail(backend.status());
+  const ExitStatus status = PlanCommand(arguments, **backend).Run();
+  // The process is about to end, and freeing a large search piece by piece would only delay that.
+  if (arguments.server.address.empty()) absl::IgnoreLeak(backend->release());
+  return status;
 }
 
 }  // namespace htn::cli

@@ -4,12 +4,15 @@
 #include <fstream>
 #include <iostream>
 #include <system_error>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "client/domain_files.h"
+#include "planner/language/input_limits.h"
 #include "planner/language/notation.h"
+#include "wire/domain_files.h"
+#include "wire/nodes.h"
 
 namespace htn::cli {
 namespace {
@@ -33,11 +36,26 @@ absl::Status ForEachLine(const std::string& name, std::istream& input,
   return absl::OkStatus();
 }
 
+void SetObjective(const std::string& objective, Node& problem) {
+  for (std::size_t i = 0; i + 1 < problem.items.size(); i += 2) {
+    if (problem.items[i].text != "objective") continue;
+    problem.items[i + 1] = wire::ScalarNode(objective);
+    return;
+  }
+  wire::AddEntry(problem, "objective", wire::ScalarNode(objective));
+}
+
 }  // namespace
 
-absl::StatusOr<Node> ReadDocument(const std::string& path) {
-  const absl::StatusOr<std::string> text = client::ReadFile(path);
+absl::StatusOr<std::string> ReadText(const std::string& path, std::size_t max_bytes) {
+  absl::StatusOr<std::string> text = wire::ReadFileUpTo(path, max_bytes);
   if (!text.ok()) return Unreadable(path, text.status().message());
+  return text;
+}
+
+absl::StatusOr<Node> ReadDocument(const std::string& path) {
+  const absl::StatusOr<std::string> text = ReadText(path, kMaxDocumentBytes);
+  if (!text.ok()) return text.status();
   return ParseDocument(path, *text);
 }
 
@@ -47,11 +65,16 @@ bool HoldsManyProblems(const std::string& path) {
 
 std::string DisplayName(const std::string& path) { return path == "-" ? "<stdin>" : path; }
 
-absl::Status ForEachProblem(const std::string& path, const ProblemVisitor& visit) {
-  if (!HoldsManyProblems(path)) return visit(ReadDocument(path));
-  if (path == "-") return ForEachLine(DisplayName(path), std::cin, visit);
+absl::Status ForEachProblem(const std::string& path, const std::string& objective,
+                            const ProblemVisitor& visit) {
+  const ProblemVisitor amend = [&](absl::StatusOr<Node> problem) {
+    if (problem.ok() && problem->is_map() && !objective.empty()) SetObjective(objective, *problem);
+    return visit(std::move(problem));
+  };
+  if (!HoldsManyProblems(path)) return amend(ReadDocument(path));
+  if (path == "-") return ForEachLine(DisplayName(path), std::cin, amend);
   std::ifstream file(path, std::ios::binary);
-  return ForEachLine(path, file, visit);
+  return ForEachLine(path, file, amend);
 }
 
 }  // namespace htn::cli

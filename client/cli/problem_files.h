@@ -1,6 +1,7 @@
 // Reading problem and test files.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <string>
 
@@ -9,6 +10,7 @@
 
 namespace htn::cli {
 
+absl::StatusOr<std::string> ReadText(const std::string& path, std::size_t max_bytes);
 absl::StatusOr<Node> ReadDocument(const std::string& path);
 
 // True for a .jsonl file and for "-", standard input: both hold one problem a line.
@@ -20,7 +22,9 @@ std::string DisplayName(const std::string& path);
 // Gets a problem, or why it cannot be parsed. Returning an error ends the reading.
 using ProblemVisitor = std::function<absl::Status(absl::StatusOr<Node> problem)>;
 
-// Visits each problem as soon as it is read. Fails if the file is unreadable or holds none.
-absl::Status ForEachProblem(const std::string& path, const ProblemVisitor& visit);
+// Visits each problem as soon as it is read, with `objective` in place of its own unless that is
+// empty. Fails if the file is unreadable or holds none.
+absl::Status ForEachProblem(const std::string& path, const std::string& objective,
+                            const ProblemVisitor& visit);
 
 }  // namespace htn::cli

@@ -108,9 +108,10 @@ class TestCommand {
 
   // A case is judged by a plain search, as a game would ask for. A second one explains it.
   absl::Status RunCase(const std::string& file, const TestCase& test, Subject& subject) {
-    const auto answer = subject.backend->Plan(file, test.problem, arguments_.search, false);
+    const auto answer = subject.backend->Plan(file, test.problem, arguments_.search, {});
     if (!answer.ok()) return answer.status();
-    const auto explained = subject.backend->Plan(file, test.problem, arguments_.search, true);
+    const auto explained =
+        subject.backend->Plan(file, test.problem, arguments_.search, {.explain = true});
     if (!explained.ok()) return explained.status();
     const std::optional<Explanation>& explanation = explained->explanation;
     if (explanation) subject.coverage.Add(*explanation);

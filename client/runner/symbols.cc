@@ -26,6 +26,23 @@ void Symbols::Bind(const Domain& domain) {
     }
     ++index;
   }
+  BindConstants();
+}
+
+// An object that already has a constant's id becomes that constant.
+void Symbols::BindConstants() {
+  for (Slot& slot : slots_) slot.is_constant = false;
+  for (const htn::ObjectType& type : domain_->object_types) {
+    for (const std::string& id : type.constants) {
+      if (!HasObject(id))
+        AddObject(type.name, id).IgnoreError();  // The domain's reader checked both.
+      Slot& slot = slots_[IndexOf(objects_[id])];
+      slot.type_name = type.name;
+      slot.type = ObjectType(type.name);
+      slot.is_constant = true;
+      slot.reuses_id = false;
+    }
+  }
 }
 
 absl::StatusOr<Symbol> Symbols::AddObject(std::string_view type_name, std::string_view id) {
@@ -59,6 +76,10 @@ absl::Status Symbols::RemoveObject(Symbol object) {
   if (found == objects_.end() || found->second != object) {
     return absl::InvalidArgumentError(
         Cat("cannot remove ", Cite(name), ", which is not an object"));
+  }
+  if (Find(object)->is_constant) {
+    return absl::InvalidArgumentError(
+        Cat("cannot remove ", Cite(name), ", which is a constant of the domain"));
   }
   objects_.erase(found);
   removed_.insert(name);
@@ -101,9 +122,14 @@ const std::shared_ptr<const Numbering>& Symbols::numbering() {
   if (numbering_ != nullptr) return numbering_;
   std::erase_if(order_, [this](Symbol object) { return !Exists(object); });
   std::vector<std::vector<Symbol>> by_type(domain_->object_types.size());
+  for (std::size_t type = 0; type < by_type.size(); ++type) {
+    for (const std::string& id : domain_->object_types[type].constants)
+      by_type[type].push_back(objects_[id]);
+  }
   for (const Symbol object : order_) {
-    const Type type = Find(object)->type;
-    if (type.kind == Kind::kObject) by_type[type.index].push_back(object);
+    const Slot& slot = *Find(object);
+    if (slot.type.kind == Kind::kObject && !slot.is_constant)
+      by_type[slot.type.index].push_back(object);
   }
   Numbering next;
   for (const std::vector<Symbol>& objects : by_type) {

@@ -27,6 +27,7 @@ struct Numbering {
 class Symbols {
  public:
   // The domain must last until the next call. What it does not declare lies unused until one does.
+  // Its constants become objects, which cannot be removed.
   void Bind(const Domain& domain);
 
   absl::StatusOr<Symbol> AddObject(std::string_view type, std::string_view id);
@@ -60,13 +61,15 @@ class Symbols {
     std::string type_name;
     bool is_object = false;
     bool reuses_id = false;  // The planner may still know another object by this name.
-    Type type;               // A bool while the domain lacks it.
+    bool is_constant = false;
+    Type type;  // A bool while the domain lacks it.
     Word number = 0;
   };
 
   static std::size_t IndexOf(Symbol symbol) { return static_cast<std::uint32_t>(symbol.word - 1); }
   const Slot* Find(Symbol symbol) const;
   Symbol Add(Slot slot);
+  void BindConstants();
   Type ObjectType(std::string_view name) const;
 
   const Domain* domain_ = nullptr;

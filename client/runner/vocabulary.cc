@@ -1,7 +1,6 @@
 #include "client/runner/vocabulary.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "client/lookup.h"
@@ -9,6 +8,7 @@
 #include "planner/language/name_table.h"
 #include "planner/language/spelling.h"
 #include "planner/language/text.h"
+#include "planner/program/type_ranges.h"
 
 namespace htn::client {
 namespace {
@@ -91,23 +91,10 @@ Datum Vocabulary::DefaultOf(int variable, Words keys) const {
 }
 
 bool Vocabulary::IsValue(Type type, const Word* value) const {
-  const auto is_finite = [](Word word) { return std::isfinite(ToFloat(word)); };
-  switch (type.kind) {
-    case Kind::kBool:
-    case Kind::kInt:
-      return true;
-    case Kind::kFloat:
-    case Kind::kVec3:
-      return std::all_of(value, value + type.width(), is_finite);
-    case Kind::kProbability:
-      return ToFloat(*value) >= 0 && ToFloat(*value) <= 1;
-    case Kind::kObject:
-      if (*value == kNull) return true;
-      break;
-    case Kind::kEnum:
-      break;
-  }
-  return symbols_.IsOf({*value}, type);
+  if (IsSymbol(type))
+    return (type.kind == Kind::kObject && *value == kNull) || symbols_.IsOf({*value}, type);
+  return std::all_of(value, value + type.width(),
+                     [type](Word word) { return TypeRanges().Allows(type, word); });
 }
 
 bool Vocabulary::IsEntry(int variable, Words keys) const {

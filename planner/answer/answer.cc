@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "planner/answer/ipc_format.h"
 #include "planner/language/spelling.h"
 
 namespace htn {
@@ -86,6 +87,9 @@ Answer MakeAnswer(const Domain& domain, const Objects& objects, Objective object
   }
   if (result.outcome == Outcome::kFound && Optimizes(objective)) {
     answer.value = result.value;
+  }
+  if (!result.decomposition.empty()) {
+    answer.decomposition = FormatIpcPlan(domain, objects, result.decomposition);
   }
   if (result.running != nullptr) answer.abort_steps = result.running->abort_steps;
   if (result.explanation != nullptr) answer.explanation = *result.explanation;

@@ -46,4 +46,11 @@ absl::StatusOr<Node> ParseDocumentAs(Notation notation, const std::string& file,
   return *std::move(root);
 }
 
+void MendHddlComments(std::string& text) {
+  for (std::size_t at = 0; (at = text.find(';', at)) != std::string::npos;) {
+    const std::string_view line = std::string_view(text).substr(0, text.find_first_of("\r\n", at));
+    while ((at += ValidLength(line.substr(at))) < line.size()) text[at] = '?';
+  }
+}
+
 }  // namespace htn

@@ -20,4 +20,8 @@ Notation NotationOf(std::string_view file);
 absl::StatusOr<Node> ParseDocumentAs(Notation notation, const std::string& file,
                                      std::string_view text, int first_line);
 
+// An HDDL comment may be in any encoding, but text that travels must be UTF-8. This replaces each
+// stray byte in a comment with '?'.
+void MendHddlComments(std::string& text);
+
 }  // namespace htn

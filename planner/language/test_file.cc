@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_replace.h"
 #include "planner/language/fields.h"
 #include "planner/language/imports.h"
 #include "planner/language/input_limits.h"
@@ -58,7 +59,8 @@ void ReadExpectation(const Node& node, TestCase& test, Reporter& reporter) {
   test.outcome = "found";
   const std::string text = JoinItems(node, reporter);
   for (const std::string_view step : SplitAtCommas(text)) {
-    if (!IsName(SplitCall(step).name)) {
+    const std::string_view name = SplitCall(step).name;
+    if (!IsName(absl::StrReplaceAll({name.data(), name.size()}, {{"-", "_"}}))) {  // As in HDDL.
       reporter.Error(
           node, Cat("expected a step such as 'reload' or 'fire(orc)', but found ", Cite(step)));
     }

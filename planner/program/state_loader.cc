@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "planner/language/constants.h"
 #include "planner/language/input_limits.h"
 #include "planner/language/spelling.h"
 
@@ -58,15 +59,8 @@ absl::Status StateLoader::MeasureObjects(const Objects& objects) {
     }
     total += count;
   }
-  for (std::size_t i = 0; i < types; ++i) {
-    const ObjectType& type = domain_->object_types[i];
-    if (std::ssize(type.constants) <= (objects.counts.empty() ? 0 : objects.counts[i])) continue;
-    return absl::InvalidArgumentError(
-        absl::StrCat("objects: the count for `", type.name, "` must include the domain's ",
-                     type.constants.size(), " constants, which come first"));
-  }
   ranges_.Reset(*domain_, objects);
-  return absl::OkStatus();
+  return CheckConstants(*domain_, objects);
 }
 
 absl::Status StateLoader::MeasureTables() {
