@@ -32,7 +32,7 @@ struct HttpResponse {
   std::string content_type = "text/plain; charset=utf-8";
   std::string body;
   std::vector<std::pair<const char*, const char*>> headers;
-  MemoryCharge charge;  // Held until the body has been written.
+  MemoryCharge charge = MemoryCharge();  // Held until the body has been written.
 };
 
 // Called on many threads at once, and may block.

@@ -75,7 +75,7 @@ class Turn final : public HttpRequest {
   // repeat the body for each of many ranges.
   void Begin(httplib::Request& request) {
     request_ = &request;
-    path_ = std::exchange(request.path, "/");
+    path_ = std::exchange(request.path, std::string("/"));
     request.ranges.clear();
     request.headers.erase("Accept-Encoding");
     request.headers.erase("Content-Type");
