@@ -5,7 +5,9 @@
 #include "absl/strings/str_cat.h"
 #include "client/lookup.h"
 #include "planner/language/names.h"
+#include "planner/language/notation.h"
 #include "planner/language/spelling.h"
+#include "planner/language/text.h"
 #include "wire/nodes.h"
 
 namespace htn::client {
@@ -26,6 +28,10 @@ bool IsValue(const Variable& variable) {
 
 std::string ScriptText(const Node& node, const Problem& problem) {
   if (problem.script == nullptr) return "";
+  if (Node hddl = EntryOf(node, "hddl"); !hddl.is_null()) {
+    MendHddlComments(hddl.text);
+    return std::move(hddl.text);
+  }
   const Node plan = EntryOf(node, "plan");  // One string, or a list of them.
   std::string text = plan.text;
   for (const Node& item : plan.items) absl::StrAppend(&text, text.empty() ? "" : ", ", item.text);
@@ -36,7 +42,7 @@ Batch::Batch(const RemoteDomain& domain, const Node& problem, const BatchOptions
   absl::StatusOr<Problem> read = ReadProblem(*domain.domain, problem);
   status_ = read.status();
   first_ = read.ok() ? *std::move(read) : Problem{.values = domain.domain->default_values};
-  objects_ = EntryOf(problem, "objects");
+  objects_ = wire::ObjectsNode(*domain.domain, first_.world.objects);
   for (Word number = 0; const std::string& id : first_.world.objects.ids) {
     symbols_[id] = {++number};
   }
@@ -115,8 +121,8 @@ AgentWriter Batch::AddResolved(const Agent& agent) {
 
 void Batch::GiveEachAgentItsCalls() {
   if (first_.script != nullptr) {
-    Fail(absl::StrCat("agents cannot have tasks of their own beside the plan '", data_.plan,
-                      "', which has a loop or an argument that is not a literal"));
+    Fail(Cat("agents cannot have tasks of their own beside the plan ", Cite(data_.plan),
+             ", which has a loop or an argument that is not a literal"));
   }
   for (std::size_t agent = 0; agent < size(); ++agent) data_.agents.calls.Set(agent, first_.calls);
   data_.shared.calls.clear();
