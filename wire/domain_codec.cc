@@ -94,6 +94,7 @@ void EncodeLayout(const Domain& domain, v1::Layout& layout) {
   for (const ObjectType& type : domain.object_types) {
     v1::ObjectTypeLayout& out = *layout.add_object_types();
     out.set_name(type.name);
+    out.mutable_constants()->Assign(type.constants.begin(), type.constants.end());
     if (type.parent) out.set_parent(domain.object_types[*type.parent].name);
   }
   EncodeVariables(domain, layout);
