@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "htn/v1/batch.pb.h"
+#include "planner/language/constants.h"
 #include "planner/language/text.h"
 #include "planner/live/progress.h"
 #include "planner/live/renumbering.h"
@@ -32,24 +33,24 @@ absl::StatusOr<Objects> DecodeObjects(const Domain& domain, const v1::PlanBatchR
     return absl::InvalidArgumentError(absl::StrCat("object_ids: has ", objects.ids.size(),
                                                    " ids, but object_counts add up to ", total));
   }
+  if (absl::Status status = CheckConstants(domain, objects); !status.ok()) return status;
   return objects;
 }
 
 // Reads `plan` as a problem file's would be read, among the objects that have ids.
 absl::Status ReadPlan(const Domain& domain, const std::string& plan, Problem& shared) {
   const Objects& objects = shared.world.objects;
-  Node by_type{.shape = Node::Shape::kMap};
-  auto id = objects.ids.begin();
-  for (std::size_t type = 0; id != objects.ids.end(); ++type) {
-    Node ids{.shape = Node::Shape::kList};
-    for (Word i = 0; i < objects.counts[type]; ++i) ids.items.push_back(ScalarNode(*id++));
-    AddEntry(by_type, domain.object_types[type].name, std::move(ids));
-  }
   Node problem{.shape = Node::Shape::kMap};
-  AddEntry(problem, "objects", std::move(by_type));
-  AddEntry(problem, "plan", ScalarNode(plan));
+  // No list of calls starts as an HDDL problem does.
+  const bool is_hddl = domain.hddl && WordLength(Trim(plan)) == 0;
+  if (!is_hddl) AddEntry(problem, "objects", ObjectsNode(domain, objects));
+  AddEntry(problem, is_hddl ? "hddl" : "plan", ScalarNode(plan));
   absl::StatusOr<Problem> read = ReadProblem(domain, problem);
   if (!read.ok()) return read.status();
+  if (is_hddl && read->world.objects.counts != objects.counts) {
+    return absl::InvalidArgumentError(
+        "plan: the HDDL problem's objects are not those of the batch");
+  }
   shared.calls = std::move(read->calls);
   shared.script = std::move(read->script);
   return absl::OkStatus();

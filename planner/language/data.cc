@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
 #include "planner/language/fields.h"
 #include "planner/language/input_limits.h"
 #include "planner/language/literal.h"
@@ -56,7 +57,7 @@ std::string Expectation(const Domain& domain, Type type) {
 
 Objects DataReader::ReadObjects(const Node* objects) {
   Objects result{.counts = std::vector<Word>(domain_.object_types.size())};
-  if (objects == nullptr) return result;
+  if (objects == nullptr && !domain_.hddl) return result;
   std::vector<std::span<const Node>> lists(domain_.object_types.size());
   std::size_t total = 0;
   ForEachEntry(objects, "a list of ids for each type, as in {Enemy: [orc, troll]}", reporter_,
@@ -75,14 +76,24 @@ Objects DataReader::ReadObjects(const Node* objects) {
                });
   if (reporter_.failed()) return result;
 
-  numbers_.reserve(total);
+  absl::flat_hash_set<std::string_view> constants;
+  for (const ObjectType& type : domain_.object_types) {
+    constants.insert(type.constants.begin(), type.constants.end());
+  }
+  numbers_.reserve(total + constants.size());
   for (std::size_t type = 0; type < lists.size(); ++type) {
-    result.counts[type] = static_cast<Word>(lists[type].size());
+    const std::size_t before = ids_.size();
+    for (const std::string& id : domain_.object_types[type].constants) {
+      ids_.push_back(id);
+      types_.push_back(static_cast<int>(type));
+      numbers_[id] = std::ssize(ids_);
+    }
     for (const Node& id : lists[type]) {
       if (!id.is_scalar() || id.text.empty()) {
         Mismatch(id, "an object's id (quote one that YAML reads as null)", reporter_);
         return result;
       }
+      if (constants.contains(id.text)) continue;  // A problem may list them again.
       ids_.push_back(id.text);
       types_.push_back(static_cast<int>(type));
       const auto [first, added] = numbers_.try_emplace(id.text, ids_.size());
@@ -93,6 +104,7 @@ Objects DataReader::ReadObjects(const Node* objects) {
         return result;
       }
     }
+    result.counts[type] = static_cast<Word>(ids_.size() - before);
   }
   result.ids.assign(ids_.begin(), ids_.end());
   return result;

@@ -1,5 +1,6 @@
 #include "planner/language/spelling.h"
 
+#include "absl/strings/str_replace.h"
 #include "planner/language/literal.h"
 #include "planner/language/name_table.h"
 #include "planner/language/text.h"
@@ -32,7 +33,9 @@ std::string SpellValue(const Domain& domain, const Objects& objects, Type type, 
   if (*value == kNull) return "null";
   const auto position = static_cast<std::size_t>(*value - 1);
   const bool has_id = position < objects.ids.size() && !objects.ids[position].empty();
-  return has_id ? SpellId(objects.ids[position]) : Cat("#", *value);
+  if (!has_id) return Cat("#", *value);
+  const std::string& id = objects.ids[position];
+  return domain.hddl && IsName(absl::StrReplaceAll(id, {{"-", "_"}})) ? id : SpellId(id);
 }
 
 std::string SpellCall(const Domain& domain, const Objects& objects, const Word* call) {

@@ -156,7 +156,9 @@ std::vector<std::string_view> SplitAtCommas(std::string_view text) {
 }
 
 CallText SplitCall(std::string_view text) {
-  const std::size_t name = WordLength(text);
+  std::size_t name = WordLength(text);
+  // HDDL's names have hyphens.
+  while (name > 0 && text.substr(name, 1) == "-") name += 1 + WordLength(text.substr(name + 1));
   const std::string_view rest = Trim(text.substr(name));
   if (!rest.starts_with('(') || !rest.ends_with(')')) return {text};
   return {text.substr(0, name), SplitAtCommas(rest.substr(1, rest.size() - 2))};
