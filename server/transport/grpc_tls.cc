@@ -39,9 +39,10 @@ class Fetcher {
     const auto before = std::exchange(given_, credentials_.certificate());
     if (given_ == before) return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
     const grpc_ssl_pem_key_cert_pair pair{given_->key.c_str(), given_->chain.c_str()};
-    const std::string& authorities = given_->client_authorities;
-    config = grpc_ssl_server_certificate_config_create(
-        authorities.empty() ? nullptr : authorities.c_str(), &pair, 1);
+    // gRPC insists on authorities here even if it asks no client for a certificate.
+    const std::string& authorities =
+        given_->client_authorities.empty() ? given_->chain : given_->client_authorities;
+    config = grpc_ssl_server_certificate_config_create(authorities.c_str(), &pair, 1);
     return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
   }
 

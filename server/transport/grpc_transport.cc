@@ -94,6 +94,9 @@ absl::StatusOr<Address> GrpcTransport::Listen(Address address, const Options& op
   builder.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
   builder.SetMaxSendMessageSize(wire::kMaxMessageBytes);
   builder.SetResourceQuota(grpc::ResourceQuota().Resize(options.buffer_bytes));
+  // gRPC inflates a message before it looks at its size, and before anyone has seen its token.
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   // By default a second server would share the port in silence, and take some of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxOpenCalls);

@@ -84,6 +84,11 @@ class Sockets(Case):
         for request in (b"\xff", b"\x0a\x01\xff"):
             self.assertEqual(code_of(lambda: plan(request)), "INVALID_ARGUMENT")
 
+    def test_compressed_requests_are_refused(self) -> None:
+        plan = self.channel(self.start().grpc).unary_unary(f"/{SERVICE.full_name}/Plan")
+        for method in (grpc.Compression.Gzip, grpc.Compression.Deflate):
+            self.assertEqual(code_of(lambda: plan(bytes(1000), compression=method)), "UNIMPLEMENTED")
+
     def test_an_old_connection_is_replaced_but_its_stream_goes_on(self) -> None:
         server = self.start("--max-connection-age", "0.3")
         channel = self.channel(server.grpc)
