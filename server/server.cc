@@ -5,6 +5,8 @@
 
 #include "planner/cache/plan_cache.h"
 #include "server/access/credentials.h"
+#include "server/debugger/assets.h"
+#include "server/debugger/debug_handlers.h"
 #include "server/handlers/domain_handlers.h"
 #include "server/handlers/plan_handlers.h"
 #include "server/handlers/stream_handlers.h"
@@ -79,6 +81,11 @@ struct Server::Parts {
     router.Add(Rpc::kDeleteDomain, domains, &DomainHandlers::Delete);
     router.Add(Rpc::kPlan, plans, &PlanHandlers::Plan);
     router.Add(Rpc::kPlanBatch, plans, &PlanHandlers::PlanBatch);
+    router.Add(Rpc::kDescribeDomain, debugger, &DebugHandlers::DescribeDomain);
+    router.Add(Rpc::kReadProblems, debugger, &DebugHandlers::ReadProblems);
+    router.Add(Rpc::kTracePlan, debugger, &DebugHandlers::TracePlan);
+    router.Add(Rpc::kListStreams, debugger, &DebugHandlers::ListStreams);
+    router.Add(Rpc::kInspectAgent, debugger, &DebugHandlers::InspectAgent);
   }
 
   Metrics::Readings Read() const {
@@ -120,8 +127,9 @@ struct Server::Parts {
   DomainHandlers domains{registry, registry_pool, &watcher};
   PlanHandlers plans{registry, scheduler, cache.get(), metrics, options.plan_limits};
   StreamHandlers streams{registry, scheduler, metrics, options.plan_limits};
+  DebugHandlers debugger{registry, scheduler, plans, streams, options.plan_limits};
   Router router{credentials, metrics, memory, search_pool, registry_pool};
-  HttpApi api{router, {}, options.access.allowed_hosts};
+  HttpApi api{router, DebuggerAssets(), options.access.allowed_hosts};
   HttpListener monitor{
       [this](HttpRequest& request) { return AnswerMonitor(request, metrics, ready); }};
   HttpListener http{[this](HttpRequest& request) { return api.Answer(request); }};

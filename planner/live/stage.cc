@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "planner/language/spelling.h"
-#include "planner/language/text.h"
+#include "planner/compiler/program.h"
 
 namespace htn {
 namespace {
@@ -41,13 +40,13 @@ Stage::Stage(const Changes& changes)
 absl::StatusOr<std::shared_ptr<Stage>> Stage::Make(const Changes& changes, const Stage* earlier) {
   std::shared_ptr<Stage> stage(new Stage(changes));
   const Objects& objects = stage->objects();
-  absl::Status status = stage->planner_.Load(stage->program_, stage->loaded_);
+  absl::Status status = stage->checker_.Measure(stage->domain_, stage->program_->layout(), objects);
+  if (status.ok()) status = stage->planner_.Load(stage->program_, stage->loaded_);
   if (!status.ok()) return status;
   const absl::StatusOr<ObjectNumbers> numbers = NumberObjects(objects);
   if (!numbers.ok()) {
     return absl::InvalidArgumentError(absl::StrCat("objects: ", numbers.status().message()));
   }
-  stage->ranges_.Reset(stage->domain_, objects);
   if (earlier != nullptr) {
     stage->renumbering_.emplace(stage->domain_, earlier->objects(), objects, *numbers);
     stage->ChangeWorld(stage->renumbering_->Facts(earlier->world_.facts()));
@@ -56,44 +55,13 @@ absl::StatusOr<std::shared_ptr<Stage>> Stage::Make(const Changes& changes, const
 }
 
 absl::Status Stage::CheckFacts(Words facts, bool of_world) {
-  while (!facts.empty()) {
-    if (static_cast<std::size_t>(facts.front()) >= domain_.variables.size()) {
-      return absl::InvalidArgumentError(Cat("there is no variable number ", facts.front()));
-    }
-    const Variable& variable = domain_.variables[facts.front()];
-    const auto refuse = [&](const auto&... parts) {
-      return absl::InvalidArgumentError(Cat("`", variable.name, "` ", parts...));
-    };
-    if ((variable.scope == Scope::kWorld) != of_world) {
-      return refuse(of_world ? "is not" : "is", " a world variable, so it does not belong here");
-    }
-    const std::size_t size = FactSize(variable);
-    if (facts.size() < size) return refuse("has a fact that is cut short");
-    const std::size_t keys = variable.keys.size();
-    for (std::size_t at = 1; at < (of_world ? size : 1 + keys); ++at) {
-      const bool is_key = at <= keys;
-      const Type type = is_key ? variable.keys[at - 1] : variable.type;
-      const bool null_key = is_key && type.kind == Kind::kObject && facts[at] == kNull;
-      if (null_key || !Allows(type, facts[at])) {
-        return refuse("is given the word ", facts[at], " as ", is_key ? "a key" : "its value",
-                      ", which is not a valid ", SpellType(domain_, type));
-      }
-    }
-    facts = facts.subspan(size);
-  }
-  return absl::OkStatus();
+  const bool valid = of_world ? checker_.CheckWorldFacts(facts) : checker_.CheckFormOfFacts(facts);
+  return valid ? absl::OkStatus() : absl::InvalidArgumentError(checker_.error());
 }
 
 absl::Status Stage::CheckCalls(Words calls) {
-  while (!calls.empty()) {
-    if (calls.front() < kPause || calls.front() >= domain_.callee_count()) {
-      return absl::InvalidArgumentError(Cat("there is no task or action number ", calls.front()));
-    }
-    const std::size_t size = CallSize(domain_, calls.front());
-    if (calls.size() < size) return absl::InvalidArgumentError("the last call is cut short");
-    calls = calls.subspan(size);
-  }
-  return absl::OkStatus();
+  const bool valid = checker_.CheckFormOfCalls(calls);
+  return valid ? absl::OkStatus() : absl::InvalidArgumentError(checker_.error());
 }
 
 bool Stage::Differs(const Variable& variable, Words fact, const FactStore* store) const {

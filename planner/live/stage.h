@@ -13,7 +13,7 @@
 #include "planner/live/plan_token.h"
 #include "planner/live/renumbering.h"
 #include "planner/live/tick.h"
-#include "planner/program/type_ranges.h"
+#include "planner/program/state_loader.h"
 #include "planner/search/planner.h"
 
 namespace htn {
@@ -40,7 +40,7 @@ class Stage : public std::enable_shared_from_this<Stage> {
   // Every entry of the tables that have an object as a key.
   const ReadSet& object_tables() const { return object_tables_; }
 
-  bool Allows(Type type, Word word) const { return ranges_.Allows(type, word); }
+  bool Allows(Type type, Word word) const { return checker_.ranges().Allows(type, word); }
   // Checks facts of the world, or else those of an agent, whose values it leaves to the planner.
   absl::Status CheckFacts(Words facts, bool of_world);
   // Leaves the arguments to the planner.
@@ -61,7 +61,7 @@ class Stage : public std::enable_shared_from_this<Stage> {
   World loaded_;  // What the planner loaded, before any facts.
   FactStore world_;
   std::optional<Renumbering> renumbering_;
-  TypeRanges ranges_;
+  StateLoader checker_;  // It loads nothing.
   std::int64_t fixed_bytes_ = 0;
   std::vector<int> value_variables_;
   ReadSet object_tables_;

@@ -309,15 +309,15 @@ TEST(Match, ABadTickChangesNothing) {
       {"every object needs an id", [](Changes& c) { c.objects->ids.clear(); }},
       {"1 counts for 2 object types", [](Changes& c) { c.objects->counts = {2}; }},
       {"world: there is no variable number 99", [](Changes& c) { c.world.push_back(99); }},
-      {"`size` is given the word 3 as a key",
+      {"a key of `size` is 3, which is not a valid Pile",
        [&](Changes& c) {
          c.world = {size, 3, 1};
        }},
-      {"`raining` is given the word 2 as its value",
+      {"`raining` is 2, which is not a valid bool",
        [&](Changes& c) {
          c.world = {raining, 2};
        }},
-      {"`size` has a fact that is cut short",
+      {"the last fact, of `size`, is cut short",
        [&](Changes& c) {
          c.world = {size, 1};
        }},

@@ -214,7 +214,6 @@ class Streams : public RunningServer {
 };
 
 TEST_F(Streams, AReplyHoldsOnlyWhatChanged) {
-  RestartWithMetrics();
   Connection game(*stub);
   ASSERT_TRUE(game.Play(Crowd(3, "buy")));
   EXPECT_THAT(game.reply.agents, ElementsAre(0, 1, 2));
@@ -304,7 +303,6 @@ TEST_F(Streams, ATimeLimitLeavesAgentsForTheNextTick) {
 }
 
 TEST_F(Streams, ASlowReaderHoldsUpOnlyItsOwnTicks) {
-  RestartWithMetrics();
   constexpr int kTicks = 200;  // Their replies come to 40 MB, which no buffer on the way holds.
   const Word stamp = shop::Callee(*domain, "stamp");
   std::vector<Word> calls;
@@ -368,7 +366,7 @@ TEST_F(Streams, ADroppedStreamStopsItsSearchAndFreesItsMemory) {
 }
 
 TEST_F(Streams, ShutdownEndsIdleAndBusyStreams) {
-  RestartWithMetrics({.threads = 1, .shutdown_grace = std::chrono::milliseconds(0)});
+  Restart({.threads = 1, .shutdown_grace = std::chrono::milliseconds(0)});
   std::array games = {Connection(*stub), Connection(*stub), Connection(*stub)};
   v1::PlanStreamRequest endless;
   wire::EncodeTick({.changes = {Crowd(1, "grind(50)")}}, endless);

@@ -1,0 +1,47 @@
+// All that a domain says of one task, tree or action, and who calls it.
+import {titleOf} from './card.js';
+import {button, byId, element, fill} from './dom.js';
+import {kindOf, signatureOf} from './domain.js';
+
+/** @typedef {import('./domain.js').Callee} Callee */
+
+const MAX_CALLERS = 60;
+
+/** @param {import('./messages').Clause[]} clauses */
+function clauseList(clauses) {
+  return element('dl', '', clauses.flatMap(
+      ({key, text}) => [element('dt', '', key), element('dd', '', text)]));
+}
+
+/**
+ * @param {Callee} callee
+ * @param {object} actions
+ * @param {(callee: Callee) => void} actions.focus
+ * @param {(callee: Callee) => void} actions.plan
+ * @param {(location: string) => void} actions.showSource
+ */
+export function showCallee(callee, {focus, plan, showSource}) {
+  const branches = callee.branches.map((branch) => {
+    const calls = branch.subtasks.map(
+        ({text, onAbort}) => ({key: onAbort ? 'on_abort' : 'do', text}));
+    const view = element('div', 'branch',
+        button('link', titleOf(branch), () => showSource(branch.location), branch.location),
+        clauseList([...branch.clauses, ...calls]));
+    view.style.setProperty('--depth', String(branch.depth));
+    return view;
+  });
+  const callers = callee.callers.slice(0, MAX_CALLERS)
+      .map((caller) => button(`chip ${kindOf(caller)}`, caller.name, () => focus(caller)));
+  const more = callee.callers.length - callers.length;
+
+  fill(byId('callee'),
+      element('div', 'toolbar', element('h2', 'grow', kindOf(callee)),
+          button('', 'Centre', () => focus(callee), 'Draw the network around it'),
+          button('', 'Plan', () => plan(callee), 'Make it the request'),
+          button('', 'Source', () => showSource(callee.location), callee.location)),
+      element('div', 'scroll padded',
+          element('code', 'signature', signatureOf(callee)),
+          clauseList(callee.clauses), branches,
+          callers.length > 0 && element('p', '', element('span', 'dim', 'Called by '), callers,
+              more > 0 && ` and ${more} more`)));
+}

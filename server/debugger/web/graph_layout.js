@@ -1,0 +1,69 @@
+// Places cards from left to right with dagre, and draws the calls between them.
+
+/** @typedef {import('./viewport.js').Box} Box */
+/** @typedef {{x: number, y: number}} Point */
+/**
+ * @typedef {object} Edge
+ * @property {HTMLElement} from A card.
+ * @property {HTMLElement} port The part of it that makes the call.
+ * @property {HTMLElement} to A card.
+ * @property {boolean} taken By the plan.
+ */
+
+const SVG = 'http://www.w3.org/2000/svg';
+const HEAD = 13; // From a card's top to the middle of its name.
+const {dagre} = /** @type {any} */ (window);
+
+/**
+ * @param {HTMLElement[]} cards They must be on display, since their sizes count.
+ * @param {Edge[]} edges
+ * @param {number} gap Between cards, downwards.
+ */
+export function layOut(cards, edges, gap) {
+  const graph = new dagre.graphlib.Graph();
+  graph.setGraph({rankdir: 'LR', nodesep: gap, edgesep: 4, ranksep: 44});
+  const ids = new Map(cards.map((card, i) => [card, `card${i}`]));
+  for (const card of cards) {
+    graph.setNode(ids.get(card), {width: card.offsetWidth, height: card.offsetHeight});
+  }
+  for (const {from, to} of edges) graph.setEdge(ids.get(from), ids.get(to), {});
+  const ports = edges.map(({from, port}) =>
+    port === from ? HEAD : port.offsetTop + port.offsetHeight / 2);
+  dagre.layout(graph);
+
+  /** @type {(card: HTMLElement) => Box} */
+  const boxOf = (card) => {
+    const {x, y, width, height} = graph.node(ids.get(card));
+    return {x: x - width / 2, y: y - height / 2, width, height};
+  };
+  for (const card of cards) card.style.translate = `${boxOf(card).x}px ${boxOf(card).y}px`;
+
+  const lines = document.createElementNS(SVG, 'svg');
+  edges.forEach(({from, to, taken}, i) => {
+    const [source, target] = [boxOf(from), boxOf(to)];
+    const back = target.x < source.x;
+    const start = {x: source.x + (back ? 0 : source.width), y: source.y + ports[i]};
+    const end = {x: target.x + (back ? target.width : 0), y: target.y + HEAD};
+    /** @type {Point[]} */
+    const route = graph.edge(ids.get(from), ids.get(to)).points;
+    const path = document.createElementNS(SVG, 'path');
+    path.setAttribute('d', curve([start, ...route.length > 3 ? route.slice(1, -1) : [], end]));
+    path.setAttribute('class', `${taken ? 'taken' : ''} ${back ? 'back' : ''}`);
+    lines.append(path);
+  });
+  const {width, height} = graph.graph();
+  return {lines, boxOf, whole: {x: 0, y: 0, width, height}};
+}
+
+/**
+ * A line that is level at each point, and ends in an arrow.
+ * @param {Point[]} points
+ */
+function curve(points) {
+  const bends = points.slice(1).map(({x, y}, i) => {
+    const middle = (points[i].x + x) / 2;
+    return `C${middle},${points[i].y} ${middle},${y} ${x},${y}`;
+  });
+  const barb = points[0].x < points[points.length - 1].x ? -5 : 5;
+  return `M${points[0].x},${points[0].y} ${bends.join(' ')} m${barb},-3 l${-barb},3 l${barb},3`;
+}

@@ -1,0 +1,73 @@
+// A window onto a large drawing: drag or scroll to move, and pinch or Ctrl-scroll to zoom.
+import {element} from './dom.js';
+
+/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+
+const MARGIN = 16;
+
+export class Viewport {
+  /** @param {HTMLElement} frame */
+  constructor(frame) {
+    this.frame = frame;
+    this.canvas = frame.appendChild(element('div', 'canvas'));
+    this.x = 0;
+    this.y = 0;
+    this.scale = 1;
+
+    frame.addEventListener('wheel', (event) => {
+      event.preventDefault();
+      const {left, top} = frame.getBoundingClientRect();
+      if (!event.ctrlKey) return this.move(-event.deltaX, -event.deltaY);
+      const turn = Math.max(-30, Math.min(30, event.deltaY));
+      this.zoom(Math.exp(-turn / 100), event.clientX - left, event.clientY - top);
+    }, {passive: false});
+    frame.onpointerdown = ({target, pointerId}) => {
+      const onButton = target instanceof Element && target.closest('button');
+      if (!onButton) frame.setPointerCapture(pointerId);
+    };
+    frame.onpointermove = ({pointerId, movementX, movementY}) => {
+      if (frame.hasPointerCapture(pointerId)) this.move(movementX, movementY);
+    };
+  }
+
+  /**
+   * @param {number} right
+   * @param {number} down
+   */
+  move(right, down) {
+    this.x += right;
+    this.y += down;
+    this.canvas.style.transform = `translate(${this.x}px, ${this.y}px) scale(${this.scale})`;
+  }
+
+  /**
+   * Keeps one point of the frame still.
+   * @param {number} factor
+   */
+  zoom(factor, x = this.frame.clientWidth / 2, y = this.frame.clientHeight / 2) {
+    const change = Math.max(0.02, Math.min(2, this.scale * factor)) / this.scale;
+    this.scale *= change;
+    this.move((x - this.x) * (1 - change), (y - this.y) * (1 - change));
+  }
+
+  /**
+   * Shows all of `whole`, unless that takes a scale below `least`. Then `anchor` is in view.
+   * @param {Box} whole
+   * @param {Box} anchor
+   * @param {number} least
+   */
+  fit(whole, anchor, least) {
+    const width = this.frame.clientWidth - 2 * MARGIN;
+    const height = this.frame.clientHeight - 2 * MARGIN;
+    this.scale = Math.max(least, Math.min(1, width / whole.width, height / whole.height));
+    /** @type {(room: number, size: number, middle: number) => number} */
+    const place = (room, size, middle) => {
+      const spare = room - size * this.scale;
+      const wanted = room / 2 - middle * this.scale;
+      return MARGIN + (spare >= 0 ? spare / 2 : Math.max(spare, Math.min(0, wanted)));
+    };
+    this.x = place(width, whole.width, anchor.x + anchor.width / 2);
+    this.y = place(height, whole.height, anchor.y + anchor.height / 2);
+    this.move(0, 0);
+  }
+}
