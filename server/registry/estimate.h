@@ -8,7 +8,7 @@
 namespace htn::server {
 
 // About what the domain takes once it is compiled and in use. It comes from counts alone, so every
-// replica finds the same, and before compiling.
+// replica finds the same.
 std::int64_t EstimateBytes(const Domain& domain);
 
 }  // namespace htn::server

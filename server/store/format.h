@@ -1,7 +1,8 @@
 // The store's tables, which are the same in SQLite and PostgreSQL. docs/storage.md describes them.
 //
 // A release that changes them raises `kStoreFormat`, converts the older formats in `PrepareTables`,
-// and adds its own databases to tests/server/stores. `htn_store.format` must stay where it is.
+// and adds its own databases to tests/server/stores/fixtures.
+// `htn_store.format` must stay where it is.
 #pragma once
 
 #include "absl/status/status.h"
