@@ -1,0 +1,119 @@
+// Uses replicas through the SDK as a game and its designer would, until standard input ends.
+//
+//   replica-load 127.0.0.1:7420,127.0.0.1:7430
+//
+// For each line of input it waits until every kind of work has had several more turns, and prints
+// the turns so far. It prints each failure to standard error, and exits with 1 if there was any.
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <iostream>
+#include <list>
+#include <string>
+#include <thread>
+
+#include "client/client.h"
+#include "client/problem_builder.h"
+#include "planner/language/text.h"
+
+namespace {
+
+using htn::Cat;
+using htn::client::Batch;
+using htn::client::Client;
+using htn::client::ProblemBuilder;
+using namespace std::chrono_literals;
+
+absl::StatusOr<htn::client::Registration> Push(const Client& client, const std::string& name,
+                                               std::int64_t edition) {
+  const htn::SourceFile file{"d.htn.yaml",
+                             Cat("domain: ", name, "\nactions: {stamp(int n): {}}\n",
+                                 "tasks: {go: [{method: only, do: stamp(", edition, ")}]}\n")};
+  return client.RegisterDomain({&file, 1});
+}
+
+absl::Status Plan(const Client& client, const std::string& name, const std::string& version,
+                  std::int64_t edition) {
+  const auto reply = client.Plan(name, ProblemBuilder("go").Build(), {.version = version});
+  if (!reply.ok()) return reply.status();
+  if (reply->steps.size() == 1 && reply->steps[0].text == Cat("stamp(", edition, ")")) return {};
+  return absl::InternalError("the plan is wrong");
+}
+
+absl::Status GetAndPlanBatch(const Client& client) {
+  const auto domain = client.GetDomain("steady");
+  if (!domain.ok()) return domain.status();
+  Batch batch(*domain, ProblemBuilder("go").Build());
+  for (int agent = 0; agent < 100; ++agent) batch.AddAgent();
+  const auto plans = client.PlanBatch(batch);
+  if (!plans.ok()) return plans.status();
+  return plans->steps(99).empty() ? absl::InternalError("a plan is missing") : absl::OkStatus();
+}
+
+// The plan goes to the next replica, which may not have heard of the version yet.
+absl::Status PushAndPlan(const Client& client, std::int64_t edition) {
+  const auto pushed = Push(client, "changing", edition);
+  return pushed.ok() ? Plan(client, "changing", pushed->info.version, edition) : pushed.status();
+}
+
+class Worker {
+ public:
+  Worker(const char* name, std::chrono::milliseconds pause,
+         const std::function<absl::Status(std::int64_t)>& work)
+      : name_(name), thread_([this, pause, work] {
+          for (; !stopping_; ++turns_) {
+            if (const absl::Status status = work(turns_); !status.ok()) {
+              failed_ = true;
+              std::cerr << Cat(name_, ": ", status.ToString(), "\n");
+            }
+            std::this_thread::sleep_for(pause);
+          }
+        }) {}
+
+  void Report() const {
+    const std::int64_t goal = turns_ + 5;
+    while (turns_ < goal) std::this_thread::sleep_for(5ms);
+    std::cout << name_ << '=' << turns_ << ' ';
+  }
+
+  // True if nothing failed.
+  bool Stop() {
+    stopping_ = true;
+    thread_.join();
+    return !failed_;
+  }
+
+ private:
+  const char* name_;
+  std::atomic<std::int64_t> turns_ = 0;
+  std::atomic<bool> failed_ = false;
+  std::atomic<bool> stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 2) return 2;
+  const Client client = Client(argv[1]).WithTimeout(60s);
+  if (const auto pushed = Push(client, "steady", 7); !pushed.ok()) {
+    std::cerr << pushed.status() << '\n';
+    return 1;
+  }
+  std::list<Worker> workers;
+  for (int player = 0; player < 4; ++player) {
+    workers.emplace_back("plans", 1ms, [&](std::int64_t) { return Plan(client, "steady", "", 7); });
+  }
+  workers.emplace_back("batches", 1ms, [&](std::int64_t) { return GetAndPlanBatch(client); });
+  workers.emplace_back("pushes", 20ms,
+                       [&](std::int64_t turn) { return PushAndPlan(client, turn); });
+
+  for (std::string line; std::getline(std::cin, line);) {
+    for (const Worker& worker : workers) worker.Report();
+    std::cout << std::endl;
+  }
+  bool clean = true;
+  for (Worker& worker : workers) clean &= worker.Stop();
+  return clean ? 0 : 1;
+}
