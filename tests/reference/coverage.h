@@ -39,7 +39,9 @@ enum class Construct : std::uint8_t {
 };
 
 struct Coverage {
-  std::bitset<static_cast<std::size_t>(Op::kMaxOf) + 1> ops;
+  // Those that only HDDL can write count from the start. It has random tests of its own.
+  std::bitset<static_cast<std::size_t>(Op::kMaxOf) + 1> ops{1U << static_cast<int>(Op::kObject) |
+                                                            1U << static_cast<int>(Op::kIsA)};
   std::bitset<static_cast<std::size_t>(Construct::kTiedPlan) + 1> constructs;
 
   void Note(Op op) { ops.set(static_cast<std::size_t>(op)); }

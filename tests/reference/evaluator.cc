@@ -51,6 +51,12 @@ Value Evaluator::Evaluate(const Expression& expression, Frame& frame) {
       Frame inner(derived, Arguments(operands, frame), *frame.state);
       return Evaluate(derived.value, inner);
     }
+    case Op::kObject:
+      return {MembersOf(domain_, objects_, {Kind::kObject, expression.index})[expression.value]};
+    case Op::kIsA: {
+      const auto members = MembersOf(domain_, objects_, {Kind::kObject, expression.index});
+      return {std::count(members.begin(), members.end(), Evaluate(operands[0], frame)[0])};
+    }
     case Op::kAnd:
       return {std::all_of(operands.begin(), operands.end(), is_true)};
     case Op::kOr:
@@ -149,8 +155,13 @@ std::optional<Performance> Evaluator::Perform(const Call& call, const State& bef
     performance->chance = Amount(action.chance, frame, 1);
     if (performance->chance < 0 || performance->chance > 1) Raise(Trouble::kError);
     performance->reward = Amount(action.reward, frame, 0);
-    for (const Assignment& effect : action.effects) Assign(effect, frame, performance->after);
-    for (const Assignment& expect : action.expects) Assign(expect, frame, performance->after);
+    if (action.simultaneous) {
+      Assign(action.effects, frame, performance->after);
+    } else {
+      for (const Assignment& effect : action.effects)
+        Assign({&effect, 1}, frame, performance->after);
+    }
+    for (const Assignment& expect : action.expects) Assign({&expect, 1}, frame, performance->after);
     if (!action.expects.empty()) coverage_.Note(Construct::kExpect);
     if (action.by) coverage_.Note(Construct::kTeam);
   }
@@ -219,14 +230,17 @@ double Evaluator::Amount(const std::optional<Expression>& amount, Frame& frame, 
   return amount ? ToFloat(Evaluate(*amount, frame)[0]) : otherwise;
 }
 
-void Evaluator::Assign(const Assignment& assignment, Frame& frame, State& state) {
-  if (!assignment.loops.empty()) coverage_.Note(Construct::kEffectLoop);
-  std::vector<Frame> bindings;
-  AnyBinding(assignment.loops, frame, [&] {
-    bindings.push_back(frame);
-    return false;
-  });
-  for (Frame& binding : bindings) Store(assignment, binding, state);
+// Finds the bindings of all the assignments, and then stores.
+void Evaluator::Assign(std::span<const Assignment> assignments, Frame& frame, State& state) {
+  std::vector<std::pair<const Assignment*, Frame>> bindings;
+  for (const Assignment& assignment : assignments) {
+    if (!assignment.loops.empty()) coverage_.Note(Construct::kEffectLoop);
+    AnyBinding(assignment.loops, frame, [&] {
+      bindings.emplace_back(&assignment, frame);
+      return false;
+    });
+  }
+  for (auto& [assignment, binding] : bindings) Store(*assignment, binding, state);
 }
 
 void Evaluator::Store(const Assignment& assignment, Frame& frame, State& state) {

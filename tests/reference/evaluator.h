@@ -65,7 +65,7 @@ class Evaluator {
   // Calls `visit` with each binding in the frame. Returns true as soon as `visit` does.
   bool AnyBinding(std::span<const Loop> loops, Frame& frame, absl::FunctionRef<bool()> visit);
   std::vector<Call> Unroll(std::span<const Subtask> subtasks, Frame& frame);
-  // The calls that a problem asks for in its first state.
+  // The calls that a problem asks for in its first state. Its script, if any, has no choice.
   std::vector<Call> Requested(const Problem& problem, const State& state);
   // Empty if the action's `when` fails. Fills `footprint` if given one.
   std::optional<Performance> Perform(const Call& call, const State& before,
@@ -88,7 +88,7 @@ class Evaluator {
   Value Read(const Entry& entry, const State& state);
   Value Fold(Op op, const Expression& generator, Frame& frame, std::optional<Value> total);
   double Amount(const std::optional<Expression>& amount, Frame& frame, double otherwise);
-  void Assign(const Assignment& assignment, Frame& frame, State& state);
+  void Assign(std::span<const Assignment> assignments, Frame& frame, State& state);
   void Store(const Assignment& assignment, Frame& frame, State& state);
 
   const Domain& domain_;

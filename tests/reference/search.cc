@@ -81,11 +81,17 @@ class Search {
 
   Solution Run() && {
     const Path start{State(domain_, problem_)};
-    std::vector<Call> calls = evaluator_.Requested(problem_, start.state);
-    if (!stopped()) {
+    const auto plan = [&](std::vector<Call> calls) {
       const Context request{.may_pause = !optimising() && problem_.goal.empty()};
-      InOrder(Place(std::move(calls), problem_.seed), start, request,
-              [&](const Path& path) { return Finish(path); });
+      return stopped() || InOrder(Place(std::move(calls), problem_.seed), start, request,
+                                  [&](const Path& path) { return Finish(path); });
+    };
+    if (const Script* script = problem_.script.get();
+        script != nullptr && (!script->choice.with.empty() || !script->choice.when.empty())) {
+      Choose(script->choice, Frame(*script, {}, start.state),
+             [&](Frame& bound) { return plan(evaluator_.Unroll(script->subtasks, bound)); });
+    } else {
+      plan(evaluator_.Requested(problem_, start.state));
     }
     solution_.backtracked = words_performed_ > solution_.steps.size();
     solution_.coverage = evaluator_.coverage();
@@ -106,7 +112,7 @@ class Search {
   }
 
  private:
-  bool optimising() const { return problem_.objective != Objective::kFirst; }
+  bool optimising() const { return Optimizes(problem_.objective); }
   bool stopped() const { return evaluator_.trouble() != Trouble::kNone; }
   void Note(Construct construct) { evaluator_.coverage().Note(construct); }
 
@@ -123,6 +129,10 @@ class Search {
       if (path.state.Get(fact.entry) == fact.value) continue;
       Note(Construct::kGoalMissed);
       return false;
+    }
+    if (problem_.script != nullptr) {
+      Frame frame(*problem_.script, {}, path.state);
+      if (!evaluator_.Admit(problem_.script->goal, {}, frame)) return false;
     }
     double value = 0;
     if (problem_.objective == Objective::kCheapest) value = path.cost;
