@@ -30,8 +30,7 @@ void ForEachChild(const Expression& expression, ExpressionVisitor visit) {
 }
 
 bool UsesAny(const Expression& expression, std::span<const int> locals) {
-  bool uses = expression.op == Op::kLocal &&
-              std::find(locals.begin(), locals.end(), expression.index) != locals.end();
+  bool uses = expression.op == Op::kLocal && std::ranges::binary_search(locals, expression.index);
   ForEachChild(expression, [&](const Expression& child) { uses |= UsesAny(child, locals); });
   return uses;
 }

@@ -22,6 +22,7 @@ inline bool NamesObject(const Expression& expression) {
           expression.value != kNull);
 }
 
+// `locals` are ascending, as those of a `with` or a `let` are.
 bool UsesAny(const Expression& expression, std::span<const int> locals);
 
 // The outermost expressions that planning evaluates. An assignment's target is not among them,

@@ -210,8 +210,7 @@ Expression Formulas::Condition(const Item& item) {
 }
 
 void Formulas::AddConjuncts(const Item* item, Conditions& conditions) {
-  if (item != nullptr)
-    conditions.reserve(conditions.size() + (conditions.empty() ? item->rest().Count() : 0));
+  if (item != nullptr && conditions.empty()) conditions.reserve(item->rest().Count());
   ForEachConjunct(item, [&](const Item& part) { conditions.push_back(Condition(part)); });
 }
 

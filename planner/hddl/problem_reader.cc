@@ -85,7 +85,7 @@ class ProblemReader {
         }
         return;
       case kGoal:
-        Enter(section);
+        if (!Enter(section)) return;
         for (const Item& item : section.rest()) {
           ForEachConjunct(&item, [&](const Item& goal) { ReadGoal(goal); });
         }
@@ -105,14 +105,16 @@ class ProblemReader {
 
   // A script keeps the sections that it comes from, and not the facts: its text tells a running
   // plan whether the tasks have changed.
-  void Enter(const Item& section) {
+  bool Enter(const Item& section) {
+    if (!glossary_.Spend(section, section.span)) return false;
     formulas_.Enter(*script_, section, script_->text->emplace_back(source_.TextOf(section)));
+    return true;
   }
 
   void ReadInitialNetwork(const Item& section) {
     if (std::exchange(has_network_, true)) source_.Error(section, "a problem has one :htn section");
     const Formulas::Block block(formulas_);
-    Enter(section);
+    if (!Enter(section)) return;
     const Parts parts =
         ReadParts(section.rest(), ":htn", {kSubtasks, kOrdering, kConstraints}, source_);
     Choice& choice = script_->choice;
