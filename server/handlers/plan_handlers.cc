@@ -10,6 +10,7 @@
 #include "server/handlers/answer_size.h"
 #include "server/handlers/request_memory.h"
 #include "server/scheduling/batch_job.h"
+#include "server/scheduling/domain_memory.h"
 #include "server/scheduling/one_slice.h"
 #include "server/scheduling/plan_job.h"
 #include "wire/answer_codec.h"
@@ -24,11 +25,10 @@ namespace {
 constexpr double kMaxTimeLimitSeconds = 1e9;
 
 // A transport charges for a message's items. These are for what decoding makes of their contents.
-constexpr std::size_t kBytesPerTextByte = 200;
 constexpr std::size_t kBytesPerTokenByte = 32;
 
 std::size_t DecodingBytes(const v1::PlanRequest& request) {
-  return (request.plan().size() + request.hddl().size()) * kBytesPerTextByte +
+  return (request.plan().size() + request.hddl().size()) * kBytesPerSourceByte +
          request.running().token().size() * kBytesPerTokenByte;
 }
 
@@ -42,7 +42,7 @@ std::size_t DecodingBytes(const v1::PlanBatchRequest& request) {
   std::size_t longest_token = 0;
   for (const std::string& token : request.running().tokens())
     longest_token = std::max(longest_token, token.size());
-  return words * sizeof(Word) + request.plan().size() * kBytesPerTextByte +
+  return words * sizeof(Word) + request.plan().size() * kBytesPerSourceByte +
          longest_token * kBytesPerTokenByte;
 }
 

@@ -47,7 +47,6 @@ class Gathering {
       : scheduler(runner),
         order(std::move(request)),
         batch(std::move(agents)),
-        options(order.OptionsFor(batch.shared)),
         max_bytes_(max_bytes),
         done_(std::move(done)),
         charge_(runner.memory(), MemoryUse::kSearches) {}
@@ -87,7 +86,6 @@ class Gathering {
   const Scheduler scheduler;
   const Order order;
   const wire::PackedBatch batch;
-  const Options options;
 
  private:
   const std::size_t max_bytes_;
@@ -123,7 +121,6 @@ class Part final : public Job {
     if (!status.ok()) {
       Abandon(status);
     } else if (is_over) {
-      search_.NoteCompiled();
       shared_->HandIn(begin_, std::move(results_));
     }
     return is_over || !status.ok();
@@ -163,7 +160,7 @@ class Part final : public Job {
 
   void RunSlice(std::int64_t steps) {
     const wire::PackedBatch& batch = shared_->batch;
-    const Options& options = shared_->options;
+    const Options& options = search_.options();
     Planner& planner = search_.planner();
     const std::size_t first = next();
     std::size_t index = first;
@@ -202,7 +199,7 @@ class Part final : public Job {
       return false;
     }
     lent_ = *std::move(lent);
-    search_.planner().Start(lent_.GiveTo(agent), shared_->options);
+    search_.planner().Start(lent_.GiveTo(agent), search_.options());
     return true;
   }
 

@@ -30,13 +30,18 @@ std::int64_t RoundBytes(const wire::PackedBatch& batch) {
   return static_cast<std::int64_t>(bytes);
 }
 
+// A round records every plan, whether or not its token is asked for.
+Order WithRunningPlans(Order order) {
+  order.options.running = true;
+  return order;
+}
+
 class CooperativeJob final : public Job {
  public:
   CooperativeJob(const Scheduler& scheduler, Order order, wire::PackedBatch batch,
                  std::size_t max_bytes, BatchDone done)
-      : order_(std::move(order)),
+      : order_(WithRunningPlans(std::move(order))),
         batch_(std::move(batch)),
-        options_(order_.OptionsFor(batch_.shared)),
         max_bytes_(max_bytes),
         done_(std::move(done)),
         search_(scheduler, order_, batch_.shared, RoundBytes(batch_)),
@@ -52,7 +57,6 @@ class CooperativeJob final : public Job {
     if (!status.ok()) {
       Abandon(status);
     } else if (is_over) {
-      search_.NoteCompiled();
       done_(InOrder());
     }
     return is_over || !status.ok();
@@ -104,7 +108,7 @@ class CooperativeJob final : public Job {
       agents_.push_back(agent);
       enrolled_.push_back(next_);
     }
-    round_.Start(search_.planner(), agents_, options_);
+    round_.Start(search_.planner(), agents_, search_.options());
     return in_round_ = true;
   }
 
@@ -122,7 +126,6 @@ class CooperativeJob final : public Job {
 
   const Order order_;
   const wire::PackedBatch batch_;
-  const Options options_;
   const std::size_t max_bytes_;
   BatchDone done_;
   SlicedSearch search_;

@@ -1,22 +1,102 @@
 #include "server/scheduling/domain_memory.h"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
+#include <mutex>
 #include <utility>
 
+#include "planner/compiler/program.h"
 #include "planner/language/alias_bytes.h"
+#include "planner/language/expanded_size.h"
 #include "planner/language/input_limits.h"
 
 namespace htn::server {
 namespace {
 
-constexpr std::int64_t kLoadingBytesPerSourceByte = 100;
+constexpr std::int64_t kBytesPerVariant = 20 << 10;
+
+// A set of a program's variants has a bit for each. The first three are its plain code for `first`,
+// for an optimising objective, and for `best_utility`.
+using Variants = unsigned;
+constexpr int kTiers = 3;
+constexpr int kFirstTraced = kTiers;
+constexpr int kFirstRecorded = 2 * kTiers;
+constexpr int kObserved = 3 * kTiers;
+constexpr Variants kAlwaysCompiled = 1;
+
+Variants VariantsFor(const Program& program, const Options& options) {
+  const int tier = Optimizes(options.objective) + (options.objective == Objective::kBestUtility);
+  Variants variants = 1U << ((options.running || options.decompose ? kFirstRecorded : 0) + tier);
+  if (options.running) variants |= 1U << kFirstRecorded;
+  if (options.explain) variants |= 1U << (kFirstTraced + tier);
+  if (program.analysis().has_teams) variants |= 1U << kObserved;
+  return variants;
+}
+
+Features FeaturesOf(int variant) {
+  if (variant == kObserved) return {.observed = true};
+  const int tier = variant % kTiers;
+  return {.valued = tier > 0,
+          .utility = tier > 1,
+          .traced = variant - tier == kFirstTraced,
+          .recorded = variant - tier == kFirstRecorded};
+}
+
+class ChargedProgram {
+ public:
+  ChargedProgram(std::shared_ptr<const Program> program, MemoryCharge charge)
+      : charge_(std::move(charge)),
+        program_(std::move(program)),
+        terms_(ExpandedSize(program_->domain())) {}
+
+  bool IsSlow(const Options& options) const { return terms_ > kSlowTerms && Lacking(options) != 0; }
+
+  absl::Status Prepare(const Options& options) {
+    const Variants lacking = Lacking(options);
+    if (lacking == 0) return absl::OkStatus();
+    if (absl::Status status = Charge(lacking); !status.ok()) return status;
+    for (Variants left = lacking; left != 0; left &= left - 1)
+      program_->code(FeaturesOf(std::countr_zero(left)));
+    compiled_ |= lacking;
+    return absl::OkStatus();
+  }
+
+ private:
+  Variants Lacking(const Options& options) const {
+    return VariantsFor(*program_, options) & ~compiled_;
+  }
+
+  absl::Status Charge(Variants variants) {
+    const std::lock_guard lock(mutex_);
+    const std::int64_t each = kBytesPerVariant + terms_ * kBytesPerTerm;
+    absl::Status status =
+        charge_.Resize(charge_.bytes() + std::popcount(variants & ~charged_) * each);
+    if (status.ok()) charged_ |= variants;
+    return status;
+  }
+
+  std::mutex mutex_;
+  MemoryCharge charge_;                 // Guarded by `mutex_`.
+  Variants charged_ = kAlwaysCompiled;  // Guarded by `mutex_`.
+  const std::shared_ptr<const Program> program_;
+  const std::int64_t terms_;
+  std::atomic<Variants> compiled_ = kAlwaysCompiled;
+};
+
+// As the deleter of a pointer to the program, it can be found from any copy of that pointer.
+struct Keeper {
+  void operator()(const Program* /*program*/) { kept.reset(); }
+
+  std::unique_ptr<ChargedProgram> kept;
+};
 
 }  // namespace
 
 absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account, std::size_t source_bytes) {
   MemoryCharge charge(account, MemoryUse::kDomains);
   const absl::Status status =
-      charge.Resize(static_cast<std::int64_t>(source_bytes) * kLoadingBytesPerSourceByte);
+      charge.Resize(static_cast<std::int64_t>(source_bytes) * kBytesPerSourceByte);
   if (!status.ok()) return status;
   return charge;
 }
@@ -32,16 +112,25 @@ absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account,
   for (const std::string_view text : texts) copied += AliasBytes(text);
   bytes += std::min(copied, kMaxAliasBytes);
   const absl::Status status =
-      charge->Resize(static_cast<std::int64_t>(bytes) * kLoadingBytesPerSourceByte);
+      charge->Resize(static_cast<std::int64_t>(bytes) * kBytesPerSourceByte);
   if (!status.ok()) return status;
   return charge;
 }
 
 std::shared_ptr<const Program> WithCharge(std::shared_ptr<const Program> program,
                                           MemoryCharge charge) {
-  const auto both = std::make_shared<std::pair<MemoryCharge, std::shared_ptr<const Program>>>(
-      std::move(charge), std::move(program));
-  return {both, both->second.get()};
+  const Program* const pointer = program.get();
+  return {pointer, Keeper{std::make_unique<ChargedProgram>(std::move(program), std::move(charge))}};
+}
+
+absl::Status PrepareCode(const std::shared_ptr<const Program>& program, const Options& options) {
+  const auto* const keeper = std::get_deleter<Keeper>(program);
+  return keeper == nullptr ? absl::OkStatus() : keeper->kept->Prepare(options);
+}
+
+bool IsSlowToPrepare(const std::shared_ptr<const Program>& program, const Options& options) {
+  const auto* const keeper = std::get_deleter<Keeper>(program);
+  return keeper != nullptr && keeper->kept->IsSlow(options);
 }
 
 }  // namespace htn::server

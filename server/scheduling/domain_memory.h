@@ -1,26 +1,42 @@
-// What domains are charged on the memory account.
+// What domains are charged on the memory account: while they load, and for the code that a program
+// compiles only when a request first needs it. The figures are estimates that err upwards.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "planner/compiler/compiler.h"
+#include "planner/search/request.h"
 #include "server/scheduling/memory_account.h"
 
 namespace htn::server {
 
+// Of text that is being read and checked.
+inline constexpr std::int64_t kBytesPerSourceByte = 260;
+// Of one variant of the code, for each term that `ExpandedSize` counts.
+inline constexpr std::int64_t kBytesPerTerm = 220;
+// Compiling more terms than this takes longer than a slice.
+inline constexpr std::int64_t kSlowTerms = 2000;
+
 // To be held while source files of that size in all are read, checked and compiled.
 absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account, std::size_t source_bytes);
-
-// Likewise for these texts, with what their aliases copy. Any of them may be YAML.
+// To be held while these texts are read and checked. It counts what their aliases copy.
 absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account,
                                            std::span<const std::string_view> texts);
 
 // The same program, which now holds `charge` until its last user lets go.
 std::shared_ptr<const Program> WithCharge(std::shared_ptr<const Program> program,
                                           MemoryCharge charge);
+
+// Compiles whatever code a search with these options lacks, and adds it to the program's charge.
+// It does nothing unless the program came from `WithCharge`. Safe on any thread.
+absl::Status PrepareCode(const std::shared_ptr<const Program>& program, const Options& options);
+// Whether that would take too long for the thread where a request arrives.
+bool IsSlowToPrepare(const std::shared_ptr<const Program>& program, const Options& options);
 
 }  // namespace htn::server

@@ -1,5 +1,7 @@
 #include "server/scheduling/memory_account.h"
 
+#include <malloc.h>
+
 #include "absl/strings/str_cat.h"
 
 namespace htn::server {
@@ -10,6 +12,15 @@ constexpr std::int64_t kProgramBytes = 64 * kMiB;  // Code, stacks, connections 
 constexpr std::int64_t kLeastLeft = 64 * kMiB;
 
 std::int64_t WholeMiB(std::int64_t bytes) { return (bytes + kMiB - 1) / kMiB; }
+
+// The allocator keeps what is freed for the thread that allocated it, so the process would grow
+// past the account. Small requests and searches are not counted: the next ones reuse their memory.
+void NoteRelease(MemoryUse use, std::int64_t bytes, std::int64_t capacity) {
+  static std::atomic<std::int64_t> since_trim = 0;
+  const bool is_brief = use == MemoryUse::kRequests || use == MemoryUse::kSearches;
+  if (is_brief && bytes < capacity / 256) return;
+  if ((since_trim += bytes) > capacity / 8 && since_trim.exchange(0) > 0) malloc_trim(0);
+}
 
 }  // namespace
 
@@ -46,7 +57,7 @@ absl::Status MemoryCharge::Resize(std::int64_t bytes) {
     std::int64_t total = 0;
     for (const std::atomic<std::int64_t>& held : account_->held_) total += held;
     if (account_->held(use_) <= share && total <= account_->capacity_) return absl::OkStatus();
-    Force(before);
+    account_->held_[static_cast<int>(use_)] -= std::exchange(bytes_, before) - before;
   }
   ++account_->refusals_[static_cast<int>(use_)];
   return absl::ResourceExhaustedError(absl::StrCat(
@@ -57,7 +68,10 @@ absl::Status MemoryCharge::Resize(std::int64_t bytes) {
 }
 
 void MemoryCharge::Force(std::int64_t bytes) {
-  if (bytes != bytes_) account_->held_[static_cast<int>(use_)] += bytes - bytes_;
+  const std::int64_t released = bytes_ - bytes;
+  if (released == 0) return;
+  if (released > 0) NoteRelease(use_, released, account_->capacity_);
+  account_->held_[static_cast<int>(use_)] -= released;
   bytes_ = bytes;
 }
 

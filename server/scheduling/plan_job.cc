@@ -23,9 +23,7 @@ class PlanJob final : public Job {
   bool Advance() override {
     const absl::StatusOr<std::int64_t> steps = search_.BeginSlice();
     if (steps.ok() && *steps > 0 && RunSlice(*steps)) {
-      const Result& result = search_.planner().result();
-      if (result.outcome != Outcome::kError) search_.NoteCompiled();
-      done_(problem_, result);
+      done_(problem_, search_.planner().result());
       return true;
     }
     const absl::Status status = steps.ok() ? search_.Pause() : steps.status();
@@ -45,7 +43,7 @@ class PlanJob final : public Job {
       return true;
     }
     if (!search_.in_first_slice()) return planner.Advance(steps);
-    planner.Start(lent_.GiveTo(AgentOf(problem_)), order_.OptionsFor(problem_));
+    planner.Start(lent_.GiveTo(AgentOf(problem_)), search_.options());
     return planner.Advance(steps) && planner.result().steps.size() <= kSlowWords;
   }
 

@@ -31,10 +31,9 @@ class SlicedSearch {
   absl::StatusOr<std::int64_t> BeginSlice();
   // Call it after a slice that leaves work to do, with what the job holds besides its planner.
   absl::Status Pause(std::int64_t held_bytes = 0);
-  // Call it once a search has run to its end, so that the next of its kind starts without a detour.
-  void NoteCompiled() const;
 
   Planner& planner() { return *planner_; }
+  const Options& options() const { return options_; }
   bool in_first_slice() const { return slices_ == 1; }
   bool out_of_time() const { return slices_ > 1 && order_.OutOfTime(); }
   // What starting any one agent costs beyond its own words, in search steps.
@@ -44,12 +43,12 @@ class SlicedSearch {
   const Scheduler scheduler_;
   const Order& order_;
   const Problem& problem_;
+  const Options options_;
   PlannerPool::Lease planner_;
   std::int64_t start_steps_ = 0;
   std::int64_t kept_bytes_ = 0;  // Held from the start, and not by the planner's own count.
   std::int64_t world_bytes_ = 0;
   std::int64_t slices_ = 0;
-  bool compiles_ = false;  // The code for this kind of request may have to be compiled first.
   bool queued_ = false;
 };
 
