@@ -16,8 +16,9 @@ import subprocess
 import sys
 import tempfile
 import unittest
-from collections.abc import Iterator
 from pathlib import Path
+
+from htnd_process import start_htnd
 
 DEFAULT_ADDRESS = "127.0.0.1:7420"
 
@@ -30,20 +31,6 @@ def blocks(page: str) -> list[tuple[str, str]]:
 def run(command: str, folder: Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run(["bash", "-c", command], cwd=folder, encoding="utf-8", timeout=60,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
-
-
-@contextlib.contextmanager
-def server(folder: Path) -> Iterator[str]:
-    """Runs htnd on free ports, so that a developer's own server is left alone."""
-    command = ["htnd", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout is not None
-            ready = re.search(r"grpc=(\S+)", process.stdout.readline())
-            assert ready, "htnd did not start"
-            yield ready[1]
-        finally:
-            process.terminate()
 
 
 class DocsTest(unittest.TestCase):
@@ -60,8 +47,10 @@ class DocsTest(unittest.TestCase):
             file.write(listing)
 
     def expect(self, command: str, shown: str) -> None:
-        if command == "htnd &":
-            self.address = self.enterContext(server(self.folder))
+        if started := re.fullmatch(r"htnd(.*) &", command):
+            # On free ports, so that a developer's own server is left alone.
+            with contextlib.chdir(self.folder):
+                self.address = self.enterContext(start_htnd(PROGRAMS, *started[1].split())).grpc
             return
         if re.search(r"--server|htn (push|list|get|rollback|delete)", command):
             self.assertTrue(self.address, "the page has not started htnd")
@@ -108,5 +97,6 @@ class DocsTest(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    os.environ["PATH"] = f"{Path(sys.argv.pop(1)).resolve()}{os.pathsep}{os.environ['PATH']}"
+    PROGRAMS = Path(sys.argv.pop(1)).resolve()
+    os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"
     unittest.main()
