@@ -1,12 +1,14 @@
 #include "server/handlers/domain_handlers.h"
 
-#include <algorithm>
 #include <chrono>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "planner/language/input_limits.h"
 #include "planner/language/load_domain.h"
 #include "server/handlers/error_text.h"
+#include "server/registry/estimate.h"
 #include "server/scheduling/domain_memory.h"
 #include "server/scheduling/one_slice.h"
 #include "wire/domain_codec.h"
@@ -32,7 +34,7 @@ void WhenFresh(const Registry& registry, Read read) {
 }
 
 struct Upload {
-  MemoryCharge charge;  // For loading it, and compiling it.
+  MemoryCharge charge;  // For loading it.
   LoadedDomain loaded;
 };
 
@@ -40,10 +42,13 @@ absl::StatusOr<Upload> Load(const wire::Repeated<v1::SourceFile>& files, MemoryA
   if (files.empty()) {
     return absl::InvalidArgumentError("files: send the domain's root file, then those it imports");
   }
-  std::size_t bytes = 0;
-  for (const v1::SourceFile& file : files) bytes += file.text().size();
   // Past the limit nothing is read, and the diagnostics say why.
-  absl::StatusOr<MemoryCharge> charge = ChargeLoading(memory, std::min(bytes, kMaxDomainBytes));
+  std::vector<std::string_view> texts;
+  std::size_t room = kMaxDomainBytes;
+  for (const v1::SourceFile& file : files) {
+    room -= texts.emplace_back(std::string_view(file.text()).substr(0, room)).size();
+  }
+  absl::StatusOr<MemoryCharge> charge = ChargeLoading(memory, texts);
   if (!charge.ok()) return charge.status();
   return Upload{*std::move(charge), LoadDomain(wire::DecodeSources(files))};
 }
@@ -81,10 +86,14 @@ void Describe(const History& history, const Version& version, bool include_sourc
 void DomainHandlers::Register(const v1::RegisterDomainRequest& request,
                               v1::RegisterDomainReply& reply, CallPtr call) {
   Submit(executor_, std::move(call), [this, &request, &reply] {
-    const absl::StatusOr<Upload> upload = Load(request.files(), registry_.memory());
+    absl::StatusOr<Upload> upload = Load(request.files(), registry_.memory());
     if (!upload.ok()) return upload.status();
     const LoadedDomain& loaded = upload->loaded;
     if (!loaded.domain) return absl::InvalidArgumentError(RejectionMessage(loaded.diagnostics));
+    // A short text may compile to much, and a version's own charge is never refused.
+    absl::Status room = upload->charge.Resize(EstimateBytes(*loaded.domain));
+    if (!room.ok()) return room;
+    upload->charge.Force(0);
     const auto registered = registry_.Register(CompileVersion(loaded.domain, registry_.memory()),
                                                request.expected_version());
     if (!registered.ok()) return registered.status();

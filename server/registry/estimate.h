@@ -7,8 +7,8 @@
 
 namespace htn::server {
 
-// About what the domain takes once it is compiled and in use. It comes from counts alone, so every
-// replica finds the same.
+// About what the domain takes once it is compiled, without the code that is compiled on first use.
+// It comes from counts alone, so every replica finds the same.
 std::int64_t EstimateBytes(const Domain& domain);
 
 }  // namespace htn::server
