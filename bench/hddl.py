@@ -65,7 +65,7 @@ def read_peers(path: Path) -> dict[str, dict[str, Solution | None]]:
 
 def run_once(command: Sequence[str], output: Path) -> Run:
     with output.open("wb") as file:
-        process = os.posix_spawn(command[0], command, os.environ, file_actions=[
+        process = os.posix_spawn(command[0], list(command), os.environ, file_actions=[
             (os.POSIX_SPAWN_DUP2, file.fileno(), 1),
             (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)])
     _, status, usage = os.wait4(process, 0)

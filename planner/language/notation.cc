@@ -48,7 +48,7 @@ absl::StatusOr<Node> ParseDocumentAs(Notation notation, const std::string& file,
 
 void MendHddlComments(std::string& text) {
   for (std::size_t at = 0; (at = text.find(';', at)) != std::string::npos;) {
-    const std::string_view line = std::string_view(text).substr(0, text.find_first_of("\r\n", at));
+    const std::string_view line(text.data(), std::min(text.find_first_of("\r\n", at), text.size()));
     while ((at += ValidLength(line.substr(at))) < line.size()) text[at] = '?';
   }
 }
