@@ -22,8 +22,10 @@ function clauseList(clauses) {
  */
 export function showCallee(callee, {focus, plan, showSource}) {
   const branches = callee.branches.map((branch) => {
-    const calls = branch.subtasks.map(
-        ({text, onAbort}) => ({key: onAbort ? 'on_abort' : 'do', text}));
+    const calls = ['do', 'on_abort'].flatMap((key) => {
+      const own = branch.subtasks.filter(({onAbort}) => onAbort === (key === 'on_abort'));
+      return own.length === 0 ? [] : [{key, text: own.map(({text}) => text).join(', ')}];
+    });
     const view = element('div', 'branch',
         button('link', titleOf(branch), () => showSource(branch.location), branch.location),
         clauseList([...branch.clauses, ...calls]));

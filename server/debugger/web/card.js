@@ -1,45 +1,10 @@
 // One task, tree or action of the network, with the part that the plan takes marked.
-import {button, element} from './dom.js';
+import {button, element, fill} from './dom.js';
 import {kindOf, signatureOf} from './domain.js';
-import {verdictOf} from './tree_view.js';
+import {VERDICTS} from './marks.js';
 
 /** @typedef {import('./domain.js').Callee} Callee */
 /** @typedef {import('./messages').Branch} Branch */
-
-// What a search made of a domain's parts.
-export class Marks {
-  /** @param {import('./messages').PlanReply} [plan] */
-  constructor(plan) {
-    /** The names of callees, "task.method" for methods, and the places of tree nodes. */
-    this.chosen = new Set([
-      ...plan?.explanation?.chosenMethods ?? [],
-      ...(plan?.explanation?.chosenMethods ?? []).map((name) => name.split('.')[0]),
-      ...(plan?.steps ?? []).map((step) => step.action),
-    ]);
-    /** @type {Set<string>} */
-    this.failed = new Set();
-    /** @type {string[]} */
-    const names = [];
-    for (const attempt of plan?.explanation?.attempts ?? []) {
-      const {depth, subject, text, location} = attempt;
-      names[depth] = text.split(/[( ]/)[0];
-      const owner = subject === 'SUBJECT_METHOD' ? `${names[depth - 1]}.` : '';
-      const key = subject === 'SUBJECT_TREE_NODE' ? location : owner + names[depth];
-      const verdict = verdictOf(attempt);
-      if (verdict === 'chosen') this.chosen.add(key);
-      if (verdict === 'rejected' || verdict === 'abandoned') this.failed.add(key);
-    }
-  }
-
-  /**
-   * @param {Callee} callee
-   * @param {Branch} [branch]
-   */
-  of({name}, branch) {
-    const key = !branch ? name : branch.name ? `${name}.${branch.name}` : branch.location;
-    return this.chosen.has(key) ? 'chosen' : this.failed.has(key) ? 'failed' : '';
-  }
-}
 
 /**
  * A method's name, or a tree node's form.
@@ -51,7 +16,7 @@ export const titleOf = ({name, kind}) => name || kind.slice('BRANCH_KIND_'.lengt
  * @typedef {object} Context
  * @property {Callee[]} callees By number.
  * @property {Set<Callee>} shown
- * @property {Marks} marks
+ * @property {import('./marks.js').Marks} marks
  * @property {boolean} compact Just the name.
  * @property {(callee: Callee) => void} onPick
  */
@@ -64,12 +29,12 @@ export const titleOf = ({name, kind}) => name || kind.slice('BRANCH_KIND_'.lengt
 export function cardOf(callee, {callees, shown, marks, compact, onPick}) {
   const title = compact || callee.isAction ? callee.name : signatureOf(callee);
   const card = element('div',
-      `card ${kindOf(callee)} ${marks.of(callee)} ${compact ? 'compact' : ''}`,
+      `card ${kindOf(callee)} ${marks.get(callee) ?? ''} ${compact ? 'compact' : ''}`,
       button('head', title, () => onPick(callee), signatureOf(callee)));
   /** @type {{port: HTMLElement, target: Callee, taken: boolean}[]} */
   const calls = [];
   for (const branch of callee.branches) {
-    const mark = marks.of(callee, branch);
+    const mark = marks.get(branch) ?? '';
     const row = element('div', `branch ${mark}`);
     const chips = branch.subtasks.map(({callee: number, text, onAbort}) => {
       const target = callees[number];
@@ -83,10 +48,11 @@ export function cardOf(callee, {callees, shown, marks, compact, onPick}) {
     });
     if (compact) continue;
     const clauses = branch.clauses.map(({key, text}) => `${key} ${text}`);
-    row.append(
-        element('div', {className: 'clauses', title: clauses.join('\n')},
-            element('b', '', titleOf(branch)), ' ', element('span', 'dim', clauses.join('; '))),
-        ...chips);
+    const when = branch.clauses.find(({key}) => key === 'when')?.text ?? clauses[0];
+    row.title = clauses.join('\n');
+    fill(row, element('b', '', titleOf(branch)),
+        mark && element('span', {className: 'mark', title: VERDICTS[mark][1]}, VERDICTS[mark][0]),
+        when ? element('div', 'clauses', when) : ' ', chips);
     row.style.setProperty('--depth', String(branch.depth));
     card.append(row);
   }

@@ -1,10 +1,11 @@
 // A domain's task network as a graph. A small one is drawn whole. Of a large one it draws the part
 // around one task, or the part that the search went through, or every task by its name alone.
 import {showCallee} from './callee_view.js';
-import {Marks, cardOf} from './card.js';
+import {cardOf} from './card.js';
 import {button, byId, element, fill, option} from './dom.js';
 import {reach} from './domain.js';
 import {layOut} from './graph_layout.js';
+import {marksOf} from './marks.js';
 import {Viewport} from './viewport.js';
 import {count} from './wording.js';
 
@@ -16,6 +17,7 @@ const MAX_AROUND = 4;
 const MAX_DETAILED = 40;
 const MAX_CARDS = 600;
 const READABLE_SCALE = 0.75;
+const LEGIBLE_SCALE = 0.55; // For names alone.
 
 export class NetworkView {
   /** @param {{plan: (callee: Callee) => void, showSource: (at: string) => void}} actions */
@@ -24,14 +26,15 @@ export class NetworkView {
     this.viewport = new Viewport(byId('graph'));
     /** @type {Domain | undefined} */
     this.domain = undefined;
-    this.marks = new Marks();
+    /** @type {import('./messages').PlanReply | undefined} */
+    this.plan = undefined;
     // Names, which last from one version to the next.
     this.centre = '';
     this.picked = '';
     /** @type {Set<string>} */
     this.added = new Set();
-    /** The cards last drawn, and where the picked one was. */
-    this.drawn = {names: '', fit: () => {}};
+    /** The cards last drawn, and how to show them all. */
+    this.drawn = {names: [''], fit: () => {}};
 
     const redraw = () => this.draw(true);
     this.scope = element('select', {ariaLabel: 'Part of the network', onchange: redraw},
@@ -67,7 +70,7 @@ export class NetworkView {
 
   /** @param {import('./messages').PlanReply} [plan] */
   setPlan(plan) {
-    this.marks = new Marks(plan);
+    this.plan = plan;
     this.draw(false);
   }
 
@@ -80,20 +83,21 @@ export class NetworkView {
   }
 
   /**
-   * Picking a task that has no card gives it one, and its callees too if there is little else.
+   * Picking a task that has no card gives it one.
    * @param {Callee} callee
    */
   pick({name, isAction}) {
     this.picked = name;
-    if (!isAction) this.added.add(name);
+    if (!isAction && !this.drawn.names.includes(name)) this.added.add(name);
     this.draw(false);
   }
 
   /**
    * @param {Domain} domain
    * @param {Callee} centre
+   * @param {import('./marks.js').Marks} marks
    */
-  choose(domain, centre) {
+  choose(domain, centre, marks) {
     const isTask = (/** @type {Callee} */ callee) => !callee.isAction;
     const around = () => [
       centre,
@@ -101,9 +105,9 @@ export class NetworkView {
       ...centre.callees.filter(isTask).slice(0, MAX_DETAILED / 2),
       ...reach([centre]).filter(isTask).slice(0, MAX_AROUND),
     ];
+    const all = [...reach([centre]).filter(isTask), ...domain.tasks];
     const base = this.scope.value === 'around' ? around() :
-                 this.scope.value === 'whole' ? reach([centre, ...domain.tasks]).filter(isTask) :
-                                                domain.tasks.filter((task) => this.marks.of(task));
+                 this.scope.value === 'whole' ? all : all.filter((task) => marks.has(task));
     const tasks = [...base, ...domain.tasks.filter(({name}) => this.added.has(name))];
     const called = this.scope.value === 'whole' ? domain.callees :
                                                   tasks.flatMap((task) => task.callees);
@@ -113,13 +117,14 @@ export class NetworkView {
 
   /** @param {boolean} refit Even if the cards are the same as before. */
   draw(refit) {
-    const {domain, marks, viewport} = this;
+    const {domain, plan, viewport} = this;
     const centre = domain?.byName.get(this.centre);
     if (!domain || !centre || viewport.frame.clientWidth === 0) return;
     const picked = domain.byName.get(this.picked) ?? centre;
     showCallee(picked, this.actions);
 
-    const shown = this.choose(domain, centre);
+    const marks = plan ? marksOf(domain, plan) : new Map();
+    const shown = this.choose(domain, centre, marks);
     const taskCount = Array.from(shown).filter(({isAction}) => !isAction).length;
     fill(this.size, `${taskCount} of ${count(domain.tasks.length, 'task')}`);
     const compact = taskCount > MAX_DETAILED;
@@ -138,8 +143,10 @@ export class NetworkView {
     const pickedCard = cardFor(picked);
     if (pickedCard) pickedCard.classList.add('picked');
     const anchor = boxOf(pickedCard ?? elements[0]);
-    const names = [domain.name, ...Array.from(shown, ({name}) => name)].join();
-    if (refit || names !== this.drawn.names) viewport.fit(whole, anchor, READABLE_SCALE);
+    const names = Array.from(shown, ({name}) => name);
+    if (refit || names.join() !== this.drawn.names.join()) {
+      viewport.fit(whole, anchor, compact ? LEGIBLE_SCALE : READABLE_SCALE);
+    }
     this.drawn = {names, fit: () => viewport.fit(whole, anchor, 0)};
   }
 }

@@ -49,6 +49,25 @@ export function showForm(problem, onEdit) {
 }
 
 /**
+ * Draws the form with the variable in view, and the cursor in it.
+ * @param {Problem} problem
+ * @param {() => void} onEdit
+ * @param {string} name
+ */
+export function revealVariable(problem, onEdit, name) {
+  const listed = Array.from(problem.domain.variables.keys()).indexOf(name) < MAX_VARIABLES;
+  filter = listed ? '' : name;
+  opened.set(name, true);
+  showForm(problem, onEdit);
+  const view = byId('form').querySelector(`[data-variable="${CSS.escape(name)}"]`);
+  if (!view) return;
+  view.scrollIntoView({block: 'center'});
+  const input = view.querySelector('input:not([type=range]), select');
+  if (input instanceof HTMLElement) input.focus();
+  if (input instanceof HTMLInputElement) input.select();
+}
+
+/**
  * @param {string} label
  * @param {HTMLElement[]} controls
  */
@@ -113,8 +132,12 @@ function variableSections(entries) {
       .filter(({name}) => name.toLowerCase().includes(wanted));
   const shown = found.slice(0, MAX_VARIABLES);
   const sections = SCOPES.flatMap(([scope, title]) => {
-    const rows = shown.filter((variable) => variable.scope === scope).map((variable) =>
-      variable.keys.length === 0 ? entries.row(variable, []) : entries.table(variable, opened));
+    const rows = shown.filter((variable) => variable.scope === scope).map((variable) => {
+      const isTable = variable.keys.length > 0;
+      const view = isTable ? entries.table(variable, opened) : entries.row(variable, []);
+      view.dataset.variable = variable.name;
+      return view;
+    });
     return rows.length === 0 ? [] : [element('h2', '', title), ...rows];
   });
   const more = found.length - shown.length;

@@ -1,36 +1,29 @@
 // What the search tried, as a tree: what it chose, what it rejected and why, and the scores.
 import {button, byId, element, fill} from './dom.js';
+import {VERDICTS, partsTried, positionOf, verdictOf} from './marks.js';
 import {count, rounded} from './wording.js';
 
-/** @typedef {import('./messages').Attempt} Attempt */
+/** @typedef {import('./domain.js').Domain} Domain */
 /**
- * @typedef {Attempt & {path: string, step: number, hasChildren: boolean}} Row
- *     `path` names it from one plan to the next, and `step` is its position in the plan, or -1.
+ * `path` names it from one plan to the next, `step` is its position in the plan or -1, and
+ * `condition` is what a tree's condition tests.
+ * @typedef {import('./messages').Attempt &
+ *     {path: string, step: number, condition: string, descendants: number}} Row
  */
 
-/** @type {Record<string, [string, string]>} */
-const MARKS = {
-  chosen: ['✓', 'Part of the plan'],
-  rejected: ['✕', 'Could not start'],
-  untried: ['–', 'Not tried'],
-  abandoned: ['↩', 'Started, and undone by a failure below or after it'],
-  open: ['…', 'Under way when the search stopped'],
-};
-
-/** @param {Attempt} attempt */
-export function verdictOf({verdict, reason}) {
-  if (reason.startsWith('not tried, ')) return 'untried';
-  return verdict.slice('VERDICT_'.length).toLowerCase();
-}
+// Beside a plan, an abandoned attempt with more below it than this starts closed.
+const MAX_OPEN_ABANDONED = 8;
 
 /**
+ * @param {Domain} domain
  * @param {import('./messages').PlanReply} plan
  * @returns {Row[]}
  */
-function rowsOf({explanation, steps}) {
+function rowsOf(domain, {explanation, steps}) {
   const attempts = explanation?.attempts ?? [];
   /** @type {Map<string, number>} */
   const repeats = new Map();
+  const parts = partsTried(domain, attempts);
   const paths = [''];
   let next = 0;
   return attempts.map((attempt, i) => {
@@ -42,16 +35,27 @@ function rowsOf({explanation, steps}) {
       step = steps.findIndex(({text}, at) => at >= next && text === attempt.text);
       next = Math.max(next, step + 1);
     }
-    return {...attempt, path, step, hasChildren: attempts[i + 1]?.depth > attempt.depth};
+    let end = i + 1;
+    while (attempts[end]?.depth > attempt.depth) ++end;
+    const tests = attempt.subject === 'SUBJECT_TREE_NODE' && attempt.text === 'condition';
+    const condition = tests && !attempt.reason ? parts[i]?.clauses[0]?.text ?? '' : '';
+    return {...attempt, path, step, condition, descendants: end - i - 1};
   });
 }
 
 export class TreeView {
-  /** @param {{pickStep: (position: number) => void, showSource: (at: string) => void}} actions */
+  /**
+   * @param {object} actions
+   * @param {(position: number) => void} actions.pickStep
+   * @param {(location: string) => void} actions.showSource
+   * @param {(name: string) => void} actions.showVariable
+   */
   constructor(actions) {
     this.actions = actions;
     /** @type {Row[]} */
     this.rows = [];
+    /** @type {Domain | undefined} */
+    this.domain = undefined;
     this.omitted = 0;
     this.found = false;
     this.picked = -1;
@@ -60,8 +64,8 @@ export class TreeView {
     this.onlyPlan = element('input', {type: 'checkbox', oninput: () => this.draw()});
     this.list = element('div', 'scroll attempts');
     const legend = ['chosen', 'rejected', 'abandoned'].map((verdict) =>
-      element('span', {className: verdict, title: MARKS[verdict][1]},
-          element('span', 'mark', MARKS[verdict][0]), verdict));
+      element('span', {className: verdict, title: VERDICTS[verdict][1]},
+          element('span', 'mark', VERDICTS[verdict][0]), verdict));
     fill(byId('tree'),
         element('div', 'toolbar', element('span', 'legend dim grow', legend),
             element('label', '', this.onlyPlan, 'Only the plan')),
@@ -69,11 +73,13 @@ export class TreeView {
   }
 
   /**
+   * @param {Domain} domain
    * @param {import('./messages').PlanReply} plan
    * @param {number} picked
    */
-  show(plan, picked) {
-    this.rows = rowsOf(plan);
+  show(domain, plan, picked) {
+    this.domain = domain;
+    this.rows = rowsOf(domain, plan);
     this.omitted = Number(plan.explanation?.omitted ?? 0);
     this.found = plan.outcome === 'OUTCOME_FOUND';
     this.onlyPlan.disabled = !this.found;
@@ -89,12 +95,10 @@ export class TreeView {
     if (row) row.scrollIntoView({block: 'nearest'});
   }
 
-  /**
-   * Beside a plan, what was abandoned starts closed.
-   * @param {Row} row
-   */
-  isOpen({path, verdict}) {
-    return this.opened.get(path) ?? !(this.found && verdict === 'VERDICT_ABANDONED');
+  /** @param {Row} row */
+  isOpen({path, verdict, descendants}) {
+    const aside = this.found && verdict === 'VERDICT_ABANDONED';
+    return this.opened.get(path) ?? (!aside || descendants <= MAX_OPEN_ABANDONED);
   }
 
   draw() {
@@ -112,6 +116,15 @@ export class TreeView {
     this.list.scrollTop = scrollTop;
   }
 
+  /**
+   * Each variable that the text names leads to its place in the form.
+   * @param {string} text
+   */
+  linked(text) {
+    return text.split(/([\p{L}_][\p{L}\d_-]*)/u).map((word) => this.domain?.variables.has(word) ?
+      button('variable', word, () => this.actions.showVariable(word), `Edit ${word}`) : word);
+  }
+
   /** @param {Row} row */
   rowView(row) {
     const {path, step, text, location} = row;
@@ -127,14 +140,16 @@ export class TreeView {
       button('step', [element('b', '', String(step + 1)), element('code', '', text)],
           () => this.actions.pickStep(step), 'Show the state after this step');
     const view = element('div', `attempt ${verdict} ${picked}`,
-        row.hasChildren ? button('icon fold', open ? '▾' : '▸', toggle, open ? 'Close' : 'Open') :
-                          element('span', 'fold'),
-        element('span', {className: 'mark', title: MARKS[verdict][1]}, MARKS[verdict][0]),
+        row.descendants === 0 ? element('span', 'fold') :
+          button('icon fold', open ? '▾' : '▸', toggle, open ? 'Close' : 'Open'),
+        element('span', {className: 'mark', title: VERDICTS[verdict][1]}, VERDICTS[verdict][0]),
         element('span', 'grow', name,
             row.scored && element('span', {className: 'score', title: String(row.score)},
                 `score ${rounded(row.score)}`),
-            row.reason && element('span', 'reason', row.reason)),
-        location && button('link place', `line ${location.split(':').slice(-2)[0]}`,
+            row.condition && element('span', 'reason dim', this.linked(row.condition)),
+            row.reason && element('span', 'reason',
+                verdict === 'untried' ? 'not tried' : this.linked(row.reason))),
+        location && button('link place', `line ${positionOf(location)[0]}`,
             () => this.actions.showSource(location), location));
     view.style.setProperty('--depth', String(row.depth));
     return view;

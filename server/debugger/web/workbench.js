@@ -6,7 +6,7 @@ import {NetworkView} from './network_view.js';
 import {notify} from './notices.js';
 import {Problem} from './problem.js';
 import {offerProblemFiles} from './problem_files.js';
-import {showForm} from './problem_form.js';
+import {revealVariable, showForm} from './problem_form.js';
 import {showSource} from './source_view.js';
 import {showState} from './state_view.js';
 import {offerTestCase} from './test_case.js';
@@ -25,6 +25,7 @@ export class Workbench {
     const actions = {
       pickStep: this.pickStep.bind(this),
       showSource: this.showSource.bind(this),
+      showVariable: this.showVariable.bind(this),
       supplyMissing: this.supplyMissing.bind(this),
       plan: this.planCallee.bind(this),
     };
@@ -87,7 +88,7 @@ export class Workbench {
     this.picked = Math.min(this.picked, trace.plan.steps.length - 1);
     showAnswer(trace.plan, this.picked, this.actions);
     showState(trace, this.picked, this.actions.pickStep);
-    this.tree.show(trace.plan, this.picked);
+    this.tree.show(domain, trace.plan, this.picked);
     this.network.setPlan(trace.plan);
   }
 
@@ -107,6 +108,11 @@ export class Workbench {
     if (this.problem) showSource(this.problem.domain.files, location);
   }
 
+  /** @param {string} name */
+  showVariable(name) {
+    if (this.problem) revealVariable(this.problem, this.replan, name);
+  }
+
   supplyMissing() {
     const {problem, answered} = this;
     if (!problem || !answered) return;
@@ -114,7 +120,8 @@ export class Workbench {
       const type = problem.domain.variables.get(variable)?.type;
       if (type) problem.set({variable, keys, value: problem.sampleValue(type)});
     }
-    this.reshow();
+    this.showVariable(answered.trace.plan.missing[0].variable);
+    this.replan();
   }
 
   /** @param {import('./domain.js').Callee} callee */
