@@ -25,10 +25,11 @@ namespace {
 constexpr double kMaxTimeLimitSeconds = 1e9;
 
 // A transport charges for a message's items. These are for what decoding makes of their contents.
+constexpr std::size_t kBytesPerHddlByte = kBytesPerSourceByte / 2;
 constexpr std::size_t kBytesPerTokenByte = 32;
 
 std::size_t DecodingBytes(const v1::PlanRequest& request) {
-  return (request.plan().size() + request.hddl().size()) * kBytesPerSourceByte +
+  return request.plan().size() * kBytesPerSourceByte + request.hddl().size() * kBytesPerHddlByte +
          request.running().token().size() * kBytesPerTokenByte;
 }
 

@@ -23,6 +23,7 @@ struct ManualExecutor final : Executor {
     jobs.push_back(std::move(job));
   }
   int idle() const override { return std::max(0, threads - 1 - static_cast<int>(jobs.size())); }
+  bool shedding() const override { return full; }
 
   void RunSlice() {
     std::unique_ptr<Job> job = std::move(jobs.front());
@@ -128,6 +129,34 @@ TEST_F(JobsTest, ALongPlanIsRefusedByAFullExecutor) {
   executor.full = true;
   Plan("plan: count_to(5000)");
   EXPECT_EQ(ended, StatusCode::kResourceExhausted);
+}
+
+TEST_F(JobsTest, TheFirstSliceIsCutShortWhileLoadIsShed) {
+  const std::vector<Word> targets(300, 1);
+  PlanBatch({executor, planners}, targets);
+  EXPECT_EQ(std::exchange(ended, {}), StatusCode::kOk);
+  executor.full = true;
+  PlanBatch({executor, planners}, targets);
+  EXPECT_EQ(ended, StatusCode::kResourceExhausted);
+}
+
+TEST_F(JobsTest, ALargeWorldIsLoadedOnTheExecutor) {
+  const Word price = FindVariable(*domain, "price").value();
+  for (int i = 0; i < 20'000; ++i) world.facts.insert(world.facts.end(), {price, 1});
+  PlanBatch(scheduler, {1});
+  EXPECT_EQ(ended, std::nullopt);
+  executor.RunAll();
+  EXPECT_THAT(PlanLengths(), testing::ElementsAre(1));
+}
+
+TEST_F(JobsTest, ASearchIsChargedWhileItWaitsAndEndsWhenMemoryRunsOut) {
+  MemoryAccount account(4 << 20);
+  PlannerPool charged(100, account);
+  PlanBatch({executor, charged, 1000}, {90'000});
+  EXPECT_GT(account.held(MemoryUse::kSearches), 0);
+  executor.RunAll();
+  EXPECT_EQ(ended, StatusCode::kResourceExhausted);
+  EXPECT_EQ(account.held(MemoryUse::kSearches), 0);
 }
 
 TEST_F(JobsTest, APlanStopsAtTheSliceAfterItsCallerHasGone) {

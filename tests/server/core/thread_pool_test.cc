@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <latch>
+#include <thread>
 
 #include "gtest/gtest.h"
 
@@ -18,6 +19,9 @@ class ScriptedJob final : public Job {
 
   bool Advance() override { return slice_(); }
   void Abandon(const absl::Status& reason) override { *abandoned_ = reason.code(); }
+  Clock::time_point deadline() const override { return due; }
+
+  Clock::time_point due = Clock::time_point::max();
 
  private:
   std::function<bool()> slice_;
@@ -37,11 +41,11 @@ class ThreadPoolTest : public testing::Test {
     held.wait();
   }
 
-  std::unique_ptr<Job> Make(std::function<bool()> slice) {
+  std::unique_ptr<ScriptedJob> Make(std::function<bool()> slice) {
     return std::make_unique<ScriptedJob>(std::move(slice), &abandoned);
   }
 
-  std::unique_ptr<Job> Logging(char name, int slices) {
+  std::unique_ptr<ScriptedJob> Logging(char name, int slices) {
     return Make([this, name, slices]() mutable {
       log += name;
       return --slices == 0;
@@ -78,6 +82,32 @@ TEST_F(ThreadPoolTest, AFullQueueRefusesANewJobButNotAFork) {
   pool.Fork(Logging('d', 1));
   Finish();
   EXPECT_EQ(log, "abd");
+}
+
+TEST_F(ThreadPoolTest, ALongQueueRefusesWhatWouldMissItsDeadline) {
+  ThreadPool roomy(1, 1000);
+  std::latch measured(1);
+  roomy.Submit(Make([] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    return true;
+  }));
+  roomy.Submit(Make([&] {
+    measured.count_down();
+    release.wait();
+    return true;
+  }));
+  measured.wait();
+  for (int i = 0; i < 100; ++i) {
+    auto job = Logging('a', 1);
+    job->due = Clock::now();
+    roomy.Submit(std::move(job));
+  }
+  EXPECT_EQ(abandoned, StatusCode::kResourceExhausted);
+  const int waiting = roomy.waiting();
+  EXPECT_GE(waiting, 2) << "a short queue takes anything";
+  roomy.Submit(Logging('b', 1));
+  EXPECT_EQ(roomy.waiting(), waiting + 1) << "a patient job is taken";
+  Finish();
 }
 
 TEST_F(ThreadPoolTest, ShutdownAbandonsAnEndlessJob) {
