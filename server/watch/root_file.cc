@@ -2,9 +2,11 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <string_view>
 
 #include "absl/strings/ascii.h"
+#include "planner/language/keys.h"
 #include "planner/language/notation.h"
 #include "planner/language/text.h"
 #include "wire/domain_files.h"
@@ -12,7 +14,7 @@
 namespace htn::server {
 namespace {
 
-// Whether its third token, after `(define (`, is `problem`.
+// Whether it starts with `(define (problem`.
 bool IsHddlProblem(std::string_view text) {
   constexpr std::string_view kStart = "(define(problem";
   std::string start;
@@ -25,13 +27,14 @@ bool IsHddlProblem(std::string_view text) {
   return start.starts_with(kStart);
 }
 
-// A file that cannot be parsed might be one, so it counts as one and its errors are shown.
+// A file that cannot be parsed or has a misspelt key might be one, so its errors are shown.
 bool IsRoot(const std::string& path, const std::string& text) {
   if (NotationOf(path) == Notation::kHddl) return !IsHddlProblem(text);
   const absl::StatusOr<Node> document = ParseDocument(path, text);
   if (!document.ok() || !document->is_map()) return true;
   for (std::size_t key = 0; key < document->items.size(); key += 2) {
-    if (document->items[key].text == "domain") return true;
+    const std::string& name = document->items[key].text;
+    if (name == "domain" || std::ranges::count(kDomainKeys, name) == 0) return true;
   }
   return false;
 }

@@ -115,6 +115,12 @@ TEST_F(WatcherTest, PassesOverWhatIsNoDomain) {
   EXPECT_TRUE(Serves("b"));
 }
 
+TEST_F(WatcherTest, ReportsAMisspeltNameLine) {
+  Save("guard.htn.yaml", "domian: guard");
+  Start();
+  EXPECT_THAT(Errors(), HasSubstr("did you mean 'domain'"));
+}
+
 TEST_F(WatcherTest, LetsOneFileAtATimeHaveAName) {
   Save("guard.htn.yaml", Guard("a"));
   Start();

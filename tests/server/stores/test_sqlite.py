@@ -41,7 +41,8 @@ class Sqlite(contract.Contract):
         private = "unshare --map-root-user --mount"
         mount = "mount -t tmpfs -o size=2m none disk"
         (self.folder / "disk").mkdir()
-        if subprocess.run(f"{private} {mount}", shell=True, cwd=self.folder, check=False).returncode:
+        trial = subprocess.run(f"{private} {mount}", shell=True, cwd=self.folder, check=False)
+        if trial.returncode != 0:
             self.skipTest("this system lets no test mount a small disk of its own")
         self.write("htnd", f"#!/bin/sh\ncd '{self.folder}'\nexec {private} sh -c "
                            f"'{mount} && exec \"$0\" \"$@\"' '{harness.PROGRAMS}/htnd' \"$@\"\n")
@@ -74,7 +75,8 @@ class Sqlite(contract.Contract):
         del env["HTND_STORE"]
         for flags, files in ((["--store", ":memory:"], []), ([], ["htn.db"])):
             with subprocess.Popen([harness.PROGRAMS / "htnd", *flags], env=env, cwd=self.folder,
-                                  stdout=subprocess.PIPE, text=True) as server:
+                                  stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                                  text=True) as server:
                 ready = server.stdout.readline()
                 server.kill()
             self.assertIn("htnd ready", ready)
