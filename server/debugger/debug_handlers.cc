@@ -1,7 +1,7 @@
 #include "server/debugger/debug_handlers.h"
 
-#include <cstddef>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "planner/search/plan_parts.h"
@@ -51,7 +51,8 @@ void DebugHandlers::DescribeDomain(const v1::DescribeDomainRequest& request,
 void DebugHandlers::ReadProblems(const v1::ReadProblemsRequest& request,
                                  v1::ReadProblemsReply& reply, CallPtr call) {
   RunWithVersion(request.domain(), request.version(), std::move(call), [&](const Version& version) {
-    const auto charge = ChargeLoading(scheduler_.memory(), request.file().text().size());
+    const std::string_view text = request.file().text();
+    const auto charge = ChargeLoading(scheduler_.memory(), {&text, 1});
     return charge.ok() ? ReadProblemFile(version.domain(), request.file(), reply) : charge.status();
   });
 }

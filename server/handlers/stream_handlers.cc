@@ -148,7 +148,7 @@ void Stream::Play(absl::StatusOr<Tick> tick, Clock::time_point arrival, v1::Plan
                   Done done, bool may_start_here) {
   if (absl::IsInvalidArgument(tick.status())) return Refuse(tick.status().message(), reply, done);
   if (!tick.ok()) return done(tick.status());
-  Order order{.caller = &caller_};
+  Order order{.options = {.objective = objective_, .running = true}, .caller = &caller_};
   const absl::Status status = ReadBudget(budget_, handlers_.limits_.budget, arrival, order);
   if (!status.ok()) return done(status);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "server/scheduling/domain_memory.h"
 
 namespace htn::server {
 namespace {
@@ -23,8 +24,7 @@ class TickJob final : public Job {
 
   bool Advance() override {
     const bool first = !std::exchange(started_, true);
-    absl::Status status =
-        first ? match_.Start(std::exchange(tick_, {})) : order_.caller->Interruption();
+    absl::Status status = first ? Start(std::exchange(tick_, {})) : order_.caller->Interruption();
     if (first && absl::IsInvalidArgument(status)) {
       done_(wire::TickReply{.error = absl::StrCat(status.message())});
       return true;
@@ -53,6 +53,14 @@ class TickJob final : public Job {
   void Abandon(const absl::Status& reason) override { done_(reason); }
 
  private:
+  absl::Status Start(const Tick& tick) {
+    for (const Changes& changes : tick.changes) {
+      absl::Status status = PrepareCode(changes.program, order_.options);
+      if (!status.ok()) return status;
+    }
+    return match_.Start(tick);
+  }
+
   std::int64_t ReplyBytes() const {
     const std::size_t words = reply_.agents.size() + reply_.plans.size();
     return static_cast<std::int64_t>(reply_.results.bytes() + words * sizeof(Word));
@@ -69,17 +77,22 @@ class TickJob final : public Job {
   bool started_ = false;
 };
 
-// Renumbering a match, reading tokens or making a crowd is one step, which may outlast a slice.
-bool StartsSlowly(const Changes& changes) {
+// Renumbering a match, reading tokens, making a crowd or compiling is one step, which may outlast a
+// slice.
+bool StartsSlowly(const Changes& changes, const Options& options) {
   constexpr std::size_t kCrowdWords = 2000;  // Two for each agent.
-  return changes.objects || !changes.restored.empty() || changes.added.size() > kCrowdWords;
+  return changes.objects || !changes.restored.empty() || changes.added.size() > kCrowdWords ||
+         IsSlowToPrepare(changes.program, options);
 }
 
 }  // namespace
 
 void ScheduleTick(const Scheduler& scheduler, Order order, Match& match, Tick tick,
                   std::size_t max_bytes, TickDone done, bool may_start_here) {
-  const bool slow = !may_start_here || std::ranges::any_of(tick.changes, StartsSlowly);
+  const bool slow =
+      !may_start_here || std::ranges::any_of(tick.changes, [&](const Changes& changes) {
+        return StartsSlowly(changes, order.options);
+      });
   auto job = std::make_unique<TickJob>(scheduler, std::move(order), match, std::move(tick),
                                        max_bytes, std::move(done));
   // A full queue ends no match: streams have a limit of their own, and one tick each at a time.
