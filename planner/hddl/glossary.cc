@@ -8,6 +8,11 @@
 #include "planner/language/text.h"
 
 namespace htn::hddl {
+namespace {
+
+constexpr std::size_t kSpareTerms = 5 * kMaxCopiedTerms;  // Besides one for each byte of the file.
+
+}  // namespace
 
 int CommonAncestor(const Domain& domain, int first, int second) {
   while (!IsWithin(domain, second, first)) {
@@ -77,6 +82,7 @@ Sort Glossary::ReadSort(const Item* written) {
   for (const Item& name : either ? written->rest() : Items(written, written + written->span)) {
     found.push_back(ReadType(name));
   }
+  if (found.front() == kRootType) return {};
   absl::flat_hash_set<int> seen(found.begin(), found.end());
   for (std::size_t i = 0; i < found.size(); ++i) {
     const auto first = std::ranges::lower_bound(extra, ExtraParent{found[i]});
@@ -171,12 +177,12 @@ void Glossary::Unknown(const Item& name, std::string_view what,
 }
 
 bool Glossary::Spend(const Item& where, std::size_t terms) {
-  constexpr auto kMost = static_cast<std::size_t>(kMaxExpandedSize);
-  if (spent_ > kMost) return false;
-  return (spent_ += terms) <= kMost ||
+  const std::size_t most = std::min<std::size_t>(kMaxExpandedSize, kSpareTerms + source_.size());
+  if (spent_ > most) return false;
+  return (spent_ += terms) <= most ||
          source_.Error(where, Cat("with its types and effects written out, the file has more terms "
                                   "than the limit of ",
-                                  kMaxExpandedSize));
+                                  most, " for its size"));
 }
 
 }  // namespace htn::hddl

@@ -81,7 +81,7 @@ class Glossary {
   std::optional<int> FindCallee(const Item& call);
   const Meaning* FindObject(const Item& name);
 
-  // Counts terms that the size of a domain does not bound. False once they pass the limit.
+  // Counts terms that are copied, or are a problem's. False once they pass the limit.
   bool Spend(const Item& where, std::size_t terms);
 
  private:

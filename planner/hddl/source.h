@@ -131,6 +131,7 @@ class Source {
   // Reads `(define (kind name) sections...)`, or reports why not.
   std::optional<Definition> Read(Keyword kind);
 
+  std::size_t size() const { return text_.size(); }
   std::string_view TextOf(const Item& item) const { return text_.substr(item.offset, item.size); }
   std::string Cite(const Item& item) const;
   Location Locate(const Item& item);
