@@ -5,6 +5,7 @@
 #include "absl/container/inlined_vector.h"
 #include "planner/language/spelling.h"
 #include "planner/program/rows.h"
+#include "planner/search/plan_parts.h"
 
 namespace htn {
 namespace {
@@ -14,8 +15,6 @@ constexpr std::size_t kMaxFootprints = 4;  // With more distinct tasks, the whol
 // What a look-up and a store take, in search steps, besides one for each word.
 constexpr std::int64_t kFindSteps = 40;
 constexpr std::int64_t kStoreSteps = 200;
-
-void Append(std::vector<Word>& to, Words words) { to.insert(to.end(), words.begin(), words.end()); }
 
 void AppendSized(std::vector<Word>& to, Words words) {
   to.push_back(static_cast<Word>(words.size()));

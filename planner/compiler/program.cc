@@ -8,6 +8,9 @@
 namespace htn {
 namespace {
 
+constexpr std::size_t kFewFootprints = 8;
+constexpr std::size_t kFootprintUses = 1 << 14;
+
 std::int64_t NewId() {
   static std::atomic<std::int64_t> last = 0;
   return ++last;
@@ -22,7 +25,7 @@ Program::Program(std::shared_ptr<const Domain> domain)
       whole_footprint_(*domain_, layout_),
       id_(NewId()),
       footprints_(domain_->callee_count()) {
-  code({});
+  if (DefaultObjective(*domain_) == Objective::kFirst) code({});
 }
 
 const Code& Program::code(Features features) const {
@@ -43,10 +46,12 @@ std::unique_ptr<Code> Program::CompileScript(const Script& script, Features feat
 const Footprint& Program::footprint(Word callee) const {
   Lazy<Footprint>& footprint = footprints_[callee];
   std::call_once(footprint.once, [&] {
+    if (++footprint_count_ > kFewFootprints + kFootprintUses / (domain_->variables.size() + 1))
+      return;
     footprint.value =
         std::make_unique<Footprint>(*domain_, layout_, analysis_, static_cast<int>(callee));
   });
-  return *footprint.value;
+  return footprint.value ? *footprint.value : whole_footprint_;
 }
 
 std::shared_ptr<const Program> Compile(std::shared_ptr<const Domain> domain) {

@@ -1,7 +1,9 @@
-// A compiled domain. Code for `first` is compiled at once, and the rest when first asked for.
+// A compiled domain. Code for `first` is compiled at once where that is the default objective,
+// and all other code when first asked for.
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -27,6 +29,7 @@ class Program {
 
   const Code& code(Features features) const;
   std::unique_ptr<Code> CompileScript(const Script& script, Features features) const;
+  // Each takes memory for every variable, so once there are many, further callees get the whole.
   const Footprint& footprint(Word callee) const;
   const Footprint& whole_footprint() const { return whole_footprint_; }
 
@@ -44,6 +47,7 @@ class Program {
   const std::int64_t id_;
   mutable std::array<Lazy<Code>, 32> codes_;  // By a bit for each feature.
   mutable std::vector<Lazy<Footprint>> footprints_;
+  mutable std::atomic<std::size_t> footprint_count_ = 0;
 };
 
 }  // namespace htn

@@ -7,6 +7,8 @@ Descent::Descent(const StateLoader& loader) : recorder(loader) { ResetListening(
 void Descent::ResetListening() {
   machine.listeners = {&optimizer, &tracer, &team, &recorder, &recorder};
   tests_goal = true;
+  deepens = false;
+  machine.ancestors.tolerance = 0;
 }
 
 void Descent::StopRecording(Listener* steering) {
@@ -15,7 +17,7 @@ void Descent::StopRecording(Listener* steering) {
 }
 
 const Code& Descent::Prepare(const Program& program, Objective objective, Features features) {
-  features.valued = objective != Objective::kFirst;
+  features.valued = Optimizes(objective);
   features.utility = objective == Objective::kBestUtility;
   if (features.valued) optimizer.Begin(objective, program.analysis().has_rewards);
   return program.code(features);
@@ -29,7 +31,9 @@ void Descent::BeginPass() {
   first_heap_ = machine.heap;
   machine.next = first_.next;
   machine.frame = first_.frame;
-  is_plain_ = goal.empty() && !features.valued && !features.traced && !features.recorded;
+  is_plain_ =
+      goal.empty() && !features.valued && !features.traced && !features.recorded && !deepens;
+  if (deepens) deepening.BeginPass(machine);
   if (features.recorded) machine.memory[machine.layout->control(Control::kRecord)] = 0;
   if (features.traced) tracer.BeginPass(machine);
   if (features.valued) {
@@ -58,13 +62,29 @@ bool Descent::IsFinal() {
     }
     machine.halt = Halt::kExhausted;
   }
-  if (machine.halt != Halt::kExhausted || !features.valued || !optimizer.NeedsAnotherPass()) {
-    return true;
+  if (machine.halt == Halt::kTooDeep && deepens && deepening.CutBranch()) {
+    machine.halt = Halt::kNone;
+    machine.next = machine.code->backtrack;
+    return false;
   }
+  const bool goes_on = machine.halt == Halt::kExhausted &&
+                       (deepens ? deepening.NeedsAnotherPass(machine)
+                                : features.valued && optimizer.NeedsAnotherPass());
+  if (goes_on) BeginAgain();
+  return !goes_on;
+}
+
+void Descent::BeginAgain() {
   machine.Unwind(machine.trail_base);
   BeginPass();
   machine.fuel -= static_cast<std::int64_t>(calls_.size());
-  return false;
+}
+
+void Descent::NextTurn() {
+  deepening.NextTurn(machine);
+  machine.rows.Clear();
+  machine.missing.Clear();
+  BeginAgain();
 }
 
 bool Descent::MeetsGoal() {

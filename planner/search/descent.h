@@ -1,5 +1,5 @@
 // Takes one piece of code through a list of calls on a machine, a chunk at a time: applies the
-// budget, tests the goal, and drives the optimiser's passes.
+// budget, tests the goal, and drives the passes of the optimiser and of the objective `any`.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include "planner/program/agenda.h"
 #include "planner/program/machine.h"
 #include "planner/program/state_loader.h"
+#include "planner/search/deepening.h"
 #include "planner/search/optimizer.h"
 #include "planner/search/recorder.h"
 #include "planner/search/request.h"
@@ -36,7 +37,7 @@ class Descent {
   const Code& Prepare(const Program& program, Objective objective, Features features);
   // Runs recorded code without recording. `steering` hears of its decisions, unless it is null.
   void StopRecording(Listener* steering);
-  // Undoes that, and any change to `tests_goal`.
+  // Undoes that, and any change to `tests_goal` or `deepens`.
   void ResetListening();
 
   // Starts from the machine's present state. `calls` must last until the end.
@@ -68,6 +69,7 @@ class Descent {
       }
       if (machine.halt != Halt::kNone && (is_plain_ || IsFinal())) return End::kHalted;
       if (UsedBytes() > std::min(max_bytes_, kMaxBytes)) return End::kOutOfMemory;
+      if (deepens && deepening.IsTurnOver(machine)) NextTurn();
       if (machine.steps() >= until) return End::kNone;
     }
   }
@@ -85,7 +87,9 @@ class Descent {
   Machine machine;
   std::vector<StateLoader::Cell> goal;
   bool tests_goal = true;
-  bool pauses = true;  // Whether `pause` ends the plan.
+  bool pauses = true;    // Whether `pause` ends the plan.
+  bool deepens = false;  // Whether `deepening` sets the passes.
+  Deepening deepening;
   Optimizer optimizer;
   Tracer tracer;
   Team team;
@@ -100,6 +104,8 @@ class Descent {
     machine.max_depth = std::clamp<Word>(budget.depth, 1, frame::kDepthMask - 1);
   }
   void BeginPass();
+  void BeginAgain();
+  void NextTurn();
   bool IsFinal();
   bool MeetsGoal();
   std::int64_t UsedBytes() const;

@@ -23,6 +23,10 @@ inline Words AbortsOf(const RunningPlan& plan, const RunningPlan::Decision& deci
   return Words(plan.words).subspan(decision.aborts, decision.end - decision.aborts);
 }
 
+inline void Append(std::vector<Word>& to, Words words) {
+  to.insert(to.end(), words.begin(), words.end());
+}
+
 // Removes the first call from `calls`, and returns it.
 Words TakeCall(const Domain& domain, Words& calls);
 

@@ -1,6 +1,8 @@
 #include "planner/search/recorder.h"
 
+#include "planner/language/spelling.h"
 #include "planner/program/machine.h"
+#include "planner/search/plan_parts.h"
 
 namespace htn {
 namespace {
@@ -71,6 +73,40 @@ void Recorder::AddFactsTo(std::vector<Word>& facts) const {
     const Word* const position = entry.data() + entry.size();
     if (*position == 0) facts.insert(facts.end(), entry.begin(), entry.end());
     facts.push_back(position[2]);
+  }
+}
+
+void Recorder::Decompose(const Domain& domain, int callee_count, Words steps,
+                         std::vector<Word>& words) const {
+  constexpr std::size_t kAtRoot = 0;
+  struct Parent {
+    std::size_t count;  // The word that counts its children.
+    Word calls_to_come;
+  };
+  std::vector<Parent> parents;
+  words.clear();
+  for (Words rest = accepted_; !rest.empty(); rest = rest.subspan(2 + rest[1])) {
+    const auto what = static_cast<Event::What>(rest[0]);
+    if (what == Event::What::kCall) ++parents.back().calls_to_come;
+    if (what != Event::What::kStep && what != Event::What::kDecide) continue;
+    while (!parents.empty() && parents.back().calls_to_come-- == 0) parents.pop_back();
+    const Word* const decision = rest.data() + 2;
+    std::size_t count = parents.empty() ? kAtRoot : parents.back().count;
+    const bool is_shown = what == Event::What::kStep ||
+                          (decision[kCallee] < callee_count &&
+                           (decision[kOption] == 0 || !domain.task(decision[kCallee]).tree));
+    if (is_shown && count != kAtRoot) ++words[count];
+    if (what == Event::What::kStep) {
+      Append(words, TakeCall(domain, steps));
+      continue;
+    }
+    if (is_shown) {
+      words.push_back(decision[kCallee]);
+      Append(words, Words(decision + kBinding, CallSize(domain, decision[kCallee]) - 1));
+      words.insert(words.end(), {decision[kOption], 0});
+      count = words.size() - 1;
+    }
+    parents.push_back({count, decision[kCalls]});
   }
 }
 

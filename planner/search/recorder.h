@@ -25,6 +25,11 @@ class Recorder final : public Listener {
   // The accepted plan's writes, as facts.
   void AddFactsTo(std::vector<Word>& facts) const;
 
+  // The accepted plan, which has these steps, as a `Result::decomposition`. Tasks from
+  // `callee_count` on are left out, but not their children.
+  void Decompose(const Domain& domain, int callee_count, Words steps,
+                 std::vector<Word>& words) const;
+
   std::int64_t bytes() const { return 2 * log_.size() * sizeof(Word); }
 
  private:

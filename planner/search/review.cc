@@ -8,8 +8,6 @@
 namespace htn {
 namespace {
 
-void Append(std::vector<Word>& to, Words words) { to.insert(to.end(), words.begin(), words.end()); }
-
 // No step from this one on is finished.
 int PastFinished(Progress progress) {
   const int early = static_cast<int>(std::bit_width(progress.early));
@@ -179,8 +177,9 @@ Review::Next Review::AskApplies() {
 Review::Next Review::AskIsBest() {
   // The plan's own choices start from the state that its `on_abort` actions leave.
   if (agent_->progress.finished < running_->abort_steps) return Keep();
+  if (options_->objective == Objective::kAny) return GoOn();  // No plan is better than another.
   TakeBackWrites(false);
-  if (options_->objective != Objective::kFirst) {
+  if (Optimizes(options_->objective)) {
     return Descend(Question::kValue, AfterAborts(domain(), *running_));
   }
   // A plan that has paused is asked first about its latest search, and then about its first.

@@ -4,6 +4,7 @@
 
 #include "planner/language/spelling.h"
 #include "planner/search/messages.h"
+#include "planner/search/network.h"
 
 namespace htn {
 namespace {
@@ -14,12 +15,17 @@ constexpr std::int64_t kTraceSampleSteps = 2'000'000;
 
 constexpr std::int64_t kStepsAfterStop = 20'000;  // For each descent that an answer still needs.
 
+// Most game plans take fewer steps than it takes to set up the solver.
+constexpr std::int64_t kTrialSteps = 10'000;
+
 }  // namespace
 
 absl::Status Search::Load(const std::shared_ptr<const Program>& program, const World& world) {
   phase_ = Phase::kDone;
   is_usual_ = false;
   world_ = &world;
+  own_program_ = nullptr;
+  solver_.reset();
   if (program == program_ && !world_changed_ && world.facts == loaded_facts_ &&
       world.objects.counts == loaded_counts_) {
     return absl::OkStatus();
@@ -39,6 +45,7 @@ absl::Status Search::Load(const std::shared_ptr<const Program>& program, const W
 }
 
 absl::Status Search::ChangeWorld(Words facts) {
+  DropNetwork();
   if (program_ == nullptr) return absl::FailedPreconditionError("no program is loaded");
   DropAgent();
   world_changed_ = true;
@@ -64,7 +71,9 @@ void Search::DropAgent() {
 }
 
 void Search::ClearExtras() {
-  is_usual_ = stores_ = stopped_ = false;
+  DropNetwork();
+  solver_.reset();
+  is_usual_ = stores_ = stopped_ = is_trial_ = false;
   result_ = {};
   descent_.goal.clear();
   descent_.pauses = true;
@@ -90,10 +99,12 @@ void Search::StartAfresh(bool same_calls) {
     if (!loader_.CheckCalls(agent_.calls)) return void(Refuse(loader_.error()));
     calls_.assign(agent_.calls.begin(), agent_.calls.end());
   }
-  descent_.pauses = options_.goal.empty() && !optimizes();
+  descent_.pauses = options_.goal.empty() && wants_first();
   if (!loader_.ReadGoal(options_.goal, descent_.goal)) return void(Refuse(loader_.error()));
 
-  if (options_.running) {
+  if (agent_.script != nullptr && IsNetwork(*agent_.script)) {
+    BeginNetwork();
+  } else if (options_.running) {
     if (agent_.running != nullptr && !IsWithin(agent_.progress, *agent_.running)) {
       return void(Refuse("progress: the running plan has no such step"));
     }
@@ -137,6 +148,8 @@ void Search::EndPhase(Descent::End end) {
       return EndScript(end);
     case Phase::kSearch:
       return EndSearch(end);
+    case Phase::kSolve:
+      return EndSolving(any::Solver::End::kNone, end);
     case Phase::kTeam:
       return EndTeam(end);
     default:
@@ -231,15 +244,34 @@ void Search::BeginSearch(Words calls) {
       return;
     }
   }
-  descent_.Begin(descent_.Prepare(*program_, options_.objective, {.recorded = options_.running}),
-                 calls, agent_.seed, options_.budget);
+  if (MaySolve() && domain().hddl && BeginSolving(calls, nullptr)) return;
+  is_trial_ = MaySolve() && !domain().hddl && options_.budget.steps > kTrialSteps;
+  Budget budget = options_.budget;
+  if (is_trial_) budget.steps = kTrialSteps;
+  BeginDescent(calls, budget);
+}
+
+void Search::BeginDescent(Words calls, const Budget& budget) {
+  const bool records = options_.running || options_.decompose;
+  descent_.deepens = options_.objective == Objective::kAny;
+  if (descent_.deepens) descent_.deepening.Begin(program_->analysis(), budget.depth);
+  descent_.Begin(descent_.Prepare(*program_, options_.objective, {.recorded = records}), calls,
+                 agent_.seed, budget);
   phase_ = Phase::kSearch;
-  is_usual_ = descent_.pauses && !stores_ && !options_.explain && !options_.running &&
+  is_usual_ = descent_.pauses && !stores_ && !options_.explain && !records &&
               agent_.script == nullptr && !program_->analysis().has_teams;
 }
 
 void Search::EndSearch(Descent::End end) {
   result_.search_steps = machine().steps();
+  if (std::exchange(is_trial_, false) && !stopped_ &&
+      (end != Descent::End::kHalted || machine().halt == Halt::kTooDeep)) {
+    machine().Unwind(first_state_);
+    machine().rows.Clear();
+    machine().missing.Clear();
+    if (!BeginSolving(searched_, nullptr)) BeginDescent(searched_, options_.budget);
+    return;
+  }
   if (optimizes() || !descent_.HasPlan(end)) ReportFailure(end);
   const bool failed = result_.outcome == Outcome::kError || result_.outcome == Outcome::kNeedsFacts;
   if (descent_.HasPlan(end) && !failed) {
@@ -249,7 +281,13 @@ void Search::EndSearch(Descent::End end) {
     result_.steps = descent_.plan();
     if (optimizes()) result_.value = descent_.optimizer.answer_value();
     result_.tasks_left = tasks_left_ = machine().tasks_left;
+    if (options_.decompose) {
+      const Domain& own = own_program_ != nullptr ? own_program_->domain() : domain();
+      descent_.recorder.Decompose(domain(), own.callee_count(), result_.steps, decomposition_);
+      result_.decomposition = decomposition_;
+    }
   }
+  descent_.ResetListening();
   if (!options_.running) return Finish();
   machine().rows.Clear();
   machine().tasks_left.clear();
@@ -313,6 +351,8 @@ void Search::BeginTrace() {
     searched_ = other_calls_;
   }
   descent_.tracer.Begin(domain());
+  descent_.deepens = options_.objective == Objective::kAny;
+  descent_.deepening.Repeat();
   descent_.Begin(descent_.Prepare(*program_, options_.objective, {.traced = true}), searched_,
                  agent_.seed, budget);
   phase_ = Phase::kTrace;
@@ -360,6 +400,8 @@ const Result& Search::RunPart(ActionPart part, const Agent& agent, Words step, W
 std::int64_t Search::bytes() const {
   return descent_.machine.held_bytes() + descent_.optimizer.bytes() + descent_.tracer.bytes() +
          descent_.team.bytes() + descent_.recorder.bytes() + review_.plan().bytes() +
+         (solver_ != nullptr ? solver_->bytes() : 0) +
+         static_cast<std::int64_t>((steps_.capacity() + decomposition_.capacity()) * sizeof(Word)) +
          static_cast<std::int64_t>(loaded_facts_.capacity() * sizeof(Word));
 }
 

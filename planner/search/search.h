@@ -3,6 +3,7 @@
 //   review   with a running plan, as many as it takes to judge it (see review.h)
 //   script   evaluates task calls that are not literal
 //   search
+//   solve    instead of that, for the objective `any` on a relational request (see any/solver.h)
 //   team     replays a team's plan to order its steps
 //   trace    searches again to explain the result
 #pragma once
@@ -16,6 +17,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "planner/any/solver.h"
 #include "planner/cache/cache_session.h"
 #include "planner/compiler/program.h"
 #include "planner/program/state_loader.h"
@@ -48,12 +50,14 @@ class Search {
   const Domain& domain() const { return program_->domain(); }
 
  private:
-  enum class Phase : std::uint8_t { kReview, kScript, kSearch, kTeam, kTrace, kDone };
+  enum class Phase : std::uint8_t { kReview, kScript, kSearch, kSolve, kTeam, kTrace, kDone };
 
   Machine& machine() { return descent_.machine; }
-  bool optimizes() const { return options_.objective != Objective::kFirst; }
+  bool optimizes() const { return Optimizes(options_.objective); }
+  bool wants_first() const { return options_.objective == Objective::kFirst; }
   bool UsesCache() const {
     return options_.cache != nullptr && !options_.explain && !options_.running && !world_changed_ &&
+           !options_.decompose && options_.objective != Objective::kAny &&
            (!options_.cache_only_if_it_pays || cache_.Pays());
   }
 
@@ -69,6 +73,7 @@ class Search {
   void BeginScript();
   void EndScript(Descent::End end);
   void BeginSearch(Words calls);
+  void BeginDescent(Words calls, const Budget& budget);
   void EndSearch(Descent::End end);
   void Finish();
   void Rewind();
@@ -76,6 +81,14 @@ class Search {
   void EndTeam(Descent::End end);
   void BeginTrace();
   void EndTrace(Descent::End end);
+
+  bool MaySolve() const;
+  bool BeginSolving(Words calls, const Script* script);
+  bool AdvanceSolver(std::int64_t steps);
+  void EndSolving(any::Solver::End end, Descent::End cause);
+  void BeginNetwork();
+  bool LoadNetwork();
+  void DropNetwork();
 
   StateLoader loader_;
   Descent descent_{loader_};
@@ -85,6 +98,8 @@ class Search {
   bool is_usual_ = false;
   bool stores_ = false;  // The result goes to the cache.
   bool stopped_ = false;
+  bool is_trial_ =
+      false;  // A short descent, which the solver follows unless it settles the matter.
   bool world_changed_ = false;
   Agent agent_;
   Options options_;
@@ -96,6 +111,8 @@ class Search {
   Review review_{descent_, loader_};
 
   std::shared_ptr<const Program> program_;
+  std::shared_ptr<const Program> own_program_;  // While `program_` is one with a network added.
+  std::unique_ptr<any::Solver> solver_;
   const World* world_ = nullptr;
   std::vector<Word> loaded_facts_;  // Of the world in the machine, to spare loading it again.
   std::vector<Word> loaded_counts_;
@@ -107,6 +124,7 @@ class Search {
   std::vector<Word> steps_;
   std::vector<Word> tasks_left_;
   std::vector<Word> missing_;
+  std::vector<Word> decomposition_;
   std::string message_;
   Explanation explanation_;
   ReadSet reads_;
@@ -128,8 +146,8 @@ HTN_INLINE void Search::Start(const Agent& agent, const Options& options) {
   const bool same_calls =
       agent.script == nullptr && agent.calls.size() == calls_.size() &&
       std::equal(calls_.begin(), calls_.end(), agent.calls.begin(), std::equal_to());
-  if (follows_usual && same_calls && options.goal.empty() && !optimizes() && !options.explain &&
-      !options.running && !UsesCache() && descent_.CanRepeat()) {
+  if (follows_usual && same_calls && options.goal.empty() && wants_first() && !options.explain &&
+      !options.decompose && !options.running && !UsesCache() && descent_.CanRepeat()) {
     descent_.Repeat(options.budget);
     phase_ = Phase::kSearch;
   } else {
@@ -140,6 +158,9 @@ HTN_INLINE void Search::Start(const Agent& agent, const Options& options) {
 
 HTN_INLINE bool Search::Advance(std::int64_t steps) {
   while (phase_ != Phase::kDone) {
+    if (phase_ == Phase::kSolve) [[unlikely]] {
+      return AdvanceSolver(steps);
+    }
     const std::int64_t before = machine().steps();
     const Descent::End end = descent_.Advance(before + std::min(steps, kNoLimit));
     if (end == Descent::End::kNone) return false;

@@ -12,8 +12,6 @@
 namespace htn {
 namespace {
 
-constexpr int kMaxAttempts = 2000;
-constexpr int kMaxDepth = 100;
 constexpr std::size_t kMaxEfforts = 10;
 constexpr std::size_t kMaxTasksInSummary = 6;
 
@@ -38,10 +36,11 @@ std::vector<std::vector<int>> ChooseShown(const Trace& trace, const std::vector<
   std::vector<int> depth(count, Trace::kNone);
   int shown = 0;
   for (const bool all : {false, true}) {
-    for (int i = first; i < end && shown < kMaxAttempts; ++i) {
+    for (int i = first; i < end && shown < Trace::kMaxShown; ++i) {
       const int parent = trace.records[i].parent;
       if (depth[i] != Trace::kNone || !(all || matters[i])) continue;
-      if (parent != Trace::kNone && (depth[parent] == Trace::kNone || depth[parent] == kMaxDepth)) {
+      if (parent != Trace::kNone &&
+          (depth[parent] == Trace::kNone || depth[parent] == Trace::kMaxShownDepth)) {
         continue;
       }
       depth[i] = parent == Trace::kNone ? 0 : depth[parent] + 1;

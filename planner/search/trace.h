@@ -16,6 +16,8 @@ namespace htn {
 struct Trace {
   static constexpr int kNone = -1;
   static constexpr int kMaxSiblings = 6;  // Of the furthest failure, in the summary.
+  static constexpr int kMaxShown = 2000;  // Attempts in an explanation.
+  static constexpr int kMaxShownDepth = 100;
 
   struct Note {
     const Expression* expression;

@@ -1,0 +1,87 @@
+// The parts of `Search` for the objective `any` and for HDDL's initial networks.
+#include <utility>
+
+#include "planner/search/decomposition.h"
+#include "planner/search/network.h"
+#include "planner/search/search.h"
+
+namespace htn {
+
+// The solver reads the request's words, which know nothing of a stream's changes or of aborts.
+bool Search::MaySolve() const {
+  return options_.objective == Objective::kAny && !options_.running && !world_changed_;
+}
+
+// Returns false if the request is not relational.
+bool Search::BeginSolving(Words calls, const Script* script) {
+  solver_ = any::Solver::For(domain(), {*world_, agent_.values, agent_.facts, calls, script,
+                                        options_.goal, options_.budget.bytes});
+  if (solver_ == nullptr) return false;
+  searched_ = calls;
+  phase_ = Phase::kSolve;
+  return true;
+}
+
+bool Search::AdvanceSolver(std::int64_t steps) {
+  const std::int64_t limit = options_.budget.steps - result_.search_steps;
+  const any::Solver::End end =
+      solver_->Advance(std::min(solver_->steps() + std::min(steps, kNoLimit), limit));
+  if (end == any::Solver::End::kNone && solver_->steps() < limit) return false;
+  EndSolving(end, Descent::End::kOutOfSteps);
+  return Advance(steps);
+}
+
+// `cause` is for a solver that has not ended.
+void Search::EndSolving(any::Solver::End end, Descent::End cause) {
+  result_.search_steps += solver_->steps();
+  if (end == any::Solver::End::kFound) {
+    result_.outcome = Outcome::kFound;
+    result_.steps = steps_ = std::move(solver_->plan);
+    decomposition_ = std::move(solver_->decomposition);
+    if (options_.decompose) result_.decomposition = decomposition_;
+    if (std::exchange(options_.explain, false)) {
+      explanation_ = DescribeDecomposition(domain(), world_->objects, decomposition_);
+      result_.explanation = &explanation_;
+    }
+  } else if (end == any::Solver::End::kNoPlan) {
+    result_.outcome = Outcome::kNoPlan;
+  } else {
+    ReportFailure(end == any::Solver::End::kOutOfMemory ? Descent::End::kOutOfMemory : cause);
+  }
+  solver_.reset();
+  if (options_.explain) {  // The machine's first pass shows where the tasks fail.
+    descent_.deepening.Begin(program_->analysis(), options_.budget.depth);
+    if (agent_.script != nullptr && IsNetwork(*agent_.script) && !LoadNetwork()) return;
+  }
+  Finish();
+}
+
+void Search::BeginNetwork() {
+  if (options_.running) {
+    Refuse("a running plan needs tasks without parameters, and a goal of plain facts");
+  } else if (!(MaySolve() && BeginSolving({}, agent_.script)) && LoadNetwork()) {
+    BeginDescent(searched_, options_.budget);
+  }
+}
+
+// Changes to a program in which the network is a task, until the next request.
+bool Search::LoadNetwork() {
+  if (world_changed_) return Refuse("an initial network with parameters needs a world of its own");
+  const auto extended = WithNetwork(domain(), *agent_.script);
+  if (!extended.ok()) return Refuse(std::string(extended.status().message()));
+  std::shared_ptr<const Program> own = program_;
+  const absl::Status status = Load(Compile(*extended), *world_);
+  own_program_ = std::move(own);
+  if (!status.ok()) return Refuse(std::string(status.message()));
+  if (!LoadAgent(agent_) || !loader_.ReadGoal(options_.goal, descent_.goal)) return false;
+  first_state_ = machine().trail.size();
+  searched_ = other_calls_ = {domain().callee_count() - 1};
+  return true;
+}
+
+void Search::DropNetwork() {
+  if (own_program_ == nullptr) return;
+  Load(std::exchange(own_program_, nullptr), *world_).IgnoreError();  // It has loaded before.
+}
+
+}  // namespace htn
