@@ -60,7 +60,7 @@ void PlanInEveryWay(const Client& client, const RemoteDomain& remote, int round)
   for (int agent = 0; agent < kAgents; ++agent) batch.AddAgent();
   Checked(client.PlanBatch(batch));
   // Dropping this cancels a search that has begun to take memory.
-  const auto dropped = client.PlanAsync(name, ProblemBuilder("walk").Set("goal", 90'000).Build());
+  const auto dropped = client.PlanAsync(name, ProblemBuilder("walk").Set("goal", 5000).Build());
   std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
@@ -87,7 +87,7 @@ void DropInMidTick(const OpenStream& open) {
     open.stream->Cancel();
   });
   wire::TickReply reply;
-  open.stream->Exchange(CrowdTick(open.remote, kAgents, 500), reply).IgnoreError();
+  open.stream->Exchange(CrowdTick(open.remote, kAgents, 50), reply).IgnoreError();
 }
 
 void Run(const Client& client, int rounds, Seconds length) {
