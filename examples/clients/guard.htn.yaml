@@ -8,7 +8,7 @@ actions:
   patrol: {}
   reload: {effect: ammo = 6}
   fire(Enemy e):
-    when: ammo > 0
+    when: ammo > 0 and hp[e] > 0
     effect: ammo -= 1, hp[e] -= 10
 tasks:
   behave:
