@@ -21,7 +21,8 @@ export function showAnswer(plan, picked, actions) {
   ];
   const efforts = (explanation?.efforts ?? []).map(({task, share, expansions}) =>
     `${Math.round(100 * share)}% in ${task}, expanded ${count(expansions, 'time')}`);
-  const why = [message, explanation?.summary, ...efforts].filter(Boolean).join('\n');
+  const summary = explanation?.summary.replace(/^(No plan|Out of budget)\. ?/, ''); // As the badge.
+  const why = [message, summary, ...efforts].filter(Boolean).join('\n');
   const names = missing.slice(0, MAX_MISSING).map((fact) => fact.text).join(', ');
 
   fill(byId('answer'),

@@ -19,8 +19,9 @@ function clauseList(clauses) {
  * @param {(callee: Callee) => void} actions.focus
  * @param {(callee: Callee) => void} actions.plan
  * @param {(location: string) => void} actions.showSource
+ * @param {() => void} actions.close
  */
-export function showCallee(callee, {focus, plan, showSource}) {
+export function showCallee(callee, {focus, plan, showSource, close}) {
   const branches = callee.branches.map((branch) => {
     const calls = ['do', 'on_abort'].flatMap((key) => {
       const own = branch.subtasks.filter(({onAbort}) => onAbort === (key === 'on_abort'));
@@ -37,12 +38,13 @@ export function showCallee(callee, {focus, plan, showSource}) {
   const more = callee.callers.length - callers.length;
 
   fill(byId('callee'),
-      element('div', 'toolbar', element('h2', 'grow', kindOf(callee)),
+      element('div', 'toolbar', element('span', 'grow'),
           button('', 'Centre', () => focus(callee), 'Draw the network around it'),
           button('', 'Plan', () => plan(callee), 'Make it the request'),
-          button('', 'Source', () => showSource(callee.location), callee.location)),
+          button('', 'Source', () => showSource(callee.location), callee.location),
+          button('icon', '×', close, 'Close')),
       element('div', 'scroll padded',
-          element('code', 'signature', signatureOf(callee)),
+          element('h2', '', kindOf(callee)), element('code', 'signature', signatureOf(callee)),
           clauseList(callee.clauses), branches,
           callers.length > 0 && element('p', '', element('span', 'dim', 'Called by '), callers,
               more > 0 && ` and ${more} more`)));

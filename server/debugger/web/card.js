@@ -40,7 +40,7 @@ export function cardOf(callee, {callees, shown, marks, compact, onPick}) {
       const target = callees[number];
       if (!target) return element('span', 'chip', text);
       if (shown.has(target) && target !== callee) {
-        calls.push({port: compact ? card : row, target, taken: mark === 'chosen' && !onAbort});
+        calls.push({port: row, target, taken: mark === 'chosen' && !onAbort});
       }
       const sign = target === callee ? ' ↻' : shown.has(target) || target.isAction ? '' : ' +';
       return button(`chip ${kindOf(target)}`, `${onAbort ? 'on abort: ' : ''}${target.name}${sign}`,

@@ -4,8 +4,9 @@ import {showCallee} from './callee_view.js';
 import {cardOf} from './card.js';
 import {button, byId, element, fill, option} from './dom.js';
 import {reach} from './domain.js';
-import {layOut} from './graph_layout.js';
+import {layOutInLayers} from './layered_layout.js';
 import {marksOf} from './marks.js';
+import {layOutRadially} from './radial_layout.js';
 import {Viewport} from './viewport.js';
 import {count} from './wording.js';
 
@@ -15,14 +16,14 @@ import {count} from './wording.js';
 const MAX_WHOLE = 16; // Tasks.
 const MAX_AROUND = 4;
 const MAX_DETAILED = 40;
-const MAX_CARDS = 600;
+const MAX_CARDS = 2000;
 const READABLE_SCALE = 0.75;
-const LEGIBLE_SCALE = 0.55; // For names alone.
+const SVG = 'http://www.w3.org/2000/svg';
 
 export class NetworkView {
   /** @param {{plan: (callee: Callee) => void, showSource: (at: string) => void}} actions */
   constructor(actions) {
-    this.actions = {...actions, focus: (/** @type {Callee} */ callee) => this.focus(callee)};
+    this.actions = {...actions, focus: this.focus.bind(this), close: () => this.pick()};
     this.viewport = new Viewport(byId('graph'));
     /** @type {Domain | undefined} */
     this.domain = undefined;
@@ -61,7 +62,8 @@ export class NetworkView {
     if (domain.name !== this.domain?.name || !domain.byName.has(this.centre)) {
       this.scope.value = domain.tasks.length <= MAX_WHOLE ? 'whole' : 'around';
       this.withActions.checked = domain.tasks.length === 0;
-      this.centre = this.picked = domain.mainTask()?.name ?? '';
+      this.centre = domain.mainTask()?.name ?? '';
+      this.picked = '';
       this.added.clear();
     }
     this.domain = domain;
@@ -84,11 +86,12 @@ export class NetworkView {
 
   /**
    * Picking a task that has no card gives it one.
-   * @param {Callee} callee
+   * @param {Callee} [callee]
    */
-  pick({name, isAction}) {
-    this.picked = name;
-    if (!isAction && !this.drawn.names.includes(name)) this.added.add(name);
+  pick(callee) {
+    this.picked = callee?.name ?? '';
+    const lacksCard = callee && !callee.isAction && !this.drawn.names.includes(callee.name);
+    if (lacksCard) this.added.add(callee.name);
     this.draw(false);
   }
 
@@ -101,8 +104,8 @@ export class NetworkView {
     const isTask = (/** @type {Callee} */ callee) => !callee.isAction;
     const around = () => [
       centre,
-      ...centre.callers.slice(0, MAX_DETAILED / 2),
-      ...centre.callees.filter(isTask).slice(0, MAX_DETAILED / 2),
+      ...centre.callers.slice(0, MAX_DETAILED / 3),
+      ...centre.callees.filter(isTask).slice(0, MAX_DETAILED / 3),
       ...reach([centre]).filter(isTask).slice(0, MAX_AROUND),
     ];
     const all = [...reach([centre]).filter(isTask), ...domain.tasks];
@@ -120,14 +123,15 @@ export class NetworkView {
     const {domain, plan, viewport} = this;
     const centre = domain?.byName.get(this.centre);
     if (!domain || !centre || viewport.frame.clientWidth === 0) return;
-    const picked = domain.byName.get(this.picked) ?? centre;
-    showCallee(picked, this.actions);
+    const picked = domain.byName.get(this.picked);
+    byId('callee').hidden = !picked;
+    if (picked) showCallee(picked, this.actions);
 
     const marks = plan ? marksOf(domain, plan) : new Map();
     const shown = this.choose(domain, centre, marks);
     const taskCount = Array.from(shown).filter(({isAction}) => !isAction).length;
     fill(this.size, `${taskCount} of ${count(domain.tasks.length, 'task')}`);
-    const compact = taskCount > MAX_DETAILED;
+    const compact = shown.size > MAX_DETAILED;
     const onPick = (/** @type {Callee} */ callee) => this.pick(callee);
     const context = {callees: domain.callees, shown, marks, compact, onPick};
     const cards = new Map(Array.from(shown, (callee) => [callee, cardOf(callee, context)]));
@@ -137,16 +141,33 @@ export class NetworkView {
     if (elements.length === 0) return;
     const edges = Array.from(cards.values()).flatMap(({card, calls}) => calls.map(
         ({port, target, taken}) => ({from: card, port, to: cardFor(target) ?? card, taken})));
-    const {lines, boxOf, whole} = layOut(elements, edges, compact ? 4 : 14);
-    viewport.canvas.prepend(lines);
-
-    const pickedCard = cardFor(picked);
+    const layout = (compact ? layOutRadially : layOutInLayers)(elements, edges);
+    const pickedCard = picked && cardFor(picked);
     if (pickedCard) pickedCard.classList.add('picked');
-    const anchor = boxOf(pickedCard ?? elements[0]);
+    viewport.canvas.prepend(linesOf(layout, edges, pickedCard));
+
+    const anchor = layout.middleOf(pickedCard ?? elements[0]);
     const names = Array.from(shown, ({name}) => name);
     if (refit || names.join() !== this.drawn.names.join()) {
-      viewport.fit(whole, anchor, compact ? LEGIBLE_SCALE : READABLE_SCALE);
+      viewport.fit(layout, anchor, compact ? 0 : READABLE_SCALE);
     }
-    this.drawn = {names, fit: () => viewport.fit(whole, anchor, 0)};
+    this.drawn = {names, fit: () => viewport.fit(layout, anchor, 0)};
   }
+}
+
+/**
+ * @param {import('./layered_layout.js').Layout} layout
+ * @param {(import('./layered_layout.js').Edge & {taken: boolean})[]} edges
+ * @param {HTMLElement} [picked]
+ */
+function linesOf({lines}, edges, picked) {
+  const drawing = document.createElementNS(SVG, 'svg');
+  edges.forEach(({from, to, taken}, i) => {
+    const line = drawing.appendChild(document.createElementNS(SVG, 'path'));
+    line.setAttribute('d', lines[i].path);
+    line.setAttribute('class', lines[i].kind);
+    line.classList.toggle('taken', taken);
+    line.classList.toggle('picked', from === picked || to === picked);
+  });
+  return drawing;
 }

@@ -1,7 +1,7 @@
 // A window onto a large drawing: drag or scroll to move, and pinch or Ctrl-scroll to zoom.
 import {element} from './dom.js';
 
-/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+/** @typedef {{x: number, y: number}} Point */
 
 const MARGIN = 16;
 
@@ -38,6 +38,7 @@ export class Viewport {
     this.x += right;
     this.y += down;
     this.canvas.style.transform = `translate(${this.x}px, ${this.y}px) scale(${this.scale})`;
+    this.canvas.style.setProperty('--scale', String(this.scale));
   }
 
   /**
@@ -45,15 +46,15 @@ export class Viewport {
    * @param {number} factor
    */
   zoom(factor, x = this.frame.clientWidth / 2, y = this.frame.clientHeight / 2) {
-    const change = Math.max(0.02, Math.min(2, this.scale * factor)) / this.scale;
+    const change = Math.max(0.01, Math.min(2, this.scale * factor)) / this.scale;
     this.scale *= change;
     this.move((x - this.x) * (1 - change), (y - this.y) * (1 - change));
   }
 
   /**
    * Shows all of `whole`, unless that takes a scale below `least`. Then `anchor` is in view.
-   * @param {Box} whole
-   * @param {Box} anchor
+   * @param {{width: number, height: number}} whole
+   * @param {Point} anchor
    * @param {number} least
    */
   fit(whole, anchor, least) {
@@ -66,8 +67,8 @@ export class Viewport {
       const wanted = room / 2 - middle * this.scale;
       return MARGIN + (spare >= 0 ? spare / 2 : Math.max(spare, Math.min(0, wanted)));
     };
-    this.x = place(width, whole.width, anchor.x + anchor.width / 2);
-    this.y = place(height, whole.height, anchor.y + anchor.height / 2);
+    this.x = place(width, whole.width, anchor.x);
+    this.y = place(height, whole.height, anchor.y);
     this.move(0, 0);
   }
 }

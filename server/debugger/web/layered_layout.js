@@ -1,58 +1,58 @@
-// Places cards from left to right with dagre, and draws the calls between them.
+// Places cards from left to right with dagre, and routes the calls between them.
 
-/** @typedef {import('./viewport.js').Box} Box */
-/** @typedef {{x: number, y: number}} Point */
+/** @typedef {import('./viewport.js').Point} Point */
 /**
  * @typedef {object} Edge
  * @property {HTMLElement} from A card.
  * @property {HTMLElement} port The part of it that makes the call.
  * @property {HTMLElement} to A card.
- * @property {boolean} taken By the plan.
+ */
+/**
+ * @typedef {object} Layout
+ * @property {{path: string, kind: string}[]} lines For each edge: its SVG path, and a class.
+ * @property {number} width
+ * @property {number} height
+ * @property {(card: HTMLElement) => Point} middleOf
  */
 
-const SVG = 'http://www.w3.org/2000/svg';
 const HEAD = 13; // From a card's top to the middle of its name.
 const {dagre} = /** @type {any} */ (window);
 
 /**
  * @param {HTMLElement[]} cards They must be on display, since their sizes count.
  * @param {Edge[]} edges
- * @param {number} gap Between cards, downwards.
+ * @returns {Layout}
  */
-export function layOut(cards, edges, gap) {
+export function layOutInLayers(cards, edges) {
   const graph = new dagre.graphlib.Graph();
-  graph.setGraph({rankdir: 'LR', nodesep: gap, edgesep: 4, ranksep: 44});
+  graph.setGraph({rankdir: 'LR', nodesep: 14, edgesep: 8, ranksep: 44});
   const ids = new Map(cards.map((card, i) => [card, `card${i}`]));
   for (const card of cards) {
     graph.setNode(ids.get(card), {width: card.offsetWidth, height: card.offsetHeight});
   }
   for (const {from, to} of edges) graph.setEdge(ids.get(from), ids.get(to), {});
-  const ports = edges.map(({from, port}) =>
-    port === from ? HEAD : port.offsetTop + port.offsetHeight / 2);
+  const ports = edges.map(({port}) => port.offsetTop + port.offsetHeight / 2);
   dagre.layout(graph);
 
-  /** @type {(card: HTMLElement) => Box} */
-  const boxOf = (card) => {
-    const {x, y, width, height} = graph.node(ids.get(card));
+  const middleOf = (/** @type {HTMLElement} */ card) => graph.node(ids.get(card));
+  const boxOf = (/** @type {HTMLElement} */ card) => {
+    const {x, y, width, height} = middleOf(card);
     return {x: x - width / 2, y: y - height / 2, width, height};
   };
   for (const card of cards) card.style.translate = `${boxOf(card).x}px ${boxOf(card).y}px`;
 
-  const lines = document.createElementNS(SVG, 'svg');
-  edges.forEach(({from, to, taken}, i) => {
+  const lines = edges.map(({from, to}, i) => {
     const [source, target] = [boxOf(from), boxOf(to)];
     const back = target.x < source.x;
     const start = {x: source.x + (back ? 0 : source.width), y: source.y + ports[i]};
     const end = {x: target.x + (back ? target.width : 0), y: target.y + HEAD};
     /** @type {Point[]} */
     const route = graph.edge(ids.get(from), ids.get(to)).points;
-    const path = document.createElementNS(SVG, 'path');
-    path.setAttribute('d', curve([start, ...route.length > 3 ? route.slice(1, -1) : [], end]));
-    path.setAttribute('class', `${taken ? 'taken' : ''} ${back ? 'back' : ''}`);
-    lines.append(path);
+    const path = curve([start, ...route.length > 3 ? route.slice(1, -1) : [], end]);
+    return {path, kind: back ? 'back' : ''};
   });
   const {width, height} = graph.graph();
-  return {lines, boxOf, whole: {x: 0, y: 0, width, height}};
+  return {lines, width, height, middleOf};
 }
 
 /**
