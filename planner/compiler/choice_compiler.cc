@@ -74,6 +74,10 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
       subject.score = score = word;
     }
     Record(Event::What::kRankBinding, choice, environment, subject);
+    if (unit_.features.traced) {
+      assembler_.Notify(Audience::kTracer,
+                        {Event::What::kRankBinding, nullptr, WordsFrom(row, with_count), subject});
+    }
     expressions_.RankRow(score, choice.score->type);
     expressions_.AddToRow(words);
     assembler_.Jump(next);

@@ -303,6 +303,13 @@ Operand TaskCompiler::Rank(int callee, std::span<const Candidate> candidates,
       choices_.Record(Event::What::kRankMethod, {}, environment,
                       {.method = &task.methods[i], .rank = copy, .callee = callee, .option = i});
     }
+    if (unit_.features.traced) {
+      const Event::Subject subject{.definition = environment.definition,
+                                   .method = &task.methods[i],
+                                   .parent = position.attempt,
+                                   .rank = rank};
+      assembler_.Notify(Audience::kTracer, {Event::What::kRankMethod, nullptr, {}, subject});
+    }
     expressions_.RankRow(order, expression.type);
     expressions_.AddToRow(std::array{assembler_.Constant(i), rank});
   }

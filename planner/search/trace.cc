@@ -123,14 +123,33 @@ Explanation Describe(const Trace& trace, const Domain& domain, const Objects& ob
       ChooseShown(trace, failed ? OnPath(trace, trace.furthest_failure) : stands);
 
   Explanation explanation;
-  std::vector<std::pair<int, int>> open;  // Records and their depths, the next one last.
+  struct Pending {
+    int index;
+    int depth;
+    const Record* untried = nullptr;  // Then it is this one of that record's.
+  };
+  std::vector<Pending> open;  // The next one is last.
+  std::int64_t shown = 0;
   const auto open_children = [&](const std::vector<int>& records, int depth) {
-    for (auto i = records.rbegin(); i != records.rend(); ++i) open.emplace_back(*i, depth);
+    for (auto i = records.rbegin(); i != records.rend(); ++i) open.push_back({*i, depth});
   };
   for (open_children(children.back(), 0); !open.empty();) {
-    const auto [index, depth] = open.back();
+    const auto [index, depth, untried] = open.back();
     open.pop_back();
+    if (untried != nullptr) {
+      // A search that was cut short may have been about to try it.
+      if (!(found || failed) || std::ssize(explanation.attempts) - shown == Trace::kMaxShown)
+        continue;
+      explanation.attempts.push_back(
+          {depth, wording.Subject(*untried), Attempt::Verdict::kRejected, wording.Text(*untried),
+           untried->score, "not tried, as another ranked higher", wording.Place(*untried)});
+      continue;
+    }
+    ++shown;
     const Record& record = trace.records[index];
+    for (auto i = record.untried.rbegin(); i != record.untried.rend(); ++i) {
+      open.push_back({index, depth + 1, &*i});
+    }
     const Attempt::Verdict verdict = record.is_rejected() ? Attempt::Verdict::kRejected
                                      : !stands[index]     ? Attempt::Verdict::kAbandoned
                                      : found              ? Attempt::Verdict::kChosen
@@ -139,8 +158,7 @@ Explanation Describe(const Trace& trace, const Domain& domain, const Objects& ob
                                     record.score, wording.Reason(record), wording.Place(record)});
     open_children(children[index], depth + 1);
   }
-  explanation.omitted =
-      trace.dropped + static_cast<std::int64_t>(trace.records.size() - explanation.attempts.size());
+  explanation.omitted = trace.dropped + std::ssize(trace.records) - shown;
   if (found) explanation.chosen_methods = ChosenMethods(trace);
 
   if (failed && trace.furthest_failure != Trace::kNone) {

@@ -40,6 +40,7 @@ struct Trace {
     std::optional<double> score;
     std::vector<Note> notes;
     const Choice* last_child = nullptr;  // Of the method or node tried last under it.
+    std::vector<Record> untried;  // Methods and bindings under it that have only been ranked.
   };
 
   struct Effort {

@@ -14,9 +14,24 @@ namespace {
 
 constexpr std::size_t kAlwaysKept = 4000;
 constexpr std::size_t kMaxNotes = 12;  // For one condition.
+constexpr int kMaxUntried = 10;        // For one `with`: the best.
 
 int PathEnd(const Machine& machine) {
   return static_cast<int>(machine.memory[machine.layout->control(Control::kAttempt)]);
+}
+
+// Sets a method's or a node's bound variables, and its score.
+void Bind(const Event& event, const Machine& machine, Trace::Record& record) {
+  const Event::Subject& subject = event.subject;
+  for (const Operand bound : event.operands) record.words.push_back(machine[bound]);
+  if (subject.score) {
+    const Choice& choice = *subject.choice();
+    const Word score = machine[*subject.score];
+    const bool is_float = choice.score && choice.score->type.is_float();
+    record.score = is_float ? ToFloat(score) : static_cast<double>(score);
+  } else if (subject.rank) {
+    record.score = ToFloat(machine[*subject.rank]);
+  }
 }
 
 }  // namespace
@@ -61,6 +76,10 @@ bool Tracer::Hear(const Event& event, Machine& machine) {
       Stand(record, event, machine);
       break;
     }
+    case Event::What::kRankMethod:
+    case Event::What::kRankBinding:
+      AddUntried(event, machine);
+      break;
     case Event::What::kTry:
       Stand(AddChoice(event, machine), event, machine);
       break;
@@ -97,14 +116,16 @@ int Tracer::Add(const Event* event, int parent, Machine& machine) {
     trace_.dropped += static_cast<std::int64_t>(records.size() - needed);
     records.resize(needed);
   }
-  Trace::Record record{event, nullptr, parent, previous};
+  Trace::Record& record = records.emplace_back();
+  record.event = event;
+  record.parent = parent;
+  record.previous = previous;
   if (previous != Trace::kNone) {
     const Trace::Record& before = records[previous];
     record.length = before.length + 1;
     record.steps = before.steps + (before.event->what == Event::What::kEnter &&
                                    domain_->is_action(before.words.front()));
   }
-  records.push_back(std::move(record));
   return static_cast<int>(records.size()) - 1;
 }
 
@@ -114,16 +135,31 @@ int Tracer::AddChoice(const Event& event, Machine& machine) {
   const int index = Add(&event, parent, machine);
   trace_.records[parent].last_child = subject.choice();
   Trace::Record& record = trace_.records[index];
-  for (const Operand bound : event.operands) record.words.push_back(machine[bound]);
-  if (subject.score) {
-    const Choice& choice = *subject.choice();
-    const Word score = machine[*subject.score];
-    const bool is_float = choice.score && choice.score->type.is_float();
-    record.score = is_float ? ToFloat(score) : static_cast<double>(score);
-  } else if (subject.rank) {
-    record.score = ToFloat(machine[*subject.rank]);
-  }
+  Bind(event, machine, record);
+  std::erase_if(trace_.records[parent].untried, [&](const Trace::Record& ranked) {
+    return ranked.event->subject.choice() == subject.choice() &&
+           (ranked.words.empty() || ranked.words == record.words);
+  });
   return index;
+}
+
+// Only among the first records, so that a long search spends neither time nor memory on it.
+void Tracer::AddUntried(const Event& event, const Machine& machine) {
+  const auto parent = static_cast<std::size_t>(machine[event.subject.parent]);
+  if (parent >= trace_.pass_start + kAlwaysKept) return;
+  std::vector<Trace::Record>& untried = trace_.records[parent].untried;
+  Trace::Record& record = untried.emplace_back();
+  record.event = &event;
+  Bind(event, machine, record);
+  const auto is_rival = [&](const Trace::Record& other) { return other.event == &event; };
+  const auto worse = std::find_if(untried.begin(), untried.end() - 1, [&](const auto& other) {
+    return (is_rival(other) || event.what == Event::What::kRankMethod) &&
+           other.score < record.score;
+  });
+  std::rotate(worse, untried.end() - 1, untried.end());
+  if (std::ranges::count_if(untried, is_rival) > kMaxUntried) {
+    untried.erase(std::find_if(untried.rbegin(), untried.rend(), is_rival).base() - 1);
+  }
 }
 
 void Tracer::Stand(int record, const Event& event, Machine& machine) {

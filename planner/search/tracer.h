@@ -27,6 +27,7 @@ class Tracer final : public Listener {
  private:
   int Add(const Event* event, int parent, Machine& machine);
   int AddChoice(const Event& event, Machine& machine);
+  void AddUntried(const Event& event, const Machine& machine);
   void Stand(int record, const Event& event, Machine& machine);
   void Reject(int record, const Event* rejection);
   void Note(const Event& event, const Machine& machine);

@@ -183,6 +183,30 @@ tasks:
   EXPECT_EQ(FormatRemarks(answer), "needs facts: safe[a], path[a], safe[c], path[c]\n");
 }
 
+TEST(Explain, GivesTheScoresOfWhatWasOutranked) {
+  const auto program = ProgramFrom(R"(types: {Spot: object}
+state: {"worth[Spot]": int}
+actions: {go(Spot s): {when: "worth[s] < 9"}}
+tasks:
+  look:
+    - {method: stay, utility: 1}
+    - {method: best, utility: 2, with: Spot s, score: "worth[s]", do: go(s)}
+)");
+  const Answer answer = Solve(
+      program, "{plan: look, objects: {Spot: [a, b, c, d]}, state: {worth: {b: 9, c: 3, d: 5}}}",
+      {.explain = true});
+  std::vector<std::pair<std::string, double>> untried;
+  const Explanation explanation = answer.explanation.value_or(Explanation{});
+  for (const Attempt& attempt : explanation.attempts) {
+    if (attempt.reason.starts_with("not tried")) {
+      untried.emplace_back(attempt.text, attempt.score.value_or(-1));
+    }
+  }
+  EXPECT_EQ(StepsOf(answer), "go(d)");
+  EXPECT_THAT(untried, ElementsAre(testing::Pair("stay", 1), testing::Pair("best with s = c", 3),
+                                   testing::Pair("best with s = a", 0)));
+}
+
 TEST(Explain, LeadsWithTheFailureThatGotFurthest) {
   const Answer answer =
       Solve(Example("blacksmith"),
