@@ -93,8 +93,10 @@ class Game {
                                     {std::ssize(domain_.variables) - 1, ++noise_});
     }
     rig_.planner.Load(program_, problem_.world).IgnoreError();  // The comparison has accepted it.
-    return rig_.planner.Plan(
-        agent, {problem_.objective, problem_.goal, kBudget, false, nullptr, false, running});
+    return rig_.planner.Plan(agent, {.objective = problem_.objective,
+                                     .goal = problem_.goal,
+                                     .budget = kBudget,
+                                     .running = running});
   }
 
   void Perform(const reference::Call& step) {
