@@ -1,0 +1,1 @@
+htn_test(hddl_test . htn_property htn::runner)
