@@ -23,9 +23,12 @@ constexpr int kTiers = 3;
 constexpr int kFirstTraced = kTiers;
 constexpr int kFirstRecorded = 2 * kTiers;
 constexpr int kObserved = 3 * kTiers;
-constexpr Variants kAlwaysCompiled = 1;
+constexpr Variants kPlain = 1;  // Charged with the version, and usually compiled with it.
 
 Variants VariantsFor(const Program& program, const Options& options) {
+  const bool is_watched = options.explain || options.running;
+  if (program.domain().hddl && options.objective == Objective::kAny && !is_watched)
+    return 0;  // No code runs.
   const int tier = Optimizes(options.objective) + (options.objective == Objective::kBestUtility);
   Variants variants = 1U << ((options.running || options.decompose ? kFirstRecorded : 0) + tier);
   if (options.running) variants |= 1U << kFirstRecorded;
@@ -48,7 +51,10 @@ class ChargedProgram {
   ChargedProgram(std::shared_ptr<const Program> program, MemoryCharge charge)
       : charge_(std::move(charge)),
         program_(std::move(program)),
-        terms_(ExpandedSize(program_->domain())) {}
+        terms_(ExpandedSize(program_->domain())),
+        compiled_(program_->domain().hddl ? 0 : kPlain) {}
+
+  std::int64_t terms() const { return terms_; }
 
   bool IsSlow(const Options& options) const { return terms_ > kSlowTerms && Lacking(options) != 0; }
 
@@ -77,11 +83,11 @@ class ChargedProgram {
   }
 
   std::mutex mutex_;
-  MemoryCharge charge_;                 // Guarded by `mutex_`.
-  Variants charged_ = kAlwaysCompiled;  // Guarded by `mutex_`.
+  MemoryCharge charge_;        // Guarded by `mutex_`.
+  Variants charged_ = kPlain;  // Guarded by `mutex_`.
   const std::shared_ptr<const Program> program_;
   const std::int64_t terms_;
-  std::atomic<Variants> compiled_ = kAlwaysCompiled;
+  std::atomic<Variants> compiled_;
 };
 
 // As the deleter of a pointer to the program, it can be found from any copy of that pointer.
@@ -121,6 +127,11 @@ std::shared_ptr<const Program> WithCharge(std::shared_ptr<const Program> program
                                           MemoryCharge charge) {
   const Program* const pointer = program.get();
   return {pointer, Keeper{std::make_unique<ChargedProgram>(std::move(program), std::move(charge))}};
+}
+
+std::int64_t TermsOf(const std::shared_ptr<const Program>& program) {
+  const auto* const keeper = std::get_deleter<Keeper>(program);
+  return keeper == nullptr ? 0 : keeper->kept->terms();
 }
 
 absl::Status PrepareCode(const std::shared_ptr<const Program>& program, const Options& options) {

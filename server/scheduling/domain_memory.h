@@ -33,6 +33,9 @@ absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account,
 std::shared_ptr<const Program> WithCharge(std::shared_ptr<const Program> program,
                                           MemoryCharge charge);
 
+// The `ExpandedSize` of a program from `WithCharge`, at once. Of any other, 0.
+std::int64_t TermsOf(const std::shared_ptr<const Program>& program);
+
 // Compiles whatever code a search with these options lacks, and adds it to the program's charge.
 // It does nothing unless the program came from `WithCharge`. Safe on any thread.
 absl::Status PrepareCode(const std::shared_ptr<const Program>& program, const Options& options);

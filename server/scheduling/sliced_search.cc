@@ -5,6 +5,7 @@
 
 #include "planner/compiler/program.h"
 #include "planner/language/expanded_size.h"
+#include "planner/search/network.h"
 #include "server/scheduling/domain_memory.h"
 
 namespace htn::server {
@@ -18,7 +19,7 @@ constexpr std::int64_t kBytesPerFactWord = 48;  // With its share of a sparse ta
 constexpr std::int64_t kMostDenseWords = 1 << 24;  // A world with more is refused as it loads.
 constexpr std::int64_t kBytesPerCallWord = 64;     // With its share of a frame.
 constexpr std::int64_t kStepsPerTerm = 50;
-constexpr std::int64_t kStepsPerScript = 1000;
+constexpr std::int64_t kStepsPerCompilation = 1000;
 
 // It takes every table to have a row for every object.
 std::int64_t WorldBytes(const Program& program, const World& world) {
@@ -34,6 +35,13 @@ std::int64_t WorldBytes(const Program& program, const World& world) {
   return std::min(dense, kMostDenseWords) * kBytesPerDenseWord + facts * kBytesPerFactWord;
 }
 
+// What is compiled as an agent starts. An initial network is compiled with a copy of the domain.
+std::int64_t TermsForEachAgent(const Order& order, const Problem& problem) {
+  if (problem.script == nullptr) return 0;
+  return ExpandedSize(order.program->domain(), *problem.script) +
+         (IsNetwork(*problem.script) ? 2 * TermsOf(order.program) : 0);
+}
+
 }  // namespace
 
 SlicedSearch::SlicedSearch(const Scheduler& scheduler, const Order& order, const Problem& problem,
@@ -47,10 +55,13 @@ SlicedSearch::SlicedSearch(const Scheduler& scheduler, const Order& order, const
       kept_bytes_(start_bytes + start_steps_ * kBytesPerCallWord),
       world_bytes_(WorldBytes(*order.program, problem.world) +
                    std::ssize(problem.facts) * kBytesPerFactWord) {
-  if (problem.script != nullptr) {
-    const std::int64_t terms = ExpandedSize(order.program->domain(), *problem.script);
-    start_steps_ += kStepsPerScript + terms * kStepsPerTerm;
-    kept_bytes_ += terms * kBytesPerTerm;
+  const std::int64_t terms = TermsForEachAgent(order, problem);
+  if (terms > 0) start_steps_ += kStepsPerCompilation + terms * kStepsPerTerm;
+  kept_bytes_ += terms * kBytesPerTerm;
+  if (problem.objective == Objective::kAny) {  // Its solver may take in the domain and the world.
+    kept_bytes_ += TermsOf(order.program) * kBytesPerTerm;
+    if (order.program->domain().hddl)
+      start_steps_ += TermsOf(order.program) * kStepsPerTerm + std::ssize(problem.world.facts);
   }
 }
 

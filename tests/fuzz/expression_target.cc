@@ -12,20 +12,16 @@
 namespace htn::fuzz {
 namespace {
 
-constexpr char kDomain[] = R"({"domain": "a",
+constexpr char kDomain[] = R"json({"domain": "a",
 "types": {"M": ["lo", "hi"], "U": "object", "E": "U"},
-"state": {"b": "bool", "n": "int = 3", "f": "float = 0.5", "p": "probability", "v": "vec3", "t": "E", $H: "M"},
+"state": {"b": "bool", "n": "int = 3", "f": "float = 0.5", "p": "probability", "v": "vec3",
+          "t": "E", $H: "M"},
 "world": {"h[U]": "int = 9", "r[U, E]": "bool"},
 "sensed": {"s[M]": "float"},
-"derived": {"d(U u)" : $D
-}
-, "actions" : {"a(U u, int k)" : {"by" : "u", "when" : $A, "effect" : $E, "cost" : $C}}, "tasks" : {
-  "go" : [
-    {"method" : "x", "with" : $B, "when" : $W, "let" : $L, "score" : $S, "do" : $T},
-    {"method" : "y"}
-  ]
-}
-})";
+"derived": {"d(U u)": $D},
+"actions": {"a(U u, int k)": {"by": "u", "when": $A, "effect": $E, "cost": $C}},
+"tasks": {"go": [{"method": "x", "with": $B, "when": $W, "let": $L, "score": $S, "do": $T},
+                 {"method": "y"}]}})json";
 
 struct Place {
   const char* mark;

@@ -30,6 +30,7 @@ namespace {
 using server::Job;
 
 constexpr std::size_t kMaxAgents = 20;
+constexpr std::int64_t kMemoryBytes = 16 << 20;
 constexpr std::int64_t kSliceSteps = 600;
 
 // A server of one thread, which claims to have another so that batches are split.
@@ -92,7 +93,11 @@ class SmallServer final : server::Executor, server::Caller {
       absl::StatusOr<MatchOptions> options = wire::DecodeStreamOptions(request.options());
       if (!options.ok()) return false;
       options->budget = kSmallBudget;
-      options->max_agents = kMaxAgents;
+      options->admit = [](MatchSize size) {
+        return size.agents <= kMaxAgents && size.bytes <= kMemoryBytes
+                   ? absl::OkStatus()
+                   : absl::ResourceExhaustedError("too large");
+      };
       if (!match) match.emplace(*options);
       ok_ = Answer(request, options->objective, *match);
     }
@@ -165,7 +170,7 @@ class SmallServer final : server::Executor, server::Caller {
   }
 
   const Example& example_;
-  server::MemoryAccount memory_{16 << 20};
+  server::MemoryAccount memory_{kMemoryBytes};
   server::PlannerPool planners_{1, memory_};
   PlanCache cache_{1 << 20};
   std::deque<std::unique_ptr<Job>> jobs_;
