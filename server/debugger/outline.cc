@@ -154,12 +154,6 @@ void Outline(const Domain& domain, v1::DescribeDomainReply& reply) {
     reply.add_initial_values(namer.Value(variable.type, variable.initial.data()));
   }
   namer.AddFacts(domain.default_facts, *reply.mutable_defaults());
-  for (const ObjectType& type : domain.object_types) {
-    for (const std::string& id : type.constants) {
-      google::protobuf::Value& ids = (*reply.mutable_constants()->mutable_fields())[type.name];
-      ids.mutable_list_value()->add_values()->set_string_value(id);
-    }
-  }
 }
 
 }  // namespace htn::server

@@ -122,6 +122,19 @@ class Page(WithServer):
         self.page.click("#graph-tools option", "Whole domain")
         eventually(lambda: len(self.page.texts(".card")) == 500)
 
+    def test_an_hddl_problem_fills_the_form_and_is_saved(self) -> None:
+        source = (harness.EXAMPLES / "courier.hddl").read_text("utf-8")
+        problem = harness.EXAMPLES / "courier.problem.hddl"
+        self.start()
+        self.register(source, self.write("courier.hddl", source))
+        self.visit()
+        self.page.find("#answer .badge")
+        self.open_file(problem)
+        self.page.expect(STEPS, self.htn("plan", "courier.hddl", problem).stdout.splitlines())
+        self.page.expect_part("#form .count", "set")
+        self.page.click("#save")
+        self.download_and_run_test()
+
     def test_names_stay_text_and_a_saved_case_passes(self) -> None:
         self.open_guard()
         self.write("guard.htn.yaml", GUARD)

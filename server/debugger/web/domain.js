@@ -23,7 +23,7 @@ export class Domain {
     this.files = files;
     this.objectTypes = layout.objectTypes;
     this.enums = new Map(layout.enums.map((type) => [type.name, type.members]));
-    this.constants = new Map(Object.entries(outline.constants ?? {}));
+    this.constants = new Map(layout.objectTypes.map((type) => [type.name, type.constants]));
     /** @type {Map<string, Variable>} */
     this.variables = new Map(layout.variables.map(
         (variable, i) => [variable.name, {...variable, initial: outline.initialValues[i]}]));

@@ -19,7 +19,7 @@ export interface CalleeLayout {
 }
 export interface Layout {
   enums: {name: string; members: string[]}[];
-  objectTypes: {name: string; parent: string}[];
+  objectTypes: {name: string; parent: string; constants: string[]}[];
   variables: VariableLayout[];
   callees: CalleeLayout[];
 }
@@ -81,10 +81,7 @@ export interface Calls {
   ];
   DescribeDomain: [
     {name: string; version: string},
-    {
-      callees: CalleeOutline[]; initialValues: string[]; defaults: StateEntry[];
-      constants?: Record<string, string[]>;
-    },
+    {callees: CalleeOutline[]; initialValues: string[]; defaults: StateEntry[]},
   ];
   ReadProblems: [{domain: string; version: string; file: SourceFile}, {problems: NamedProblem[]}];
   TracePlan: [PlanRequest, Trace];

@@ -124,6 +124,7 @@ export class NetworkView {
     const centre = domain?.byName.get(this.centre);
     if (!domain || !centre || viewport.frame.clientWidth === 0) return;
     const picked = domain.byName.get(this.picked);
+    const uncover = byId('callee').hidden; // The details are about to take a part of the frame.
     byId('callee').hidden = !picked;
     if (picked) showCallee(picked, this.actions);
 
@@ -150,6 +151,8 @@ export class NetworkView {
     const names = Array.from(shown, ({name}) => name);
     if (refit || names.join() !== this.drawn.names.join()) {
       viewport.fit(layout, anchor, compact ? 0 : READABLE_SCALE);
+    } else if (pickedCard && uncover) {
+      viewport.reveal(anchor, pickedCard.offsetWidth);
     }
     this.drawn = {names, fit: () => viewport.fit(layout, anchor, 0)};
   }

@@ -36,7 +36,7 @@ export class Problem {
     if (saved) return new Problem(domain, JSON.parse(saved));
     const problem = new Problem(domain, {});
     for (const {name} of domain.objectTypes) {
-      if (domain.family(name).length > 1 || domain.constants.has(name)) continue;
+      if (domain.family(name).length > 1 || domain.constants.get(name)?.length) continue;
       problem.objects.set(name, [1, 2].map((n) => `${name.toLowerCase()}${n}`));
     }
     const task = domain.mainTask();

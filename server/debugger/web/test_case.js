@@ -22,6 +22,12 @@ function scalar(text, plain = /^-?[\p{L}\d_][\p{L}\d_.+-]*$/u) {
 const line = (text) => scalar(text, /^[\p{L}\d_]([\p{L}\d_ .,()/+-]*[\p{L}\d_)])?$/u);
 
 /**
+ * In the order in which the server reads them.
+ * @param {Record<string, import('./messages').Nested | string[]>} mapping
+ */
+const sorted = (mapping) => Object.entries(mapping).sort(([a], [b]) => a < b ? -1 : 1);
+
+/**
  * @param {import('./messages').Nested | string[]} value
  * @returns {string}
  */
@@ -29,7 +35,7 @@ function flow(value) {
   if (value === null) return 'null';
   if (typeof value === 'string') return scalar(value);
   if (Array.isArray(value)) return `[${value.map(flow).join(', ')}]`;
-  const pairs = Object.entries(value).map(([key, item]) => `${scalar(key)}: ${flow(item)}`);
+  const pairs = sorted(value).map(([key, item]) => `${scalar(key)}: ${flow(item)}`);
   return `{${pairs.join(', ')}}`;
 }
 
@@ -42,7 +48,7 @@ function flow(value) {
 function caseText(name, request, {outcome, steps}) {
   const fields = Object.entries(request).flatMap(([key, value]) => {
     if (typeof value !== 'object') return [`${key}: ${line(String(value))}`];
-    const entries = Object.entries(value);
+    const entries = sorted(value);
     return [`${key}:`, ...entries.map(([each, item]) => `  ${scalar(each)}: ${flow(item)}`)];
   });
   const expect = outcome !== 'OUTCOME_FOUND' ?

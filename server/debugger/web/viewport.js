@@ -42,6 +42,16 @@ export class Viewport {
   }
 
   /**
+   * Moves left as far as it takes to show what stands at a point of the drawing.
+   * @param {Point} point
+   * @param {number} width
+   */
+  reveal({x}, width) {
+    const right = this.x + (x + width / 2) * this.scale + MARGIN;
+    this.move(Math.min(0, this.frame.clientWidth - right), 0);
+  }
+
+  /**
    * Keeps one point of the frame still.
    * @param {number} factor
    */
