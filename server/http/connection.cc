@@ -13,13 +13,21 @@
 #include <cerrno>
 
 namespace htn::server {
+namespace {
 
 using std::chrono::steady_clock;
 
+// It does nothing on a Unix socket.
+void TurnOn(int socket, int tcp_option) {
+  const int on = 1;
+  setsockopt(socket, IPPROTO_TCP, tcp_option, &on, sizeof on);
+}
+
+}  // namespace
+
 HttpConnection::HttpConnection(int socket, SSL_CTX* tls) : socket_(socket) {
   // A response's head and body are written apart, and the body would wait for an acknowledgement.
-  const int on = 1;
-  setsockopt(socket_, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  TurnOn(socket_, TCP_NODELAY);
   if (tls == nullptr) return;
   tls_ = SSL_new(tls);
   if (tls_ == nullptr || SSL_set_fd(tls_, socket_) != 1) {
@@ -75,6 +83,9 @@ bool HttpConnection::AwaitInput() {
 }
 
 ssize_t HttpConnection::Read(char* data, std::size_t size) {
+  // A client may be holding the rest of its request until the start is acknowledged, which the
+  // kernel would put off for 40 ms.
+  if (next_ == end_) TurnOn(socket_, TCP_QUICKACK);
   if (allowance_ == 0 || !AwaitInput()) return -1;
   size = std::min({size, allowance_, end_ - next_});
   std::copy_n(&buffer_[next_], size, data);

@@ -10,7 +10,8 @@
 #include "absl/strings/numbers.h"
 #include "planner/language/text.h"
 #include "server/handlers/error_text.h"
-#include "server/http/json.h"
+#include "server/http/json_reader.h"
+#include "server/http/json_writer.h"
 #include "server/http/origin.h"
 #include "server/log/quote.h"
 
@@ -24,8 +25,6 @@ constexpr const char* kContentSecurityPolicy =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 constexpr int kMaxTimeoutSeconds = 1'000'000;
-// While it is converted, "0," becomes a message of 11 bytes, with a note of its size.
-constexpr std::int64_t kBytesPerJsonByte = 16;
 
 int HttpStatusOf(StatusCode code) {
   switch (code) {
@@ -89,9 +88,9 @@ absl::StatusOr<std::string> ReadBinary(HttpRequest& request, const Message& prot
                                        MemoryCharge& charge) {
   const absl::StatusOr<std::string> json = request.ReadBody(charge);
   if (!json.ok()) return json.status();
-  const auto converting = static_cast<std::int64_t>(json->size()) * kBytesPerJsonByte;
-  if (absl::Status status = charge.Resize(converting); !status.ok()) return status;
-  return BinaryFromJson(*prototype.GetDescriptor(), *json);
+  absl::StatusOr<std::string> binary = BinaryFromJson(*prototype.GetDescriptor(), *json, charge);
+  if (binary.ok()) charge.Force(std::ssize(*binary));
+  return binary;
 }
 
 // For `Router::Parse`.

@@ -1,9 +1,12 @@
 """The calls over HTTP."""
 import gzip
+import itertools
 import json
 import re
 import socket
+from typing import Any
 
+import grpc
 from service import (BUY, REGISTER, SERVICE, Case, call, connect, fetch, grind, message, metric,
                      open_http, post, response_on)
 
@@ -69,14 +72,55 @@ class Json(Served):
         bare = b"POST /htn.v1.PlanService/ListDomains HTTP/1.1\r\nConnection: close\r\n\r\n"
         self.assertEqual(self.exchange(bare), [200])
 
+    def test_a_value_of_the_wrong_kind_is_named(self) -> None:
+        for fields in [{"plan": ["buy"]}, {"plan": 1}, {"state": []}, {"explain": "true"},
+                       {"seed": -1}, {"seed": 1e18}, {"budget": 3}, {"budget": {"steps": 1.5}},
+                       {"running": {"finished": 2**31}}, {"running": {"next": "NEXT"}},
+                       {"running": {"token": "@"}}, {"noCache": True, "no_cache": False}]:
+            with self.subTest(fields):
+                reply = post(self.http, "Plan", {**BUY, **fields})
+                self.assertEqual(reply.status, 400)
+                self.assertRegex(reply.json["message"], r"^body.json:1:\d+: error: ")
+
+    def test_every_field_of_every_request_is_read(self) -> None:
+        def full(descriptor: Any) -> Any:
+            if descriptor.name == "Struct":
+                return {"a": [1, None, {"b": True}], "": "c"}
+            values = {}
+            for field in descriptor.fields:
+                value = (full(field.message_type) if field.message_type
+                         else field.enum_type.values[-1].name if field.enum_type
+                         else {field.CPPTYPE_STRING: "AAAA", field.CPPTYPE_BOOL: True}.get(
+                             field.cpp_type, 1))
+                values[field.json_name] = [value] * 2 if field.label == field.LABEL_REPEATED else value
+            return values
+        channel = self.channel(self.server.grpc)
+        for method in (method for method in SERVICE.methods if not method.client_streaming):
+            with self.subTest(method.name):
+                fields = full(method.input_type)
+                reply = post(self.http, method.name, fields).json
+                try:
+                    call(channel, method.name, fields)
+                    self.assertNotIn("code", reply)
+                except grpc.RpcError as error:
+                    self.assertEqual(reply, {"code": error.code().name, "message": error.details()})
+
+    def test_any_value_in_any_field_gets_an_answer(self) -> None:
+        values = [None, True, -1, 1.5, 1e30, 2**63, "", [], [None], [[]], {}, {"": None},
+                  {"fields": [{}]}, {"@type": "x"}, [{}]]
+        for method in (method for method in SERVICE.methods if not method.client_streaming):
+            for field, value in itertools.product(method.input_type.fields, values):
+                reply = post(self.http, method.name, {field.name: value})
+                self.assertIn(reply.status, {200, 400, 404}, (method.name, field.name, value))
+
     def test_errors_have_a_code_and_a_cause(self) -> None:
         for name, body, status, code, cause in [
                 ("Plan", {**BUY, "domain": "til"}, 404, "NOT_FOUND", "til"),
                 ("Plan", {**BUY, "state": {"golf": 1}}, 400, "INVALID_ARGUMENT", "'gold'"),
-                ("Plan", {**BUY, "stat": {}}, 400, "INVALID_ARGUMENT", "stat"),
-                ("Plan", '{"domain": till}', 400, "INVALID_ARGUMENT", "not a PlanRequest in JSON"),
+                ("Plan", {**BUY, "stat": {}}, 400, "INVALID_ARGUMENT", "1:\\d+: .*mean 'state'"),
+                ("Plan", '{"domain": till}', 400, "INVALID_ARGUMENT", "1:12: .*invalid JSON"),
                 ("Plan", b'{"domain": "\xff"}', 400, "INVALID_ARGUMENT", "UTF-?8"),
-                ("Plan", '{"state": {"a":' + "[" * 100000, 400, "INVALID_ARGUMENT", "JSON"),
+                ("Plan", '{"state": {"a":' + "[" * 100000, 400, "INVALID_ARGUMENT", "nest"),
                 ("RollBackDomain", {"name": "till"}, 409, "FAILED_PRECONDITION", "till"),
                 ("PlanStream", {}, 501, "UNIMPLEMENTED", "needs gRPC"),
                 ("Scheme", {}, 404, "NOT_FOUND", PLAN_PATH)]:

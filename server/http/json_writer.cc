@@ -1,10 +1,8 @@
-#include "server/http/json.h"
+#include "server/http/json_writer.h"
 
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/message.h>
 #include <google/protobuf/util/json_util.h>
-#include <google/protobuf/util/type_resolver.h>
-#include <google/protobuf/util/type_resolver_util.h>
 
 #include <algorithm>
 #include <array>
@@ -24,7 +22,6 @@ namespace {
 namespace pb = google::protobuf;
 using Field = pb::FieldDescriptor;
 
-constexpr const char* kTypePrefix = "type.googleapis.com";
 constexpr int kSingular = -1;
 
 template <typename Integer>
@@ -104,19 +101,6 @@ std::string FieldText(const pb::Message& message, const Field* field) {
 }
 
 }  // namespace
-
-absl::StatusOr<std::string> BinaryFromJson(const pb::Descriptor& type, std::string_view json) {
-  static pb::util::TypeResolver* const resolver =
-      pb::util::NewTypeResolverForDescriptorPool(kTypePrefix, pb::DescriptorPool::generated_pool());
-  if (json.starts_with("\xef\xbb\xbf")) json.remove_prefix(3);
-  std::string binary;
-  if (Trim(json).empty()) return binary;
-  const auto status = pb::util::JsonToBinaryString(
-      resolver, Cat(kTypePrefix, "/", type.full_name()), {json.data(), json.size()}, &binary);
-  if (status.ok()) return binary;
-  return absl::InvalidArgumentError(
-      Cat("the body is not a ", type.name(), " in JSON: ", Trim(std::string(status.message()))));
-}
 
 std::string JsonOf(const pb::Message& message) {
   const pb::Descriptor& type = *message.GetDescriptor();
