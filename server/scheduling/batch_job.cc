@@ -23,6 +23,8 @@ constexpr std::size_t kBlockAgents = 64;
 // What an agent costs besides its search, in search steps. Each of its words costs one more.
 constexpr std::int64_t kAgentSteps = 16;
 constexpr std::size_t kReservedAgents = 4096;
+constexpr std::int64_t kSplitShare =
+    16;  // A batch's parts start with at most 1 / this of the account.
 
 // The most that one block of agents can take once it is unpacked and loaded.
 std::int64_t BlockBytes(const wire::PackedBatch& batch) {
@@ -140,7 +142,9 @@ class Part final : public Job {
       RunSlice(steps);
     }
     const std::size_t reply = results_.least_bytes();
-    const std::size_t held = results_.bytes();
+    // A batch that is over in one slice is answered however little memory is free.
+    const bool is_brief = search_.in_first_slice() && results_.size() == shared_->batch.agent_count;
+    const std::size_t held = is_brief ? 0 : results_.bytes();
     return shared_->Grow(reply - std::exchange(reply_bytes_, reply),
                          held - std::exchange(held_bytes_, held));
   }
@@ -150,8 +154,13 @@ class Part final : public Job {
     const std::size_t slices_left = agents_left / (last_slice_agents_ + 1);
     if (slices_left < 2) return;
     Executor& executor = shared_->scheduler.executor;
-    for (std::size_t parts = std::min<std::size_t>(executor.idle() + 1, slices_left); parts > 1;
-         --parts) {
+    // Each part loads the world again, and the batch must not be refused memory for that.
+    const std::int64_t affordable =
+        shared_->scheduler.memory().capacity() / kSplitShare / (search_.start_bytes() + 1);
+    const std::int64_t others =
+        std::min<std::int64_t>(executor.idle(), affordable - shared_.use_count());
+    if (others < 1) return;
+    for (std::size_t parts = std::min<std::size_t>(others + 1, slices_left); parts > 1; --parts) {
       const std::size_t cut = end_ - (end_ - next()) / parts;
       executor.Fork(std::make_unique<Part>(shared_, cut, end_));
       end_ = cut;

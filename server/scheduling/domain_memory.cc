@@ -99,27 +99,19 @@ struct Keeper {
 
 }  // namespace
 
-absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account, std::size_t source_bytes) {
-  MemoryCharge charge(account, MemoryUse::kDomains);
-  const absl::Status status =
-      charge.Resize(static_cast<std::int64_t>(source_bytes) * kBytesPerSourceByte);
-  if (!status.ok()) return status;
-  return charge;
-}
-
 // Counting the aliases parses the texts, which the first charge pays for.
 absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account,
                                            std::span<const std::string_view> texts) {
-  std::size_t bytes = 0;
-  for (const std::string_view text : texts) bytes += text.size();
-  absl::StatusOr<MemoryCharge> charge = ChargeLoading(account, bytes);
-  if (!charge.ok()) return charge;
+  MemoryCharge charge(account, MemoryUse::kDomains);
+  const auto add = [&](std::size_t bytes) {
+    return charge.Resize(charge.bytes() + static_cast<std::int64_t>(bytes) * kBytesPerSourceByte);
+  };
+  std::size_t written = 0;
+  for (const std::string_view text : texts) written += text.size();
+  if (absl::Status status = add(written); !status.ok()) return status;
   std::size_t copied = 0;
   for (const std::string_view text : texts) copied += AliasBytes(text);
-  bytes += std::min(copied, kMaxAliasBytes);
-  const absl::Status status =
-      charge->Resize(static_cast<std::int64_t>(bytes) * kBytesPerSourceByte);
-  if (!status.ok()) return status;
+  if (absl::Status status = add(std::min(copied, kMaxAliasBytes)); !status.ok()) return status;
   return charge;
 }
 

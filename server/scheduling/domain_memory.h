@@ -2,7 +2,6 @@
 // compiles only when a request first needs it. The figures are estimates that err upwards.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -23,8 +22,6 @@ inline constexpr std::int64_t kBytesPerTerm = 220;
 // Compiling more terms than this takes longer than a slice.
 inline constexpr std::int64_t kSlowTerms = 2000;
 
-// To be held while source files of that size in all are read, checked and compiled.
-absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account, std::size_t source_bytes);
 // To be held while these texts are read and checked. It counts what their aliases copy.
 absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account,
                                            std::span<const std::string_view> texts);

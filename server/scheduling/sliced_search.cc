@@ -45,14 +45,14 @@ std::int64_t TermsForEachAgent(const Order& order, const Problem& problem) {
 }  // namespace
 
 SlicedSearch::SlicedSearch(const Scheduler& scheduler, const Order& order, const Problem& problem,
-                           std::int64_t start_bytes)
+                           std::int64_t own_bytes)
     : scheduler_(scheduler),
       order_(order),
       problem_(problem),
       options_(order.OptionsFor(problem)),
       planner_(scheduler.planners),
       start_steps_(std::ssize(problem.calls) + std::ssize(problem.goal)),
-      kept_bytes_(start_bytes + start_steps_ * kBytesPerCallWord),
+      kept_bytes_(own_bytes + start_steps_ * kBytesPerCallWord),
       world_bytes_(WorldBytes(*order.program, problem.world) +
                    std::ssize(problem.facts) * kBytesPerFactWord) {
   const std::int64_t terms = TermsForEachAgent(order, problem);
@@ -66,13 +66,13 @@ SlicedSearch::SlicedSearch(const Scheduler& scheduler, const Order& order, const
 }
 
 absl::StatusOr<std::int64_t> SlicedSearch::BeginSlice() {
-  const bool is_large = kept_bytes_ + world_bytes_ > kSlowBytes;
+  const bool is_large = start_bytes() > kSlowBytes;
   const bool was_queued = std::exchange(queued_, true);
   if (!was_queued && (is_large || IsSlowToPrepare(order_.program, options_))) return 0;
   absl::Status status = was_queued ? order_.caller->Interruption() : absl::OkStatus();
   if (++slices_ == 1) {
     if (status.ok()) status = PrepareCode(order_.program, options_);
-    if (status.ok() && is_large) status = planner_.Charge(kept_bytes_ + world_bytes_);
+    if (status.ok() && is_large) status = planner_.Charge(start_bytes());
     if (status.ok()) status = planner_->Load(order_.program, problem_.world);
   }
   if (!status.ok()) return status;

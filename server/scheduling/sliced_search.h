@@ -22,10 +22,10 @@ inline constexpr std::int64_t kResultCopies = 3;
 
 class SlicedSearch {
  public:
-  // `order` and `problem` must outlive this. The job will fill `start_bytes` of its own as it
+  // `order` and `problem` must outlive this. The job will fill `own_bytes` of its own as it
   // starts.
   SlicedSearch(const Scheduler& scheduler, const Order& order, const Problem& problem,
-               std::int64_t start_bytes = 0);
+               std::int64_t own_bytes = 0);
 
   // The steps that this slice may take. 0 asks for the executor first, and loads nothing.
   absl::StatusOr<std::int64_t> BeginSlice();
@@ -36,6 +36,8 @@ class SlicedSearch {
   const Options& options() const { return options_; }
   bool in_first_slice() const { return slices_ == 1; }
   bool out_of_time() const { return slices_ > 1 && order_.OutOfTime(); }
+  // What another search with the same world would fill as it starts.
+  std::int64_t start_bytes() const { return kept_bytes_ + world_bytes_; }
   // What starting any one agent costs beyond its own words, in search steps.
   std::int64_t start_steps() const { return start_steps_; }
 

@@ -41,7 +41,7 @@ def doubling(levels: int, name: str = "big") -> str:
     """A short domain whose one condition has about 2^(levels + 2) terms."""
     lines = [f"  d{i + 1}: d{i} * d{i}\n" for i in range(levels)]
     return (f"domain: {name}\nstate: {{n: int}}\nderived:\n  d0: n\n{''.join(lines)}"
-            f"actions: {{go: {{when: d{levels} == 0}}}}\n")
+            f"actions: {{add: {{when: d{levels} == 0}}}}\n")
 
 
 class Limits(unittest.TestCase):
@@ -93,11 +93,11 @@ class Limits(unittest.TestCase):
 
     def test_each_variant_of_the_code_is_charged(self) -> None:
         self.assertIn("domain", self.register(doubling(14)))
-        replies = [self.plan("go", "big", objective=objective, explain=True)
+        replies = [self.plan("add", "big", objective=objective, explain=True)
                    for objective in ("first", "cheapest", "best_utility")]
         self.assertEqual(replies[0]["outcome"], "OUTCOME_FOUND")
         self.assertRefused(replies[-1], NO_MEMORY.format("domains"))
-        self.assertEqual(self.plan("go", "big")["outcome"], "OUTCOME_FOUND")
+        self.assertEqual(self.plan("add", "big")["outcome"], "OUTCOME_FOUND")
 
     def test_a_request_of_tiny_items_is_refused_before_it_is_parsed(self) -> None:
         self.assertRefused(self.plan("add", state={"n": [[]] * 150_000}),
@@ -156,7 +156,7 @@ class Limits(unittest.TestCase):
 
     def test_a_time_limit_ends_a_batch_whose_script_is_slow_to_compile(self) -> None:
         self.version = self.register(doubling(12, "d"))["domain"]["version"]
-        reply = self.batch("go if d12 == 0", 5000, budget={"time_limit_seconds": 0.01})
+        reply = self.batch("add if d12 == 0", 5000, budget={"time_limit_seconds": 0.01})
         self.assertEqual(base64.b64decode(reply["outcomes"])[-1], 4)  # Budget exhausted.
 
     def test_the_deepest_input_fits_the_stack_of_every_thread(self) -> None:

@@ -159,6 +159,27 @@ TEST_F(JobsTest, ASearchIsChargedWhileItWaitsAndEndsWhenMemoryRunsOut) {
   EXPECT_EQ(account.held(MemoryUse::kSearches), 0);
 }
 
+TEST_F(JobsTest, AShortBatchIsAnsweredWhenSearchesHoldAllTheirMemory) {
+  MemoryAccount account(4 << 20);
+  MemoryCharge others(account, MemoryUse::kSearches);
+  others.Force(account.capacity());
+  PlannerPool charged(1, account);
+  PlanBatch({executor, charged}, {1, 2});
+  EXPECT_THAT(PlanLengths(), testing::ElementsAre(1, 2));
+}
+
+TEST_F(JobsTest, ABatchIsNotSplitIfItsWorldsWouldTakeMuchOfTheMemory) {
+  const Word price = FindVariable(*domain, "price").value();
+  for (int i = 0; i < 20'000; ++i) world.facts.insert(world.facts.end(), {price, 1});
+  MemoryAccount account(32 << 20);
+  PlannerPool charged(1, account);
+  executor.threads = 16;
+  PlanBatch({executor, charged, 1000}, UnevenTargets());
+  executor.RunAll();
+  EXPECT_EQ(PlanLengths(), UnevenTargets());
+  EXPECT_EQ(executor.forks, 0);
+}
+
 TEST_F(JobsTest, APlanStopsAtTheSliceAfterItsCallerHasGone) {
   Plan("plan: grind(50)");
   executor.RunSlice();
