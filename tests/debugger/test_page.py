@@ -122,6 +122,15 @@ class Page(WithServer):
         self.page.click("#graph-tools option", "Whole domain")
         eventually(lambda: len(self.page.texts(".card")) == 500)
 
+    def test_a_file_that_cannot_be_used_says_why_and_changes_nothing(self) -> None:
+        self.open_guard()
+        for content, cause in (("objects: {Enemy: [épée]}".encode("latin-1"), "not UTF-8"),
+                               (b"plan: fihgt", "problem.yaml:1:"), (b"plan: [", "cannot be read")):
+            (self.folder / "problem.yaml").write_bytes(content)
+            self.open_file("problem.yaml")
+            self.page.expect_part("#notices", cause)
+            self.page.expect(STEPS, ["fire(enemy1)"])
+
     def test_an_hddl_problem_fills_the_form_and_is_saved(self) -> None:
         source = (harness.EXAMPLES / "courier.hddl").read_text("utf-8")
         problem = harness.EXAMPLES / "courier.problem.hddl"

@@ -10,6 +10,7 @@ import {valueInput} from './value_input.js';
 // A table with more entries than this lists only those that are set.
 const MAX_LISTED = 36;
 const MAX_ROWS = 200;
+const COLLATOR = new Intl.Collator(undefined, {numeric: true});
 
 export class EntryForm {
   /**
@@ -111,6 +112,7 @@ export class EntryForm {
     }
     const listed = this.placesOf(variable,
         new Map([...this.problem.domain.defaults, ...this.problem.values]));
+    listed.sort((a, b) => COLLATOR.compare(nameOf(a), nameOf(b)));
     const rows = element('div', '',
         listed.slice(0, MAX_ROWS).map(({keys}) => this.row(variable, keys, onChange)));
     const more = listed.length - MAX_ROWS;

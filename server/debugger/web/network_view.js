@@ -124,8 +124,9 @@ export class NetworkView {
     const centre = domain?.byName.get(this.centre);
     if (!domain || !centre || viewport.frame.clientWidth === 0) return;
     const picked = domain.byName.get(this.picked);
-    const uncover = byId('callee').hidden; // The details are about to take a part of the frame.
+    const {clientWidth} = viewport.frame;
     byId('callee').hidden = !picked;
+    const widening = viewport.frame.clientWidth - clientWidth;
     if (picked) showCallee(picked, this.actions);
 
     const marks = plan ? marksOf(domain, plan) : new Map();
@@ -151,8 +152,10 @@ export class NetworkView {
     const names = Array.from(shown, ({name}) => name);
     if (refit || names.join() !== this.drawn.names.join()) {
       viewport.fit(layout, anchor, compact ? 0 : READABLE_SCALE);
-    } else if (pickedCard && uncover) {
-      viewport.reveal(anchor, pickedCard.offsetWidth);
+    } else if (widening < 0 && pickedCard) {
+      viewport.adjust(widening, anchor, pickedCard.offsetWidth);
+    } else {
+      viewport.move(widening / 2, 0);
     }
     this.drawn = {names, fit: () => viewport.fit(layout, anchor, 0)};
   }

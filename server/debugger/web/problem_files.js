@@ -3,6 +3,15 @@ import {call} from './api.js';
 import {byId, fill, option} from './dom.js';
 import {notify} from './notices.js';
 
+/** @param {File} file */
+async function textOf(file) {
+  try {
+    return new TextDecoder('utf-8', {fatal: true}).decode(await file.arrayBuffer());
+  } catch {
+    return undefined;
+  }
+}
+
 /**
  * @param {() => import('./domain.js').Domain | undefined} domainNow
  * @param {(request: import('./messages').PlanRequest) => void} onOpen
@@ -16,7 +25,9 @@ export function offerProblemFiles(domainNow, onOpen) {
     const chosen = input.files?.[0];
     if (!domain || !chosen) return;
     input.value = ''; // So that the same file can be opened again.
-    const file = {path: chosen.name, text: await chosen.text()};
+    const text = await textOf(chosen);
+    if (text === undefined) return notify('file', `${chosen.name} is not UTF-8 text.`);
+    const file = {path: chosen.name, text};
     const reply = await call('ReadProblems', {domain: domain.name, version: domain.version, file});
     if (reply instanceof Error) return notify('file', 'The file cannot be read.', reply.message);
     const open = () => {

@@ -42,13 +42,15 @@ export class Viewport {
   }
 
   /**
-   * Moves left as far as it takes to show what stands at a point of the drawing.
-   * @param {Point} point
+   * Stays centred after the frame has widened, as far as that keeps one thing in view.
+   * @param {number} widening
+   * @param {Point} middle Of that thing, in the drawing.
    * @param {number} width
    */
-  reveal({x}, width) {
-    const right = this.x + (x + width / 2) * this.scale + MARGIN;
-    this.move(Math.min(0, this.frame.clientWidth - right), 0);
+  adjust(widening, middle, width) {
+    const left = this.x + (middle.x - width / 2) * this.scale - MARGIN;
+    const right = left + width * this.scale + 2 * MARGIN;
+    this.move(Math.max(-left, Math.min(widening / 2, this.frame.clientWidth - right)), 0);
   }
 
   /**
