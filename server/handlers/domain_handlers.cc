@@ -46,7 +46,7 @@ absl::StatusOr<Upload> Load(const wire::Repeated<v1::SourceFile>& files, MemoryA
   std::vector<std::string_view> texts;
   std::size_t room = kMaxDomainBytes;
   for (const v1::SourceFile& file : files) {
-    room -= texts.emplace_back(std::string_view(file.text()).substr(0, room)).size();
+    room -= texts.emplace_back(std::string_view{file.text()}.substr(0, room)).size();
   }
   absl::StatusOr<MemoryCharge> charge = ChargeLoading(memory, texts);
   if (!charge.ok()) return charge.status();
@@ -62,7 +62,7 @@ void Describe(const History& history, v1::DomainInfo& info) {
     version.mutable_registered_at()->set_seconds(
         std::chrono::system_clock::to_time_t(entry.record.registered_at));
     version.set_rolled_back(entry.record.rolled_back);
-    version.set_error(std::string(entry.version->error.message()));
+    version.set_error(std::string{entry.version->error.message()});
   }
 }
 

@@ -142,8 +142,8 @@ absl::Status Registry::Start(const StoreOptions& options) {
 
 void Registry::Stop() { parts_->follower.Stop(); }
 
-absl::StatusOr<Registry::Registered> Registry::Register(std::shared_ptr<const Version> version,
-                                                        const std::string& expected) {
+absl::StatusOr<Registry::Registered> Registry::Register(
+    const std::shared_ptr<const Version>& version, const std::string& expected) {
   const std::string& name = version->domain().name;
   const VersionRecord record{
       .id = version->id,

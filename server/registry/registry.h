@@ -85,7 +85,7 @@ class Registry {
 
   // Makes `version` the current one of the domain that it declares. ABORTED unless `expected` is
   // empty or the version that this replaces. RESOURCE_EXHAUSTED past a limit.
-  absl::StatusOr<Registered> Register(std::shared_ptr<const Version> version,
+  absl::StatusOr<Registered> Register(const std::shared_ptr<const Version>& version,
                                       const std::string& expected = "");
   // An empty `version` is the one that the current one replaced.
   absl::StatusOr<Snapshot> RollBack(const std::string& name, const std::string& version);

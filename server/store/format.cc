@@ -9,13 +9,13 @@ namespace {
 // To SQLite, BYTEA is an unknown type, whose columns keep bytes as they are.
 constexpr const char* kTables[] = {
     "CREATE TABLE htn_store (format INTEGER PRIMARY KEY, stamp TEXT NOT NULL)",
-
-    "CREATE TABLE htn_versions (domain TEXT NOT NULL, ordinal INTEGER NOT NULL,"
-    " version TEXT NOT NULL, registered_at BIGINT NOT NULL, rolled_back INTEGER NOT NULL,"
-    " bytes BIGINT NOT NULL, PRIMARY KEY (domain, ordinal))",
-
-    "CREATE TABLE htn_files (version TEXT NOT NULL, ordinal INTEGER NOT NULL,"
-    " path BYTEA NOT NULL, content BYTEA NOT NULL, PRIMARY KEY (version, ordinal))",
+    R"(CREATE TABLE htn_versions (
+         domain TEXT NOT NULL, ordinal INTEGER NOT NULL, version TEXT NOT NULL,
+         registered_at BIGINT NOT NULL, rolled_back INTEGER NOT NULL, bytes BIGINT NOT NULL,
+         PRIMARY KEY (domain, ordinal)))",
+    R"(CREATE TABLE htn_files (
+         version TEXT NOT NULL, ordinal INTEGER NOT NULL, path BYTEA NOT NULL,
+         content BYTEA NOT NULL, PRIMARY KEY (version, ordinal)))",
 };
 
 bool HasTables(Transaction& transaction) {

@@ -85,7 +85,7 @@ RootFile::Loaded RootFile::Load() {
   if (files.ok()) {
     loaded.domain = LoadDomain(*files).domain;
   } else {
-    loaded.diagnostics.push_back({.file = path_, .message = std::string(files.status().message())});
+    loaded.diagnostics.push_back({.file = path_, .message = std::string{files.status().message()}});
   }
   return loaded;
 }

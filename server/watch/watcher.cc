@@ -126,7 +126,7 @@ struct Watcher::Parts {
       one.state.version = std::exchange(one.pending, nullptr)->id;
     } else {
       one.state.diagnostics.push_back(
-          {.file = one.state.path, .message = std::string(status.message())});
+          {.file = one.state.path, .message = std::string{status.message()}});
       if (status != one.refusal) {
         log::Error("a watched file was not registered",
                    {{"file", one.state.path}, {"error", status}});
