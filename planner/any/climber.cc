@@ -32,6 +32,7 @@ class Climber final : public Strategy {
     idle_work_ += space_.work - before;
     return goes_on;
   }
+  bool IsGaining() override { return IsRecord(std::min(dive_.rest, best_.rest)); }
   const Chart& chart() const override { return diver_->chart(); }
   std::int64_t bytes() const override {
     return diver_->bytes() + BytesOfTable(ranks_) + BytesOf(dive_.passed_over) +

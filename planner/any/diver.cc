@@ -14,6 +14,21 @@ Chart::MethodOrder ShortestFirst(const Model& model) {
   return order;
 }
 
+std::unique_ptr<Strategy> DiveShortestFirst(Space& space) {
+  return std::make_unique<Diver>(space, ShortestFirst(space.model));
+}
+
+std::unique_ptr<Strategy> DiveAsListed(Space& space) {
+  if (space.model.methods_of == ShortestFirst(space.model)) return nullptr;
+  return std::make_unique<Diver>(space, space.model.methods_of);
+}
+
+// Where there has been next to no choice, any other order would do the same.
+bool Diver::IsGaining() {
+  return stack_.size() <= 2 ||
+         IsRecord(space_.landmarks.NeededCount() + chart_.RestOf(chart_.node(stack_.back())));
+}
+
 // Orders the bindings of each call. What an earlier step has just made true is likely to be meant
 // for this one, and what has been true for longer may be waiting for a later one.
 void Diver::PutFreshFirst() {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "planner/any/chart.h"
 #include "planner/any/strategy.h"
 
 namespace htn::any {
@@ -23,7 +24,7 @@ class Diver final : public Strategy {
   }
   const Chart& chart() const override { return chart_; }
   std::int64_t bytes() const override { return chart_.bytes() + BytesOf(stack_); }
-  bool IsForced() const override { return stack_.size() <= 2; }
+  bool IsGaining() override;
 
   // `reorder` may change the order in which a node's children are tried.
   template <class Reorder>

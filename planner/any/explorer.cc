@@ -15,6 +15,12 @@ namespace {
 constexpr int kQuota = 64;
 constexpr int kFar = std::numeric_limits<int>::max();
 
+// What stands for the steps still to take.
+enum class Distance : std::uint8_t {
+  kOwn,         // A node's fewest: finish what is begun before beginning more.
+  kLeastSoFar,  // The least of those on its path: breadth first, until a branch gets further.
+};
+
 class Explorer final : public Strategy {
  public:
   Explorer(Space& space, Distance distance)
@@ -33,11 +39,13 @@ class Explorer final : public Strategy {
       const Chart::Node& node = chart_.node(child);
       const auto rest = static_cast<int>(std::min(chart_.RestOf(node), most));
       open_.Push({IsNovel(node, needed) ? 0 : 1, needed, rest}, child);
+      least_ = std::min(least_, std::int64_t{needed} + rest);
       space_.work += 4;
     }
     if (has_more) open_.Push(entry.key, entry.node);
     return true;
   }
+  bool IsGaining() override { return IsRecord(least_); }
   const Chart& chart() const override { return chart_; }
   std::int64_t bytes() const override { return chart_.bytes() + features_.bytes() + open_.bytes(); }
 
@@ -66,6 +74,7 @@ class Explorer final : public Strategy {
   Space& space_;
   Chart chart_;
   const Distance distance_;
+  std::int64_t least_ = kFar;
   OpenList open_;
   Tuples features_;
   std::vector<int> children_;
@@ -73,8 +82,12 @@ class Explorer final : public Strategy {
 
 }  // namespace
 
-std::unique_ptr<Strategy> Explore(Space& space, Distance distance) {
-  return std::make_unique<Explorer>(space, distance);
+std::unique_ptr<Strategy> ExploreBroadly(Space& space) {
+  return std::make_unique<Explorer>(space, Distance::kLeastSoFar);
+}
+
+std::unique_ptr<Strategy> ExploreGreedily(Space& space) {
+  return std::make_unique<Explorer>(space, Distance::kOwn);
 }
 
 }  // namespace htn::any

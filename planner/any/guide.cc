@@ -1,5 +1,6 @@
 // Greedy best-first search by relaxed plans. A node is estimated only when it is expanded. Until
 // then it has its parent's estimate, less one if it did something that the parent's plan wanted.
+#include <algorithm>
 #include <limits>
 #include <optional>
 #include <vector>
@@ -31,6 +32,7 @@ class Guide final : public Strategy {
       open_.Push(entry.key, entry.node);
     if (children_.empty()) return true;
     const int estimate = relaxation_->Estimate(chart_, node);
+    least_ = std::min(least_, estimate);
     for (const int child : children_) {
       const Chart::Node& next = chart_.node(child);
       bool helps = false;
@@ -44,6 +46,7 @@ class Guide final : public Strategy {
     }
     return true;
   }
+  bool IsGaining() override { return IsRecord(least_); }
   const Chart& chart() const override { return chart_; }
   std::int64_t bytes() const override {
     return chart_.bytes() + grounding_.bytes() + (relaxation_ ? relaxation_->bytes() : 0) +
@@ -55,6 +58,7 @@ class Guide final : public Strategy {
   Chart chart_;
   Grounding grounding_;
   std::optional<Relaxation> relaxation_;
+  int least_ = Relaxation::kHopeless;
   OpenList open_;
   std::vector<int> children_;
 };

@@ -62,6 +62,10 @@ class Lowering {
       literal.positive = *fact++ != 0;
       model_.goal.push_back(std::move(literal));
     }
+    std::sort(model_.goal.begin(), model_.goal.end(), [](const Literal& a, const Literal& b) {
+      if (a.kind() != b.kind()) return a.kind() < b.kind();
+      return std::ranges::lexicographical_compare(a.terms, b.terms, {}, &Term::sort, &Term::sort);
+    });
   }
 
   void AddTask(int callee) {

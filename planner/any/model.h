@@ -127,7 +127,7 @@ struct Model {
   std::vector<Method> methods;
   std::vector<Step> steps;
   std::vector<std::vector<int>> methods_of;  // By callee number.
-  std::vector<Literal> goal;                 // Without variables.
+  std::vector<Literal> goal;                 // Without variables, and sorted.
   std::vector<bool> is_static;               // By predicate: no step changes it.
 };
 

@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "planner/any/changes.h"
-#include "planner/any/diver.h"
-#include "planner/any/formula_lowering.h"
+#include "planner/any/first_state.h"
 #include "planner/any/look_ahead.h"
 #include "planner/any/lowering.h"
 #include "planner/any/plan_reader.h"
@@ -15,23 +14,8 @@ namespace htn::any {
 namespace {
 
 constexpr std::int64_t kStepsPerWork = 4;
-constexpr std::int64_t kWorkPerTurn = 100'000;
+constexpr std::int64_t kWorkPerTurn = 60'000;
 constexpr std::int64_t kMaxBytes = std::int64_t{8} << 30;  // Numbers are 32 bits.
-
-using Maker = std::unique_ptr<Strategy> (*)(Space&);
-
-template <bool kShortestFirst>
-std::unique_ptr<Strategy> Dive(Space& space) {
-  return std::make_unique<Diver>(
-      space, kShortestFirst ? ShortestFirst(space.model) : space.model.methods_of);
-}
-
-// In the order of their turns. Each is set up at its first.
-constexpr Maker kStrategies[] = {
-    Dive<true>,         [](Space& space) { return Explore(space, Distance::kLeastSoFar); },
-    Dive<false>,        [](Space& space) { return Explore(space, Distance::kOwn); },
-    FollowRelaxedPlans, Climb,
-};
 
 }  // namespace
 
@@ -39,45 +23,20 @@ std::unique_ptr<Solver> Solver::For(const Domain& domain, const Request& request
   std::optional<Model> model =
       Lower(domain, request.world.objects, request.calls, request.script, request.goal);
   if (!model || !FindChanges(*model) || !LookAhead(*model)) return nullptr;
-  std::unique_ptr<Solver> solver(new Solver(domain, std::min(request.max_bytes, kMaxBytes)));
+  std::unique_ptr<Solver> solver(new Solver(domain, request));
   solver->space_ = std::make_unique<Space>(domain, *std::move(model));
 
-  std::vector<Word> plain;  // The variables without keys, as facts.
-  const Word* value = request.values.data();
-  for (int i = 0; i < std::ssize(domain.variables); ++i) {
-    const Variable& variable = domain.variables[i];
-    if (!variable.keys.empty()) continue;
-    const bool is_state = variable.scope == Scope::kState;
-    if (FormulaLowering::IsPredicate(variable)) {
-      plain.insert(plain.end(), {i, is_state ? *value : variable.initial[0]});
-    }
-    if (is_state) value += variable.type.width();
-  }
-  for (const Words facts :
-       {Words(plain), Words(domain.default_facts), Words(request.world.facts), request.facts}) {
-    solver->LoadFacts(facts);
-  }
+  LoadFirstState(domain, request.values, {domain.default_facts, request.world.facts, request.facts},
+                 solver->space_->model.sorts, solver->space_->atoms);
   return solver;
 }
 
-Solver::Solver(const Domain& domain, std::int64_t max_bytes)
-    : domain_(domain), max_bytes_(max_bytes) {}
+Solver::Solver(const Domain& domain, const Request& request)
+    : domain_(domain),
+      max_bytes_(std::min(request.max_bytes, kMaxBytes)),
+      makers_(request.strategies) {}
 
 Solver::~Solver() = default;
-
-void Solver::LoadFacts(Words facts) {
-  std::vector<Sort> tuple;
-  for (const Word* word = facts.data(); word != facts.data() + facts.size();) {
-    tuple.assign(1, static_cast<Sort>(*word++));
-    const Variable& variable = domain_.variables[tuple[0]];
-    for (const Type key : variable.keys) tuple.push_back(space_->model.sorts.ValueOf(key, *word++));
-    if (FormulaLowering::IsPredicate(variable)) {
-      const int atom = space_->atoms.Add(tuple);
-      if (!space_->atoms.Holds(FactOf(atom, *word != 0))) space_->atoms.Flip(atom);
-    }
-    word += variable.type.width();
-  }
-}
 
 Solver::End Solver::Advance(std::int64_t until) {
   while (steps() < until) {
@@ -103,11 +62,11 @@ bool Solver::BeginTurn() {
     largest->reset();
   }
   const bool stays =
-      turns_ > 0 && strategies_[current_] != nullptr && strategies_[current_]->IsForced();
-  for (std::size_t tries = 0; tries < std::size(kStrategies); ++tries) {
-    if (!stays) current_ = turns_++ % std::size(kStrategies);
-    if (current_ == strategies_.size()) strategies_.push_back(kStrategies[current_](*space_));
-    turn_end_ = space_->work + kWorkPerTurn + space_->work / 64;
+      turns_ > 0 && strategies_[current_] != nullptr && strategies_[current_]->IsGaining();
+  for (std::size_t tries = 0; tries < makers_.size(); ++tries) {
+    if (!stays) current_ = turns_++ % makers_.size();
+    if (current_ == strategies_.size()) strategies_.push_back(makers_[current_](*space_));
+    turn_end_ = space_->work + kWorkPerTurn + space_->work / 256;
     if (strategies_[current_] != nullptr) return true;
   }
   return false;

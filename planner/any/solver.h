@@ -5,14 +5,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
+#include "planner/any/strategy.h"
 #include "planner/language/problem.h"
 
 namespace htn::any {
-
-struct Space;
-class Strategy;
 
 class Solver {
  public:
@@ -27,6 +26,7 @@ class Solver {
     const Script* script = nullptr;  // Replaces `calls`.
     Words goal;
     std::int64_t max_bytes = 0;
+    std::span<const Strategy::Maker> strategies = kStrategies;
   };
 
   // Null if the request is not relational (see lowering.h). The domain must outlive the solver.
@@ -43,13 +43,13 @@ class Solver {
   std::vector<Word> decomposition;
 
  private:
-  Solver(const Domain& domain, std::int64_t max_bytes);
+  Solver(const Domain& domain, const Request& request);
 
-  void LoadFacts(Words facts);
   bool BeginTurn();
 
   const Domain& domain_;
   const std::int64_t max_bytes_;
+  const std::span<const Strategy::Maker> makers_;
   std::unique_ptr<Space> space_;
   std::vector<std::unique_ptr<Strategy>> strategies_;  // Null once dropped.
   std::size_t current_ = 0;

@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "absl/strings/numbers.h"
+#include "tests/property/compare/any_plans.h"
 #include "tests/property/compare/progress.h"
 #include "tests/property/compare/survey.h"
 
@@ -39,6 +40,13 @@ TEST(RandomDomains, KeepTheirPlansThroughTheirOwnProgress) {
   for (const char* what : {"kept through progress", "kept through noise", "resumed"}) {
     EXPECT_GE(survey.tally.counts[what], domains / 2) << what;
   }
+}
+
+TEST(RandomDomains, GetValidPlansUnderAny) {
+  const std::uint64_t domains = Setting("HTN_DOMAINS", kUsualDomains) / 4;
+  Survey survey = Report(CheckAnyPlans, domains);
+  EXPECT_GE(survey.tally.counts["found"], domains);
+  EXPECT_GE(survey.tally.counts["no plan"], domains / 10);
 }
 
 TEST(RandomDomains, PlanAsTheReferenceDoes) {

@@ -1,0 +1,1 @@
+htn_test(any_test . htn_property)

@@ -1,0 +1,111 @@
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "tests/planner/any/random_network.h"
+#include "tests/reference/evaluator.h"
+
+namespace htn::any {
+namespace {
+
+using reference::Call;
+using reference::Frame;
+using StateSet = std::set<std::size_t>;
+
+class FixedPoint {
+ public:
+  FixedPoint(const Domain& domain, const Problem& problem)
+      : domain_(domain), problem_(problem), evaluator_(domain, problem.world.objects, 60'000) {
+    states_.emplace_back(domain, problem);
+  }
+
+  std::optional<bool> Decide() {
+    while (evaluator_.trouble() == reference::Trouble::kNone) {
+      grew_ = false;
+      const StateSet ends = problem_.script != nullptr
+                                ? Choose(problem_.script->choice, problem_.script->subtasks,
+                                         Frame(*problem_.script, {}, states_[0]), 0)
+                                : Follow(reference::SplitCalls(domain_, problem_.calls), 0);
+      for (auto& [start, known] : ends_) {
+        const Call call = reference::SplitCalls(domain_, start.first).front();
+        const Task& task = domain_.task(call.callee);
+        for (const htn::Method& method : task.methods) {
+          const Frame frame(task, call.arguments, states_[start.second]);
+          for (const std::size_t end :
+               Choose(method.choice, method.subtasks, frame, start.second)) {
+            grew_ |= known.insert(end).second;
+          }
+        }
+      }
+      const bool is_met = std::any_of(ends.begin(), ends.end(),
+                                      [this](std::size_t end) { return IsGoal(states_[end]); });
+      if (evaluator_.trouble() == reference::Trouble::kNone && (is_met || !grew_)) return is_met;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  bool IsGoal(const reference::State& state) {
+    for (const reference::Fact& fact : reference::SplitFacts(domain_, problem_.goal)) {
+      if (state.Get(fact.entry) != fact.value) return false;
+    }
+    if (problem_.script == nullptr) return true;
+    Frame frame(*problem_.script, {}, state);
+    return evaluator_.Admit(problem_.script->goal, {}, frame);
+  }
+
+  StateSet Choose(const Choice& choice, std::span<const Subtask> subtasks, Frame frame,
+                  std::size_t state) {
+    std::vector<Loop> loops;
+    loops.reserve(choice.with.size());
+    for (const int local : choice.with) loops.push_back({local});
+    StateSet ends;
+    evaluator_.AnyBinding(loops, frame, [&] {
+      if (evaluator_.Admit(choice.when, choice.lets, frame))
+        ends.merge(Follow(evaluator_.Unroll(subtasks, frame), state));
+      return false;
+    });
+    return ends;
+  }
+
+  StateSet Follow(const std::vector<Call>& calls, std::size_t start) {
+    StateSet states = {start};
+    for (const Call& call : calls) {
+      for (const std::size_t state : std::exchange(states, {})) {
+        evaluator_.Spend(1);
+        if (evaluator_.trouble() != reference::Trouble::kNone) return {};
+        if (!domain_.is_action(call.callee)) {
+          std::vector<Word> words;
+          reference::AppendCall(domain_, call, words);
+          const auto [entry, is_new] = ends_.try_emplace({words, state});
+          grew_ |= is_new;
+          states.insert(entry->second.begin(), entry->second.end());
+        } else if (const auto performance = evaluator_.Perform(call, states_[state])) {
+          const auto number =
+              std::find(states_.begin(), states_.end(), performance->after) - states_.begin();
+          if (number == std::ssize(states_)) states_.push_back(performance->after);
+          states.insert(number);
+        }
+      }
+    }
+    return states;
+  }
+
+  const Domain& domain_;
+  const Problem& problem_;
+  reference::Evaluator evaluator_;
+  std::deque<reference::State> states_;
+  std::map<std::pair<std::vector<Word>, std::size_t>, StateSet> ends_;  // By call and first state.
+  bool grew_ = false;
+};
+
+}  // namespace
+
+std::optional<bool> HasPlan(const Domain& domain, const Problem& problem) {
+  return FixedPoint(domain, problem).Decide();
+}
+
+}  // namespace htn::any
