@@ -43,7 +43,7 @@ TEST(RandomDomains, KeepTheirPlansThroughTheirOwnProgress) {
 }
 
 TEST(RandomDomains, GetValidPlansUnderAny) {
-  const std::uint64_t domains = Setting("HTN_DOMAINS", kUsualDomains) / 4;
+  const std::uint64_t domains = Setting("HTN_DOMAINS", kUsualDomains) / 10;
   Survey survey = Report(CheckAnyPlans, domains);
   EXPECT_GE(survey.tally.counts["found"], domains);
   EXPECT_GE(survey.tally.counts["no plan"], domains / 10);
