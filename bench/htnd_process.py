@@ -28,7 +28,7 @@ class Htnd:
 
 
 def private_environment(env: Mapping[str, str] | None = None) -> dict[str, str]:
-    """Gives htnd free loopback ports and no store on disk, unless `env` or a flag says otherwise."""
+    """Free loopback ports and no store on disk, unless `env` or a flag says otherwise."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("HTND_")}
     return {**inherited, **PRIVATE, **(env or {})}
 

@@ -73,6 +73,7 @@ ssize_t HttpConnection::Retry(int event, Attempt attempt) {
 
 bool HttpConnection::AwaitInput() {
   if (next_ < end_) return true;
+  if (steady_clock::now() >= deadline_) return false;
   const ssize_t got = Retry(POLLIN, [this] {
     return tls_ != nullptr ? SSL_read(tls_, buffer_.data(), static_cast<int>(buffer_.size()))
                            : recv(socket_, buffer_.data(), buffer_.size(), 0);

@@ -37,7 +37,8 @@ class Json(Served):
         large = {**BUY, "state": {"gold": str(-2**63 + 1), "share": 1e-300}, "noCache": True}
         for name, fields in [
                 ("Plan", {**large, "explain": True}), ("Plan", {**large, "running": {}}),
-                ("PlanBatch", {"domain": "till", "version": version, "agentCount": 2, "plan": "buy"}),
+                ("PlanBatch", {"domain": "till", "version": version, "agentCount": 2,
+                               "plan": "buy"}),
                 ("GetDomain", {"name": "till", "includeSources": True}), ("ListDomains", {}),
                 ("CheckDomain", {"files": [{"path": 'é"\\', "text": "domain: [\u2028😀"}]})]:
             with self.subTest(name):
@@ -92,7 +93,8 @@ class Json(Served):
                          else field.enum_type.values[-1].name if field.enum_type
                          else {field.CPPTYPE_STRING: "AAAA", field.CPPTYPE_BOOL: True}.get(
                              field.cpp_type, 1))
-                values[field.json_name] = [value] * 2 if field.label == field.LABEL_REPEATED else value
+                is_list = field.label == field.LABEL_REPEATED
+                values[field.json_name] = [value, value] if is_list else value
             return values
         channel = self.channel(self.server.grpc)
         for method in (method for method in SERVICE.methods if not method.client_streaming):
@@ -142,14 +144,16 @@ class Browsers(Served):
     def test_another_origin_is_refused(self) -> None:
         self.assertEqual(self.status(self.http, "http://" + self.http), 200)
         self.assertEqual(self.status("planner.example", "https://planner.example"), 200)
-        for origin in ("http://games.example", "http://127.0.0.1:1", "null", f"http://{self.http}0"):
+        for origin in ("http://games.example", "http://127.0.0.1:1", "null",
+                       f"http://{self.http}0"):
             self.assertEqual(self.status(self.http, origin), 403)
         preflight = fetch(self.http, "OPTIONS", PLAN_PATH, None, {"Origin": "http://games.example"})
         self.assertEqual(preflight.status, 403)
         self.assertNotIn("Access-Control", str(preflight.headers))
 
     def test_another_host_name_is_refused(self) -> None:
-        for host in ("localhost", "LOCALHOST:1", "[::1]:7422", "Planner.Example.", "other.example:8"):
+        for host in ("localhost", "LOCALHOST:1", "[::1]:7422", "Planner.Example.",
+                     "other.example:8"):
             self.assertEqual(self.status(host), 200)
         for host in ("games.example", "localhost.games.example", "127.0.0.1.games.example"):
             self.assertEqual(self.status(host, "http://" + host), 403)
@@ -175,7 +179,8 @@ class Limits(Served):
 
     def test_a_large_body_is_refused_however_it_is_sent(self) -> None:
         megabyte = b" " * 2**20
-        for body, headers in [(b"", {"Content-Length": str(2**26 + 1)}), (iter([megabyte] * 65), {}),
+        for body, headers in [(b"", {"Content-Length": str(2**26 + 1)}),
+                              (iter([megabyte] * 65), {}),
                               (gzip.compress(megabyte * 65, 1), {"Content-Encoding": "gzip"})]:
             reply = post(self.http, "Plan", body, headers)
             self.assertEqual((reply.status, reply.json["code"]), (413, "RESOURCE_EXHAUSTED"))

@@ -1,18 +1,20 @@
 """Running htnd: its settings, log, probes and sockets, and how it lets its callers go."""
 import json
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
-from service import (BUY, CONTRACT, PATIENCE, REGISTER, SERVICE, Case, call, code_of, connect, fetch,
-                     grind, metric, open_http, post, response_on)
+from htnd_process import private_environment
+from service import (BUY, CONTRACT, PATIENCE, PROGRAMS, REGISTER, SERVICE, Case, call, code_of,
+                     connect, fetch, grind, metric, open_http, post, response_on)
 
 
 class Settings(Case):
     def test_a_flag_wins_over_its_variable_and_an_empty_variable_counts(self) -> None:
         server = self.start("--max-domains", "1", env={
-            "HTND_MAX_DOMAINS": "many", "HTND_METRICS": "", "HTND_ALLOW_HOST": "a.example,b.example",
-            "HTND_CACHE_SIZE": "1MB", "HTND_NO_AUTH": "false", "HTND_VERSION": "not a flag"})
+            "HTND_MAX_DOMAINS": "many", "HTND_METRICS": "", "HTND_CACHE_SIZE": "1MB",
+            "HTND_ALLOW_HOST": "a.example,b.example", "HTND_VERSION": "not a flag"})
         self.assertEqual(server.metrics, "")
         self.assertEqual(post(server.http, "ListDomains", {}, {"Host": "b.example"}).status, 200)
 
@@ -45,8 +47,8 @@ class Settings(Case):
                          ("info", "SIGTERM"))
         forged = 'x"\nlevel=error \udcff:1'
         self.assertEqual(self.refusal("--listen", forged).count("\n"), 1)
-        self.assertEqual(json.loads(self.refusal("--log-format", "json", "--listen", forged))["level"],
-                         "error")
+        line = self.refusal("--log-format", "json", "--listen", forged)
+        self.assertEqual(json.loads(line)["level"], "error")
 
 
 class Sockets(Case):
@@ -87,7 +89,8 @@ class Sockets(Case):
     def test_compressed_requests_are_refused(self) -> None:
         plan = self.channel(self.start().grpc).unary_unary(f"/{SERVICE.full_name}/Plan")
         for method in (grpc.Compression.Gzip, grpc.Compression.Deflate):
-            self.assertEqual(code_of(lambda: plan(bytes(1000), compression=method)), "UNIMPLEMENTED")
+            code = code_of(lambda: plan(bytes(1000), compression=method))
+            self.assertEqual(code, "UNIMPLEMENTED")
 
     def test_an_old_connection_is_replaced_but_its_stream_goes_on(self) -> None:
         server = self.start("--max-connection-age", "0.3")
@@ -109,6 +112,21 @@ class Sockets(Case):
 
 
 class Shutdown(Case):
+    def test_it_is_alive_and_can_be_stopped_while_it_waits_for_its_store(self) -> None:
+        metrics, listen = self.folder / "metrics.sock", self.folder / "grpc.sock"
+        process = self.enterContext(subprocess.Popen(
+            [PROGRAMS / "htnd", "--metrics", f"unix:{metrics}", "--listen", f"unix:{listen}",
+             "--store", f"postgresql://htn:hunter2@/htn?host={self.folder}"],
+            env=private_environment(), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
+        self.addCleanup(process.kill)
+        log = process.stderr.readline()
+        self.assertEqual([fetch(f"unix:{metrics}", "GET", path).status
+                          for path in ("/healthz", "/readyz")], [200, 503])
+        self.assertFalse(listen.exists())
+        process.terminate()
+        self.assertEqual((process.wait(PATIENCE), process.stdout.read()), (0, ""))
+        self.assertNotIn("hunter2", log + process.stderr.read())
+
     def test_it_is_not_ready_but_serves_during_the_delay(self) -> None:
         server = self.start("--drain-delay", "600")
         probe = ("htnd", "--probe", "--metrics", server.metrics)

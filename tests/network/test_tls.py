@@ -56,7 +56,7 @@ class Tls(Case):
 
     def served(self, server: Htnd, trusted: str, client: str = "",
                token: str | None = None) -> tuple[bool, bool]:
-        """Whether a new connection gets an answer over gRPC, and over HTTP. No `trusted` is no TLS."""
+        """Whether gRPC and HTTP answer a new connection. Without `trusted`, no TLS."""
         channel, context = self.channel(server.grpc), None
         if trusted:
             channel = self.secure_channel(server, trusted, client)

@@ -53,8 +53,6 @@ class RunningServer : public testing::Test {
     ASSERT_NE(version, "");
   }
 
-  void RestartWithMetrics(const ServerOptions& options = {}) { Restart(options); }
-
   // Whether `condition` comes to hold. Each try makes a request, which paces the loop.
   template <typename Condition>
   static bool Eventually(Condition condition) {
