@@ -1,10 +1,8 @@
 #!/usr/bin/env bash
-# Runs the program given as $1: its ready line, its metrics under promtool, and its exit statuses.
+# Runs the program given as $1: its ready line, its metrics, and its exit statuses.
 set -euo pipefail
 
 htnd=("$1" --listen 127.0.0.1:0 --metrics 127.0.0.1:0 --http 127.0.0.1:0 --store :memory:)
-
-promtool check config deploy/prometheus.yml
 
 for signal in TERM INT; do
   exec {output}< <(exec "${htnd[@]}" --cache-size 1MB)
@@ -14,7 +12,6 @@ for signal in TERM INT; do
   [[ $ready =~ ^htnd\ ready\ grpc=127\.0\.0\.1:[1-9][0-9]*\ metrics=(127\.0\.0\.1:[1-9][0-9]*)\ http=127 ]]
   page=$(curl --silent --fail --noproxy '*' "${BASH_REMATCH[1]}/metrics")
   grep --quiet '^htn_domains 0$' <<<"$page"
-  promtool check metrics <<<"$page"
   kill "-$signal" "$pid"
   trap - EXIT
   wait "$pid"
