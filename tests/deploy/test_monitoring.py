@@ -78,3 +78,10 @@ class Monitoring(harness.InProcess):
         subprocess.run(["promtool", "test", "rules", ALERT_TESTS], check=True)
         for rule in RULES:
             self.assertIn(f'alertname="{rule["alert"]}"', ALERT_TESTS.read_text("utf-8"))
+
+    def test_promtool_accepts_the_metrics_and_the_local_configuration(self) -> None:
+        with start_htnd(harness.PROGRAMS) as htnd, DIRECT.open(
+                f"http://{htnd.metrics}/metrics", timeout=30) as page:
+            subprocess.run(["promtool", "check", "metrics"], input=page.read(), check=True)
+        subprocess.run(["promtool", "check", "config", harness.ROOT / "deploy/prometheus.yml"],
+                       check=True)
