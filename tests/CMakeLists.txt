@@ -11,6 +11,19 @@ function(htn_test name folder)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# htn_python_tests(PREFIX): a test for each test_*.py in this folder, which may use e2e/harness.py.
+function(htn_python_tests prefix)
+  set(modules ${PROJECT_SOURCE_DIR}/bench:${PROJECT_SOURCE_DIR}/tests/e2e)
+  file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM module)
+    add_test(NAME ${prefix}_${module} COMMAND Python3::Interpreter -B -m unittest ${module}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(${prefix}_${module} PROPERTIES
+      ENVIRONMENT "HTN_BIN=$<TARGET_FILE_DIR:htn>;PYTHONPATH=${modules}")
+  endforeach()
+endfunction()
+
 htn_test(answer_test planner/answer)
 htn_test(language_test planner/language)
 htn_test(runner_test client/runner htn::runner)
