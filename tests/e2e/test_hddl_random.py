@@ -11,6 +11,7 @@ from random_hddl import Instance
 
 USUAL_DOMAINS = 80
 FILES = ("domain.hddl", "problem.hddl")
+PLAN = ("plan", *FILES, "--max-steps=2000000000")  # A few need more than the default.
 
 
 class RandomHddl(harness.InProcess):
@@ -20,10 +21,10 @@ class RandomHddl(harness.InProcess):
         cost = instance.least_cost()
         status = 1 if cost is None else 0
         tally["no plan" if cost is None else "plan"] += 1
-        cheapest = self.htn("plan", *FILES, "--objective=cheapest", "--format=json", status=status)
+        cheapest = self.htn(*PLAN, "--objective=cheapest", "--format=json", status=status)
         self.assertEqual(json.loads(cheapest.stdout).get("value"), cost)
-        plans = [self.htn("plan", *FILES, "--objective", objective, "--format=ipc",
-                          status=status).stdout for objective in ("first", "any")]
+        plans = [self.htn(*PLAN, "--objective", objective, "--format=ipc", status=status).stdout
+                 for objective in ("first", "any")]
         if cost is None:
             return
         for plan in plans:
