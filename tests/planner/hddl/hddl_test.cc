@@ -5,6 +5,7 @@
 #include "planner/hddl/problem_reader.h"
 #include "planner/language/load_domain.h"
 #include "planner/language/names.h"
+#include "planner/language/text.h"
 #include "planner/search/planner.h"
 #include "tests/client/runner/game.h"
 #include "tests/property/compare/reply.h"
@@ -76,7 +77,7 @@ TEST_F(House, PlansAsTheReferenceDoes) {
                                    "(exists (?d) (and (seen ?d) (not (on ?d))))"}) {
       for (const Objective objective : {Objective::kFirst, Objective::kCheapest}) {
         SCOPED_TRACE(network + goal);
-        Problem problem = Read("(:init (on desk)) (:htn " + network + ") (:goal " + goal + ")");
+        Problem problem = Read(Cat("(:init (on desk)) (:htn ", network, ") (:goal ", goal, ")"));
         problem.objective = objective;
         const reference::Solution expected = reference::Solve(*domain_, problem);
         ASSERT_LE(expected.ending, reference::Ending::kNoPlan);
