@@ -17,7 +17,7 @@ void Promises::Begin(Search& search, std::size_t agent_count) {
 std::int64_t Promises::bytes() const {
   return static_cast<std::int64_t>(entries_.capacity() * sizeof(Entry) +
                                    positions_.capacity() * sizeof(*positions_.begin()) +
-                                   by_agent_.capacity() * sizeof(by_agent_.front()) +
+                                   by_agent_.capacity() * sizeof(std::vector<Reference>) +
                                    promise_count_ * (sizeof(Promise) + sizeof(Reference)));
 }
 

@@ -48,7 +48,7 @@ absl::Status ReadProblemFile(const Domain& domain, const v1::SourceFile& file,
     const absl::Status status = Respell(domain, node, file.path(), *problem.mutable_request());
     if (status.ok()) return;
     problem.clear_request();
-    problem.set_error(std::string(status.message()));
+    problem.set_error(status.message().data(), status.message().size());
   };
   absl::StatusOr<Node> document = ParseDocument(file.path(), file.text());
   if (!document.ok()) return document.status();

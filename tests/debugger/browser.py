@@ -78,7 +78,9 @@ class Browser:
         return "element/" + next(iter(found.values()))
 
     def click(self, selector: str, text: str = "") -> None:
-        self.command(f"{self.find(selector, text)}/click")
+        """Tries again if the page has replaced the element meanwhile."""
+        eventually(lambda: exchange(f"{self.session}/{self.find(selector, text)}/click", {}),
+                   lambda reply: reply["value"] is None)
 
     def press(self, selector: str, keys: str) -> None:
         self.command(f"{self.find(selector)}/value", text=keys)

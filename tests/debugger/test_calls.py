@@ -136,6 +136,7 @@ class Streams(WithServer):
         many = [str(number) for number in range(2000)]
 
         def pile_up_facts(game) -> None:
+            """Each agent lacks one sensed value, and so keeps the others."""
             game.add_fighters(range(200), many)
             for agent in range(200):
                 far = [word for enemy in range(1, 2000) for word in (HP + 1, enemy, 0)]

@@ -22,8 +22,8 @@ TEST(MatchSize, GrowsWithEveryKindOfContentAndShrinksAgain) {
     return now - std::exchange(before, now);
   };
   constexpr int kCount = 1000;
-  std::vector<std::string> piles;
-  for (int i = 0; i < kCount; ++i) piles.push_back(absl::StrCat(std::string(100, 'p'), i));
+  std::vector<std::string> piles(kCount);
+  for (int i = 0; i < kCount; ++i) piles[i] = absl::StrCat(std::string(100, 'p'), i);
   const auto table = [&](const char* value) {
     return absl::StrCat("{", absl::StrJoin(piles, absl::StrCat(": ", value, ", ")), ": ", value,
                         "}");
