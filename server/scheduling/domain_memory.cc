@@ -8,12 +8,15 @@
 
 #include "planner/compiler/program.h"
 #include "planner/language/alias_bytes.h"
+#include "planner/language/document.h"
 #include "planner/language/expanded_size.h"
 #include "planner/language/input_limits.h"
 
 namespace htn::server {
 namespace {
 
+constexpr std::size_t kCheckingFactor =
+    20;  // Checking what aliases copy takes this times the copies.
 constexpr std::int64_t kBytesPerVariant = 20 << 10;
 
 // A set of a program's variants has a bit for each. The first three are its plain code for `first`,
@@ -110,7 +113,15 @@ absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account,
   for (const std::string_view text : texts) written += text.size();
   if (absl::Status status = add(written); !status.ok()) return status;
   std::size_t copied = 0;
-  for (const std::string_view text : texts) copied += AliasBytes(text);
+  for (const std::string_view text : texts) {
+    const std::size_t bytes = AliasBytes(text);
+    if (bytes == kMaxAliasBytes) {
+      // It is nearly sure to be refused as it is parsed, which costs far less and says where.
+      if (absl::Status status = add(bytes / kCheckingFactor); !status.ok()) return status;
+      if (!ParseDocument("", text).ok()) continue;
+    }
+    copied += bytes;
+  }
   if (absl::Status status = add(std::min(copied, kMaxAliasBytes)); !status.ok()) return status;
   return charge;
 }

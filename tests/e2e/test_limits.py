@@ -79,7 +79,7 @@ class Limits(unittest.TestCase):
         self.assertRegex(f"{reply.get('code')}: {reply.get('message')}", pattern)
 
     def test_a_large_domain_is_refused_before_it_is_read(self) -> None:
-        self.assertRefused(self.register("[" + "a," * 400_000), NO_MEMORY.format("domains"))
+        self.assertRefused(self.register("a" * 800_000), NO_MEMORY.format("domains"))
 
     def test_aliases_are_charged_for_what_they_copy(self) -> None:
         calls = "a," * 2000 + "a"
@@ -87,6 +87,12 @@ class Limits(unittest.TestCase):
         self.assertIn("domain", self.register(text + "  u: *x\n"))
         copies = "".join(f"  t{i}: *x\n" for i in range(1000))
         self.assertRefused(self.register(text + copies), NO_MEMORY.format("domains"))
+
+    def test_aliases_past_their_own_limit_are_a_mistake_with_a_place(self) -> None:
+        self.server = self.enterContext(start_htnd(PROGRAMS))
+        self.register(DOMAIN)
+        self.assertRefused(self.register("- &x [a]\n" + "- &x [*x, *x]\n" * 100),
+                           r"(?s)INVALID_ARGUMENT.*d.yaml:\d+:\d+: .*the limit of 8 MiB")
 
     def test_derived_values_are_charged_before_they_are_compiled(self) -> None:
         self.assertRefused(self.register(doubling(17)), NO_MEMORY.format("domains"))

@@ -29,9 +29,10 @@ endforeach()
 target_link_libraries(fuzz-requests PRIVATE htn::wire absl::any_invocable)
 if(HTN_FUZZ)
   # The server's libraries would bring gRPC and the databases with them.
-  file(GLOB jobs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/server/scheduling/*.cc)
-  target_sources(fuzz-requests PRIVATE ${jobs} ${PROJECT_SOURCE_DIR}/server/handlers/answer_size.cc
-                 ${PROJECT_SOURCE_DIR}/server/handlers/request_memory.cc)
+  set(server ${PROJECT_SOURCE_DIR}/server)
+  file(GLOB jobs CONFIGURE_DEPENDS ${server}/scheduling/*.cc)
+  target_sources(fuzz-requests PRIVATE ${jobs} ${server}/handlers/answer_size.cc
+                 ${server}/handlers/request_memory.cc ${server}/http/json_reader.cc)
 else()
   target_link_libraries(fuzz-requests PRIVATE htn::server)
 endif()

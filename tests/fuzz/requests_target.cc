@@ -1,6 +1,5 @@
 // Every request decoder, and then the server's own jobs on a small budget. See requests.h.
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
-#include <google/protobuf/util/json_util.h>
 
 #include <deque>
 #include <memory>
@@ -11,6 +10,7 @@
 #include "planner/live/progress.h"
 #include "server/handlers/answer_size.h"
 #include "server/handlers/request_memory.h"
+#include "server/http/json_reader.h"
 #include "server/scheduling/batch_job.h"
 #include "server/scheduling/plan_job.h"
 #include "tests/fuzz/examples.h"
@@ -187,9 +187,9 @@ bool ServeBinary(SmallServer& server, std::string_view input) {
 
 template <typename Request>
 bool ServeJson(SmallServer& server, std::string_view input) {
-  Request request;
-  return google::protobuf::util::JsonStringToMessage(std::string(input), &request).ok() &&
-         server.Serve(request);
+  server::MemoryCharge charge;
+  const auto binary = server::BinaryFromJson(*Request::descriptor(), input, charge);
+  return binary.ok() && ServeBinary<Request>(server, *binary);
 }
 
 bool Register(SmallServer& server, std::string_view input) {
