@@ -19,7 +19,9 @@ int States::With(std::span<const Fact> facts) {
     const int atom = AtomOf(*fact);
     if (std::exchange(marks_[atom], 1) != 0 || atoms_.Holds(*fact)) continue;
     flips_.push_back(atom);
-    hash = ValueOf(*fact) ? hash + Hash128{}.Then(atom) : hash - Hash128{}.Then(atom);
+    // Negative, or one flip would hash as the first state followed by a word of a node's key.
+    const Hash128 own = Hash128{}.Then(~atom);
+    hash = ValueOf(*fact) ? hash + own : hash - own;
   }
   for (const Fact fact : facts) marks_[AtomOf(fact)] = 0;
   return Add(hash, current_, first_flip);

@@ -94,7 +94,17 @@ TEST(RandomNetworks, EveryStrategyDecidesThemAsTheFixedPointDoes) {
   EXPECT_GE(tally["beyond first"], count / 1000);
 }
 
-// A chain of `count` bits that are set in any order, and a goal that no order meets.
+// Its answer once had the hash of the root's first call.
+TEST(Any, TellsAStateWithOneFlipFromANodeOfTheFirstState) {
+  const Network network({R"((define (domain d) (:predicates (p) (q)) (:task t :parameters (?x))
+      (:method m :parameters (?x) :task (t ?x) :ordered-subtasks (and))
+      (:action set :effect (q))))",
+      R"((define (problem p) (:domain d) (:objects a b c) (:init (p))
+      (:htn :parameters (?x) :ordered-subtasks (and (t ?x) (set)) :constraints (= ?x c))))"});
+  EXPECT_EQ(network.SolveBy(kStrategies), "valid");
+}
+
+// Bits that are set in any order, and a goal that no order meets.
 Network Haystack(int count) {
   std::string objects;
   for (int i = 0; i < count; ++i) objects += StrCat(" o", i);
