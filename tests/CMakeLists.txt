@@ -1,4 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
+# Debian's Python packages are installed for the system's interpreter alone.
+set(Python3_EXECUTABLE /usr/bin/python3 CACHE FILEPATH "The tests' interpreter")
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 # htn_test(NAME FOLDER [LIBRARY...]): one test program from every source file in FOLDER.
@@ -28,8 +30,7 @@ htn_test(answer_test planner/answer)
 htn_test(language_test planner/language)
 htn_test(runner_test client/runner htn::runner)
 htn_test(search_test planner/search)
-# Debian's Python packages are installed for the system's interpreter alone.
-add_test(NAME schema_test COMMAND /usr/bin/python3 tests/planner/language/schema_test.py
+add_test(NAME schema_test COMMAND Python3::Interpreter tests/planner/language/schema_test.py
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_subdirectory(property)
 htn_test(live_test planner/live htn_property)

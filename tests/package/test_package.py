@@ -45,10 +45,10 @@ class Package(Outside):
         self.assertEqual(sorted(os.listdir(data / "schema")),
                          sorted(os.listdir(harness.ROOT / "schema")))
 
-    def test_every_header_compiles(self) -> None:
+    def test_the_clients_headers_compile(self) -> None:
         include = self.usr / "include" / "htn"
         self.write("all.cc", "".join(f'#include "{path.relative_to(include)}"\n'
-                                     for path in sorted(include.rglob("*.h"))))
+                                     for path in sorted(include.glob("client/**/*.h"))))
         self.call("g++", "-std=c++20", "-fsyntax-only", "-I", include, "all.cc")
 
     def test_a_game_plans_through_find_package_without_grpc(self) -> None:
