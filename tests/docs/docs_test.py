@@ -4,7 +4,8 @@ On a page that is followed step by step:
   - a `yaml` block that starts with `# NAME` is written to that file, and with `# NAME, continued`
     is added to it;
   - a `console` block holds commands after `$ `, each followed by all that it prints on standard
-    output and standard error. `...` stands for any text.
+    output and standard error. `...` stands for any text;
+  - an `sh` block sets the reader's shell up, and is not run.
 On the other pages, each `yaml` block that is a whole domain must load.
 """
 
@@ -18,9 +19,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from htnd_process import start_htnd
+from htnd_process import Htnd, start_htnd
 
-DEFAULT_ADDRESS = "127.0.0.1:7420"
+GRPC, METRICS, HTTP = "127.0.0.1:7420", "127.0.0.1:7421", "127.0.0.1:7422"
 
 
 def blocks(page: str) -> list[tuple[str, str]]:
@@ -38,7 +39,7 @@ class DocsTest(unittest.TestCase):
 
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.address = ""
+        self.htnd: Htnd | None = None
 
     def write(self, listing: str) -> None:
         heading = re.match(r"# (\S+\.yaml)(, continued)?\n", listing)
@@ -50,12 +51,14 @@ class DocsTest(unittest.TestCase):
         if started := re.fullmatch(r"htnd(.*) &", command):
             # On free ports, so that a developer's own server is left alone.
             with contextlib.chdir(self.folder):
-                self.address = self.enterContext(start_htnd(PROGRAMS, *started[1].split())).grpc
+                self.htnd = self.enterContext(start_htnd(PROGRAMS, *started[1].split()))
+            self.assertEqual(shown, f"htnd ready grpc={GRPC} metrics={METRICS} http={HTTP}\n")
             return
-        if re.search(r"--server|htn (push|list|get|rollback|delete)", command):
-            self.assertTrue(self.address, "the page has not started htnd")
-            self.assertIn(f"--server {DEFAULT_ADDRESS}", command)
-        printed = run(command.replace(DEFAULT_ADDRESS, self.address), self.folder).stdout
+        if re.search(r"--server|curl|htn (push|list|get|rollback|delete)", command):
+            assert self.htnd, "the page has not started htnd"
+            self.assertRegex(command, f"--server {GRPC}|curl .*{HTTP}")
+            command = command.replace(GRPC, self.htnd.grpc).replace(HTTP, self.htnd.http)
+        printed = run(command, self.folder).stdout
         if not re.fullmatch(".*".join(map(re.escape, shown.split("..."))), printed, re.S):
             self.assertEqual(shown, printed)
 
@@ -64,6 +67,8 @@ class DocsTest(unittest.TestCase):
         for language, text in blocks(page):
             if language == "yaml":
                 self.write(text)
+                continue
+            if language == "sh":
                 continue
             self.assertEqual(language, "console")
             for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
