@@ -1,7 +1,7 @@
 """The debugger's calls over HTTP, and the limits on a stream's memory."""
 import grpc
 from browser import eventually
-from support import AMMO, FIGHT, GUARD, HP, MOOD, TARGET, WithServer
+from support import AMMO, FIGHT, GUARD, HP, MOOD, TARGET, Game, WithServer
 
 ENEMIES = {"Enemy": ["orc", "troll"]}
 
@@ -167,3 +167,28 @@ class Streams(WithServer):
             game.close()
         eventually(lambda: self.call("ListStreams")["streams"] == [])
         self.game().add_fighters(range(5000), ["orc"])
+
+    def test_a_stream_may_name_a_version_that_its_replica_has_yet_to_see(self) -> None:
+        store = self.folder / "shared.db"
+        self.start("--store", store)
+        behind = self.htnd
+        self.start("--store", store)
+        for edition in range(3):
+            self.register(f"{GUARD}# {edition}\n")
+            game = Game(behind.grpc, self.version)
+            self.addCleanup(game.close)
+            game.add_fighters([1], ["orc"])
+
+    def test_a_full_queue_ends_no_stream(self) -> None:
+        self.start("--threads", "1", "--max-queue", "1")
+        self.register(GUARD.replace("actions:\n", "actions:\n  mark(int digit):\n"
+                                    "    effect: ammo = ammo * 2 + digit\n")
+                      + "  grind(int n):\n"
+                        "    - {method: zero, when: n > 0, do: 'mark(0), grind(n - 1)'}\n"
+                        "    - {method: one, when: n > 0, do: 'mark(1), grind(n - 1)'}\n"
+                        "    - {method: never, when: ammo == -1 - n}\n")
+        for _ in range(3):
+            self.game().send(options={"budget": {"steps": 10**11}}, added=[1, 0],
+                             tasks=[1, 0, 2, FIGHT + 3, 50])
+        eventually(lambda: self.call("ListStreams").get("code") == "RESOURCE_EXHAUSTED")
+        self.game().tick(["orc"], added=[1, 0], tasks=[1, 0, 1, FIGHT + 1])
