@@ -30,7 +30,8 @@ std::size_t PlannerPool::size() const {
 
 PlannerPool::Charged PlannerPool::Take() {
   if (const std::lock_guard lock(mutex_); !planners_.empty()) {
-    if (++loans_ % kLoansPerTurn == 0) std::ranges::rotate(planners_, planners_.begin() + 1);
+    if (++loans_ % kLoansPerTurn == 0)
+      std::rotate(planners_.begin(), planners_.begin() + 1, planners_.end());
     Charged taken = std::move(planners_.back());
     planners_.pop_back();
     return taken;
