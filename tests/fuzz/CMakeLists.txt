@@ -9,6 +9,12 @@ foreach(main libfuzzer replay)
   target_link_libraries(htn_fuzz_${main} PUBLIC htn_fuzz)
 endforeach()
 
+if(HTN_FUZZ)
+  # RapidJSON 1.1 adds to a null pointer when it asks whether an empty stack has room.
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/planner/language/json_reader.cc
+    TARGET_DIRECTORY htn_planner PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()
+
 file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_target.cc)
 list(TRANSFORM targets REPLACE "_target.cc" "")
 foreach(name IN LISTS targets)
