@@ -50,33 +50,32 @@ Word ClassOf(Word value, const Footprint::Use& use) {
 
 }  // namespace
 
-bool CacheSession::Find(const Program& program, const World& world, const Word* scalars,
-                        const Agent& agent, const Options& options, Result& result) {
+bool CacheSession::Find(const Request& request, Words calls, const Word* scalars, Result& result) {
+  const Program& program = *request.program;
+  const Options& options = *request.options;
   const Budget& budget = options.budget;
   key_ = {program.id(), static_cast<Word>(options.objective), budget.steps, budget.depth,
           budget.bytes};
   AppendSized(key_, options.goal);
-  AppendSized(key_, agent.calls);
-  AppendSized(key_, world.objects.counts);
+  AppendSized(key_, calls);
+  AppendSized(key_, request.world->objects.counts);
 
   // A goal reads the final state, and an optimising search compares whole states.
   absl::InlinedVector<const Footprint*, kMaxFootprints + 1> footprints;
   bool whole = !options.goal.empty() || options.objective != Objective::kFirst;
-  for (std::size_t i = 0; i < agent.calls.size() && !whole;
-       i += CallSize(program.domain(), agent.calls[i])) {
-    if (agent.calls[i] == kPause) continue;
-    const Footprint* const footprint = &program.footprint(agent.calls[i]);
+  for (std::size_t i = 0; i < calls.size() && !whole; i += CallSize(program.domain(), calls[i])) {
+    if (calls[i] == kPause) continue;
+    const Footprint* const footprint = &program.footprint(calls[i]);
     if (std::ranges::find(footprints, footprint) == footprints.end())
       footprints.push_back(footprint);
     whole = footprints.size() > kMaxFootprints;
   }
   if (whole) footprints = {&program.whole_footprint()};
   for (const Footprint* footprint : footprints) {
-    AddSignature(program, *footprint, world, scalars, agent, *options.cache);
+    AddSignature(request, *footprint, scalars, key_);
   }
 
-  credit_ -= (kFindSteps + static_cast<std::int64_t>(key_.size())) * kCreditPerStep;
-  credit_ = std::max(credit_, -kMaxCredit);
+  PayToFind(key_);
   if (!options.cache->Find(key_, value_)) return false;
   result.cached = true;
   result.outcome = static_cast<Outcome>(value_[0]);
@@ -86,28 +85,38 @@ bool CacheSession::Find(const Program& program, const World& world, const Word* 
   for (Words* list : {&result.steps, &result.tasks_left, &result.waits, &result.missing}) {
     *list = TakeSized(lists);
   }
-  Earn(std::min(result.search_steps, kMaxCredit) * kCreditPerStep);
+  EarnBySparing(result.search_steps);
   return true;
 }
 
-void CacheSession::AddSignature(const Program& program, const Footprint& footprint,
-                                const World& world, const Word* scalars, const Agent& agent,
-                                PlanCache& cache) {
+void CacheSession::AddSignature(const Request& request, const Footprint& footprint,
+                                const Word* scalars, std::vector<Word>& key) {
+  const Program& program = *request.program;
   for (const auto& [slot, variable] : footprint.values) {
-    key_.push_back(ClassOf(scalars[slot], footprint.variables[variable]));
+    key.push_back(ClassOf(scalars[slot], footprint.variables[variable]));
   }
   if (footprint.uses_seed && program.analysis().has_weights) {
-    key_.push_back(static_cast<Word>(agent.seed));
+    key.push_back(static_cast<Word>(request.agent->seed));
   }
   if (!footprint.uses_tables) return;
-  AppendFacts(key_, agent.facts, program, footprint);
+  AppendFacts(key, request.agent->facts, program, footprint);
   const auto [number, is_new] = world_numbers_.try_emplace(&footprint);
-  if (is_new && !world.facts.empty()) {
+  if (is_new && !request.world->facts.empty()) {
     value_.clear();
-    AppendFacts(value_, world.facts, program, footprint);
-    number->second = value_.size() == 1 ? 0 : cache.Abbreviate(value_);
+    AppendFacts(value_, request.world->facts, program, footprint);
+    number->second = value_.size() == 1 ? 0 : request.options->cache->Abbreviate(value_);
   }
-  key_.push_back(number->second);
+  key.push_back(number->second);
+}
+
+std::int64_t CacheSession::PayToFind(Words key, std::int64_t more) {
+  const std::int64_t steps = kFindSteps + std::ssize(key) + more;
+  credit_ = std::max(credit_ - steps * kCreditPerStep, -kMaxCredit);
+  return steps;
+}
+
+void CacheSession::PayToStore(Words value) {
+  credit_ -= (kStoreSteps + std::ssize(value)) * kCreditPerStep;
 }
 
 void CacheSession::Store(PlanCache& cache, const Result& result) {
@@ -119,7 +128,7 @@ void CacheSession::Store(PlanCache& cache, const Result& result) {
   for (const Words list : {result.steps, result.tasks_left, result.waits, result.missing}) {
     AppendSized(value_, list);
   }
-  credit_ -= (kStoreSteps + static_cast<std::int64_t>(value_.size())) * kCreditPerStep;
+  PayToStore(value_);
   cache.Insert(key_, value_);
 }
 

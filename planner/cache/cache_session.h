@@ -20,6 +20,13 @@ namespace htn {
 
 class CacheSession {
  public:
+  struct Request {
+    const Program* program = nullptr;
+    const World* world = nullptr;
+    const Agent* agent = nullptr;
+    const Options* options = nullptr;
+  };
+
   // Call whenever the program or the world changes.
   void ForgetWorld() { world_numbers_.clear(); }
 
@@ -29,19 +36,24 @@ class CacheSession {
   void Earn(std::int64_t search_steps) { credit_ = std::min(credit_ + search_steps, kMaxCredit); }
 
   // `scalars` are the machine's, with the agent loaded. A hit's views last until the next call.
-  bool Find(const Program& program, const World& world, const Word* scalars, const Agent& agent,
-            const Options& options, Result& result);
+  bool Find(const Request& request, Words calls, const Word* scalars, Result& result);
   // Stores the result of the request last looked up, unless a budget or an error ended it.
   void Store(PlanCache& cache, const Result& result);
+
+  // The rest is for subtasks too.
+
+  void AddSignature(const Request& request, const Footprint& footprint, const Word* scalars,
+                    std::vector<Word>& key);
+  // Returns what the look-up costs, in search steps. Making the key took `more` besides its words.
+  std::int64_t PayToFind(Words key, std::int64_t more = 0);
+  void PayToStore(Words value);
+  void EarnBySparing(std::int64_t steps) { Earn(std::min(steps, kMaxCredit) * kCreditPerStep); }
 
  private:
   // A batch may spend this fraction of its search time on look-ups that miss, and all that hits
   // save. Credit is counted in those fractions of a search step.
   static constexpr std::int64_t kCreditPerStep = 40;
   static constexpr std::int64_t kMaxCredit = 100'000 * kCreditPerStep;
-
-  void AddSignature(const Program& program, const Footprint& footprint, const World& world,
-                    const Word* scalars, const Agent& agent, PlanCache& cache);
 
   std::vector<Word> key_;
   std::vector<Word> value_;

@@ -19,16 +19,16 @@ constexpr std::int64_t kBytesPerEntry = 56;  // The allocator's, the set's and t
 constexpr std::int64_t kProbationShare = 5;  // At least 1/5 of a full shard is for new entries.
 
 struct Key {
-  explicit Key(Words key_words, bool abbreviation = false)
+  Key(Words key_words, PlanCache::Kind of_kind)
       : words(key_words),
         hash(absl::Hash<absl::Span<const Word>>()({words.data(), words.size()})),
-        is_abbreviation(abbreviation) {}
+        kind(of_kind) {}
 
   std::size_t shard() const { return hash >> (64 - kShardBits); }
 
   Words words;
   std::size_t hash;
-  bool is_abbreviation;
+  PlanCache::Kind kind;
 };
 
 struct Entry {
@@ -42,7 +42,7 @@ struct Entry {
   std::size_t key_size;
   std::size_t value_size;
   std::size_t hash;
-  bool is_abbreviation;
+  PlanCache::Kind kind;
   bool was_hit = false;
 };
 
@@ -56,8 +56,7 @@ struct EntryEqual {
   using is_transparent = void;
   bool operator()(const Entry* a, const Entry* b) const { return a == b; }
   bool operator()(const Entry* entry, const Key& key) const {
-    return entry->is_abbreviation == key.is_abbreviation &&
-           std::ranges::equal(entry->key(), key.words);
+    return entry->kind == key.kind && std::ranges::equal(entry->key(), key.words);
   }
   bool operator()(const Key& key, const Entry* entry) const { return (*this)(entry, key); }
 };
@@ -72,7 +71,8 @@ class alignas(64) PlanCache::Shard {
     const std::lock_guard lock(mutex_);
     const auto found = entries_.find(key);
     const bool hit = found != entries_.end();
-    if (!key.is_abbreviation) ++(hit ? stats_.hits : stats_.misses);
+    if (key.kind == Kind::kRequest) ++(hit ? stats_.hits : stats_.misses);
+    if (key.kind == Kind::kSubtask) ++(hit ? stats_.subtask_hits : stats_.subtask_misses);
     if (!hit) return false;
     (*found)->was_hit = true;
     const Words stored = (*found)->value();
@@ -81,7 +81,7 @@ class alignas(64) PlanCache::Shard {
   }
 
   void Insert(const Key& key, Words value) {
-    Entry header{nullptr, key.words.size(), value.size(), key.hash, key.is_abbreviation};
+    Entry header{nullptr, key.words.size(), value.size(), key.hash, key.kind};
     if (header.bytes() > max_bytes_) return;
     auto entry = std::make_unique<Entry>(std::move(header));
     entry->words = std::make_unique_for_overwrite<Word[]>(key.words.size() + value.size());
@@ -100,6 +100,8 @@ class alignas(64) PlanCache::Shard {
     const std::lock_guard lock(mutex_);
     total.hits += stats_.hits;
     total.misses += stats_.misses;
+    total.subtask_hits += stats_.subtask_hits;
+    total.subtask_misses += stats_.subtask_misses;
     total.evictions += stats_.evictions;
     total.entries += static_cast<std::int64_t>(entries_.size());
     total.bytes += stats_.bytes;
@@ -139,19 +141,19 @@ PlanCache::Stats PlanCache::stats() const {
   return total;
 }
 
-bool PlanCache::Find(Words key, std::vector<Word>& value) {
-  const Key hashed(key);
+bool PlanCache::Find(Words key, std::vector<Word>& value, Kind kind) {
+  const Key hashed(key, kind);
   return shards_[hashed.shard()].Find(hashed, value);
 }
 
-void PlanCache::Insert(Words key, Words value) {
-  const Key hashed(key);
+void PlanCache::Insert(Words key, Words value, Kind kind) {
+  const Key hashed(key, kind);
   shards_[hashed.shard()].Insert(hashed, value);
 }
 
 Word PlanCache::Abbreviate(Words words) {
   static std::atomic<Word> last = 0;
-  const Key hashed(words, true);
+  const Key hashed(words, Kind::kAbbreviation);
   std::vector<Word> number;
   if (!shards_[hashed.shard()].Find(hashed, number)) {
     number = {++last};

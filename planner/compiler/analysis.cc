@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "planner/compiler/effort.h"
 #include "planner/compiler/walk.h"
 
 namespace htn {
@@ -163,6 +164,7 @@ Analysis::Analysis(const Domain& domain)
   }
   AnalyseRecursion(domain, components, callees);
   for (const CalleeFacts& facts : callees) has_ancestor_rule |= facts.needs_ancestor_rule;
+  FindCostly(domain, components, *this);
   ChooseInlined(domain, components, *this);
 }
 

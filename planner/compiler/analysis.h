@@ -50,6 +50,7 @@ struct CalleeFacts {
   // allowed one with a loop added.
   bool tail_recursive = false;
   bool loop_gambles = false;  // Such a loop can hold a `chance` or a `reward`.
+  bool costly = false;        // It may take long, and has no `pause` or `weight` below it.
   bool inlined = false;       // In code without features.
 };
 

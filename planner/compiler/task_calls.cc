@@ -37,7 +37,7 @@ void TaskCompiler::CompileCalls(std::span<const Subtask> subtasks, bool any_orde
 void TaskCompiler::CompileCall(int callee, Environment& arguments, Known& known,
                                const Position& position) {
   const CalleeFacts& facts = unit_.analysis.callees[callee];
-  if (!facts.inlined) {
+  if (!facts.inlined || IsRecalled(callee)) {
     Call(callee, arguments, position);
     known.ForgetWrites(facts.reach);
   } else if (unit_.domain.is_action(callee)) {
@@ -167,7 +167,8 @@ Environment TaskCompiler::BindArguments(const Subtask& subtask, Environment& env
 
 void TaskCompiler::Call(int callee, Environment& arguments, const Position& position) {
   const Label done = assembler_.NewLabel();
-  if (past_shortcut_[callee]) {
+  const bool is_recalled = IsRecalled(callee);
+  if (past_shortcut_[callee] && !is_recalled) {
     const Label needed = assembler_.NewLabel();
     for (const Expression& condition : unit_.domain.task(callee).methods.front().choice.when) {
       expressions_.Require(condition, arguments, needed);
@@ -192,7 +193,8 @@ void TaskCompiler::Call(int callee, Environment& arguments, const Position& posi
                      : fill(assembler_.Emit<op::Call<count, false>>());
   });
   op::CallHeader& call = *calls_.back();
-  assembler_.Link(call.to, past_shortcut_[callee].value_or(entries_[callee]));
+  assembler_.Link(
+      call.to, is_recalled ? entries_[callee] : past_shortcut_[callee].value_or(bodies_[callee]));
   assembler_.Link(call.then, done);
   call.context = position.context.offset;
   call.deeper = unit_.analysis.callees[callee].recursive;

@@ -6,6 +6,7 @@
 #include "planner/compiler/exclusion.h"
 #include "planner/compiler/walk.h"
 #include "planner/program/frame.h"
+#include "planner/program/memo.h"
 #include "planner/program/ops_agenda.h"
 #include "planner/program/ops_binding.h"
 
@@ -27,6 +28,7 @@ std::unique_ptr<Code> TaskCompiler::CompileDomain() {
   code.entries.push_back({&assembler_.Emit<op::Pause>(), frame::kArguments});
   for (int callee = 0; callee < count; ++callee) {
     entries_.push_back(assembler_.NewLabel());
+    bodies_.push_back(assembler_.NewLabel());
     past_shortcut_.push_back(HasShortcut(callee) ? std::optional(assembler_.NewLabel())
                                                  : std::nullopt);
   }
@@ -103,6 +105,14 @@ void TaskCompiler::CompileEntry(int callee) {
   Environment environment = BeginEntry(unit_.domain.callee(callee), {});
   Code::Entry& entry = assembler_.code().entries.back();
   entry.recursive = facts.recursive;
+  in_recursion_ = false;
+  if (IsRecalled(callee)) {
+    auto& recall = assembler_.Emit<op::Recall>();
+    recall.callee = callee;
+    recall.depth = facts.recursive ? 1 : 0;
+  }
+  assembler_.Bind(bodies_[callee]);
+  in_recursion_ = facts.recursive;
 
   Position position{Operand::InFrame(frame::kContext), std::nullopt,
                     Operand::InFrame(frame::kAttempt),
@@ -321,6 +331,12 @@ Operand TaskCompiler::Rank(int callee, std::span<const Candidate> candidates,
   branch.targets =
       TableOf(std::vector<Alternative>(candidates.begin(), candidates.end()), assembler_);
   return row + 1;
+}
+
+// Whether a call from the entry being compiled may be answered by a `Memo`.
+bool TaskCompiler::IsRecalled(int callee) const {
+  return unit_.calls_directly() && unit_.merges() && !in_recursion_ &&
+         unit_.analysis.callees[callee].costly;
 }
 
 // A shortcut is a first method such as "already done": a small test, no subtasks, and no other

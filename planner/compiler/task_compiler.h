@@ -60,6 +60,7 @@ class TaskCompiler {
                                        const Environment& environment) const;
   Operand Rank(int callee, std::span<const Candidate> candidates, Environment& environment,
                const Position& position);
+  bool IsRecalled(int callee) const;
   bool HasShortcut(int callee) const;
   Event::Subject NewSubject(const Environment& environment, Position& position);
   void Descend(Position& position, int index);
@@ -88,6 +89,8 @@ class TaskCompiler {
   ActionCompiler actions_{unit_, expressions_, fuser_};
   ChoiceCompiler choices_{unit_, expressions_};
   std::vector<Label> entries_;
+  std::vector<Label> bodies_;  // Each callee's code, past its `Recall`.
+  bool in_recursion_ = false;  // The entry being compiled is a recursive task's.
   // For a task with a shortcut: the entry for callers who have found that it does not apply.
   std::vector<std::optional<Label>> past_shortcut_;
   std::vector<op::CallHeader*> calls_;

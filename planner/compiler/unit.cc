@@ -1,5 +1,6 @@
 #include "planner/compiler/unit.h"
 
+#include "planner/program/memo.h"
 #include "planner/program/ops_control.h"
 
 namespace htn {
@@ -21,6 +22,12 @@ Unit::Unit(const Domain& source, const Layout& state_layout, const Analysis& fac
   stop(needs_facts, Halt::kNeedsFacts);
   assembler.Bind(backtrack);
   code.backtrack = &assembler.Emit<op::Backtrack>();
+  code.resume = &assembler.Emit<op::Resume>();
+  for (int which = 0; which < std::ssize(code.memo); ++which) {
+    auto& instruction = assembler.Emit<op::ResumeMemo>();
+    instruction.which = which;
+    code.memo[which] = &instruction;
+  }
   assembler.Bind(leave);
   assembler.Emit<op::Return>();
 }

@@ -1,6 +1,7 @@
 // Compiled instructions, immutable once built.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
@@ -65,6 +66,8 @@ struct Code {
   const Instruction* found = nullptr;
   const Instruction* exhausted = nullptr;
   const Instruction* backtrack = nullptr;
+  const Instruction* resume = nullptr;       // Backtracks without taking a step.
+  std::array<const Instruction*, 3> memo{};  // For a `Memo` to send the machine to.
   int max_frame_size = 0;
   std::vector<Word> registers;  // The words just below slot 0, in order.
   absl::flat_hash_map<const Instruction*, Site> sites;

@@ -85,8 +85,12 @@ struct Cpu {
   // No chunk ends between the two, because growing the stacks would lose it.
   HTN_INLINE void Backtrack() {
     if (--fuel <= 0) [[unlikely]] {
-      return SuspendAt(machine->code->backtrack, memory, frame, trail, fuel, machine);
+      return SuspendAt(machine->code->resume, memory, frame, trail, fuel, machine);
     }
+    return Resume();
+  }
+  // The same without its step, so that a search takes as many wherever its chunks end.
+  HTN_INLINE void Resume() {
     const ChoicePoint* const choice = --machine->choices.top;
     trail = UndoWrites(memory, trail, choice->trail);
     frame = choice->frame;

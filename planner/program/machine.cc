@@ -55,11 +55,16 @@ void Machine::ReserveChunk() {
   if (!choices.HasRoom(kChunk + 2)) [[unlikely]] {
     choices.Grow(kChunk + 2);
   }
-  if (!plan.HasRoom(kChunkItems)) [[unlikely]] {
-    const auto old = plan.Grow(kChunkItems);
-    for (ChoicePoint* choice = choices.begin(); choice != choices.top; ++choice) {
-      choice->plan = plan.begin() + (choice->plan - old.get());
-    }
+  ReservePlan(kChunkItems);
+}
+
+void Machine::ReservePlan(std::int64_t words) {
+  if (plan.HasRoom(words)) [[likely]] {
+    return;
+  }
+  const auto old = plan.Grow(words);
+  for (ChoicePoint* choice = choices.begin(); choice != choices.top; ++choice) {
+    choice->plan = plan.begin() + (choice->plan - old.get());
   }
 }
 

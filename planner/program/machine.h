@@ -10,6 +10,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "planner/program/ancestors.h"
@@ -39,6 +40,7 @@ struct ChoicePoint {
 };
 
 class Machine;
+class Memo;
 
 using Handler = void(const Instruction* self, Word* memory, std::int64_t frame, Undo* trail,
                      std::int64_t fuel, Machine* machine);
@@ -101,6 +103,9 @@ class Machine {
     next->handler(next, memory, frame, trail.top, count, this);
   }
   std::int64_t steps() const { return steps_when_empty_ - fuel; }
+  void AddSteps(std::int64_t count) { steps_when_empty_ += count; }
+  // For an instruction that has saved the machine's state, and returns.
+  void EndChunk() { steps_when_empty_ -= std::exchange(fuel, 0); }
   void ResetSteps() { steps_when_empty_ = fuel = 0; }
 
   // Undoes writes until the trail holds `size`.
@@ -128,6 +133,7 @@ class Machine {
     }
   }
   void ReserveTrail(std::int64_t writes);
+  void ReservePlan(std::int64_t words);
 
   std::int64_t used_bytes() const;  // By this search; the same whatever was searched before.
   std::int64_t held_bytes() const;
@@ -152,6 +158,7 @@ class Machine {
   std::int64_t heap_base = 0;
   std::int64_t trail_base = 0;  // Writes that set up the agent's first state.
   std::array<Listener*, static_cast<int>(Audience::kCount)> listeners{};
+  Memo* memo = nullptr;
 
   SparseStore sparse;
   StateHash state_hash;

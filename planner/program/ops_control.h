@@ -35,6 +35,10 @@ struct Backtrack : Transfer {
   HTN_INLINE void Run(Cpu cpu) const { return cpu.Backtrack(); }
 };
 
+struct Resume : Transfer {
+  HTN_INLINE void Run(Cpu cpu) const { return cpu.Resume(); }
+};
+
 // Leaves a choice point that resumes at `otherwise`.
 struct Try : Instruction {
   Target otherwise;

@@ -1,5 +1,7 @@
 #include "planner/search/descent.h"
 
+#include "planner/cache/subtask_cache.h"
+
 namespace htn {
 
 Descent::Descent(const StateLoader& loader) : recorder(loader) { ResetListening(); }
@@ -17,7 +19,9 @@ void Descent::StopRecording(Listener* steering) {
 }
 
 const Code& Descent::Prepare(const Program& program, Objective objective, Features features) {
-  features.valued = Optimizes(objective);
+  program_ = &program;
+  remembers_ = features.valued && objective == Objective::kFirst;
+  features.valued = remembers_ || Optimizes(objective);
   features.utility = objective == Objective::kBestUtility;
   if (features.valued) optimizer.Begin(objective, program.analysis().has_rewards);
   return program.code(features);
@@ -75,15 +79,67 @@ bool Descent::IsFinal() {
 }
 
 void Descent::BeginAgain() {
+  began_again_ = true;
   machine.Unwind(machine.trail_base);
+  machine.rows.Clear();
+  machine.missing.Clear();
   BeginPass();
   machine.fuel -= static_cast<std::int64_t>(calls_.size());
 }
 
-void Descent::NextTurn() {
-  deepening.NextTurn(machine);
-  machine.rows.Clear();
-  machine.missing.Clear();
+// Returns false if the memory budget is used up.
+bool Descent::EndChunk() {
+  if (machine.memo != nullptr && !WatchCache()) {
+    machine.memo = nullptr;
+    Remember(false);
+    machine.ResetSteps();
+    WatchHeadway();
+  }
+  const std::int64_t max_bytes = std::min(max_bytes_, kMaxBytes);
+  if (remembers_ && machine.code->features.valued && optimizer.bytes() > max_bytes / 2)
+    optimizer.Forget();
+  if (UsedBytes() > max_bytes) return false;
+  if (deepens && deepening.IsTurnOver(machine)) {
+    deepening.NextTurn(machine);
+    BeginAgain();
+  }
+  return true;
+}
+
+void Descent::UseCache(SubtaskCache& cache) {
+  constexpr std::int64_t kLeastBytes = 16 << 20;  // Far more than any one chunk takes.
+  if (max_bytes_ < kLeastBytes) return;
+  machine.memo = cache_ = &cache;
+  WatchCache();
+}
+
+bool Descent::WatchCache() {
+  return cache_->Watch({max_steps_, std::min(max_bytes_, kMaxBytes), next_check_,
+                        next_check_ == kNever ? kNever : headway.max_waste});
+}
+
+// Returns false if the step budget is used up.
+bool Descent::CheckHeadway() {
+  const std::int64_t steps = machine.steps();
+  if (steps >= max_steps_) return false;
+  if (remembers_) {
+    next_check_ = kNever;
+    if (!optimizer.RefusesOneIn(headway.visits_per_repeat)) Remember(false);
+  } else if (WasteOf(machine) > headway.max_waste) {
+    next_check_ = steps + steps / 2;
+    Remember(true);
+  } else {
+    next_check_ = (steps / headway.period + 1) * headway.period;
+  }
+  if (machine.memo != nullptr) WatchCache();
+  stop_at_ = std::max(std::min(max_steps_, next_check_), machine.steps() + 1);
+  return true;
+}
+
+void Descent::Remember(bool remembers) {
+  Features features = machine.code->features;
+  features.valued = remembers;
+  machine.SetCode(Prepare(*program_, Objective::kFirst, features));
   BeginAgain();
 }
 

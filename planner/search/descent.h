@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "planner/compiler/program.h"
@@ -11,6 +12,7 @@
 #include "planner/program/machine.h"
 #include "planner/program/state_loader.h"
 #include "planner/search/deepening.h"
+#include "planner/search/headway.h"
 #include "planner/search/optimizer.h"
 #include "planner/search/recorder.h"
 #include "planner/search/request.h"
@@ -18,6 +20,8 @@
 #include "planner/search/tracer.h"
 
 namespace htn {
+
+class SubtaskCache;
 
 class Descent {
  public:
@@ -33,8 +37,9 @@ class Descent {
   Descent(const Descent&) = delete;
 
   // Returns the code with these features and those that the objective needs, and readies the
-  // optimiser for it.
+  // optimiser for it. Under `first`, `features.valued` asks for a memory of failures.
   const Code& Prepare(const Program& program, Objective objective, Features features);
+  bool remembers() const { return remembers_; }
   // Runs recorded code without recording. `steering` hears of its decisions, unless it is null.
   void StopRecording(Listener* steering);
   // Undoes that, and any change to `tests_goal` or `deepens`.
@@ -46,14 +51,22 @@ class Descent {
     calls_ = calls;
     seed_ = seed;
     SetBudget(budget);
+    machine.memo = nullptr;
+    began_again_ = false;
     BeginPass();
   }
 
+  // After `Begin`, for `first`: lets the descent change to remembering failures; see headway.h.
+  void WatchHeadway() { stop_at_ = std::min(max_steps_, next_check_ = headway.period); }
+  // Likewise, for plain code. The cache has begun on the same request.
+  void UseCache(SubtaskCache& cache);
+
   // Whether the last descent, a plain one, left its first frames fit for another agent with the
   // same calls.
-  bool CanRepeat() const { return !machine.code->has_weights; }
+  bool CanRepeat() const { return !machine.code->has_weights && !began_again_; }
   void Repeat(const Budget& budget) {
     SetBudget(budget);
+    WatchHeadway();
     machine.Begin();
     machine.heap = first_heap_;
     machine.next = first_.next;
@@ -64,12 +77,11 @@ class Descent {
   End Advance(std::int64_t until) {
     while (true) {
       if (machine.halt == Halt::kNone) {
-        if (machine.steps() >= max_steps_) return End::kOutOfSteps;
-        machine.Run(std::min(Machine::kChunk, max_steps_ - machine.steps()));
+        if (machine.steps() >= stop_at_ && !CheckHeadway()) return End::kOutOfSteps;
+        machine.Run(std::min(Machine::kChunk, stop_at_ - machine.steps()));
       }
       if (machine.halt != Halt::kNone && (is_plain_ || IsFinal())) return End::kHalted;
-      if (UsedBytes() > std::min(max_bytes_, kMaxBytes)) return End::kOutOfMemory;
-      if (deepens && deepening.IsTurnOver(machine)) NextTurn();
+      if (!EndChunk()) return End::kOutOfMemory;
       if (machine.steps() >= until) return End::kNone;
     }
   }
@@ -90,6 +102,7 @@ class Descent {
   bool pauses = true;    // Whether `pause` ends the plan.
   bool deepens = false;  // Whether `deepening` sets the passes.
   Deepening deepening;
+  Headway headway;
   Optimizer optimizer;
   Tracer tracer;
   Team team;
@@ -97,15 +110,20 @@ class Descent {
 
  private:
   static constexpr std::int64_t kMaxBytes = std::int64_t{8} << 30;  // Slots are 32 bits.
+  static constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
 
   void SetBudget(const Budget& budget) {
-    max_steps_ = budget.steps;
+    stop_at_ = max_steps_ = budget.steps;
+    next_check_ = kNever;
     max_bytes_ = budget.bytes;
     machine.max_depth = std::clamp<Word>(budget.depth, 1, frame::kDepthMask - 1);
   }
   void BeginPass();
   void BeginAgain();
-  void NextTurn();
+  bool EndChunk();
+  bool CheckHeadway();
+  void Remember(bool remembers);
+  bool WatchCache();
   bool IsFinal();
   bool MeetsGoal();
   std::int64_t UsedBytes() const;
@@ -117,6 +135,12 @@ class Descent {
   std::int64_t first_heap_ = 0;
   std::int64_t max_steps_ = 0;
   std::int64_t max_bytes_ = 0;
+  std::int64_t next_check_ = 0;  // Of headway, in steps.
+  std::int64_t stop_at_ = 0;     // The earlier of that and the budget.
+  const Program* program_ = nullptr;
+  SubtaskCache* cache_ = nullptr;  // While it is the machine's memo.
+  bool remembers_ = false;
+  bool began_again_ = false;
   bool is_plain_ = true;  // The machine's first halt is the end.
 };
 

@@ -69,6 +69,7 @@ bool Optimizer::Hear(const Event& event, Machine& machine) {
     return (machine.memory[machine.frame + frame::kContext] & frame::kInTree) != 0 ||
            Visit(machine);
   }
+  if (objective_ == Objective::kFirst) return true;
   const auto amount = [&](int i) { return ToFloat(machine[event.operands[i]]); };
   Account(amount(0), amount(1), amount(2), machine);
   return true;
@@ -117,7 +118,10 @@ bool Optimizer::Visit(Machine& machine) {
   const double effort = point.effort;
   const bool is_cut = pass_ > 0 && effort > limit_;
   if (is_cut) point.pass = -1;  // It sets the standard for its node, though it is not explored.
-  if (IsOutOfReach(node, point) || !Admit(nodes_[node], point)) return false;
+  if (IsOutOfReach(node, point) || !Admit(nodes_[node], point)) {
+    ++tally_.refusals;
+    return false;
+  }
   is_open_.push_back(is_cut);
   if (is_cut) {
     KeepPathOpen(machine);
@@ -224,10 +228,9 @@ bool Optimizer::Offer(const Machine& machine) {
 }
 
 bool Optimizer::NeedsAnotherPass() {
-  if (settling_) return false;
+  if (settling_ || objective_ == Objective::kFirst) return false;
   if (pass_++ == 0) {
-    nodes_.clear();
-    points_ = 0;
+    Forget();
     return has_answer();
   }
   if (!tally_.least_cut_effort || (value_only_falls_ && !WouldAccept(tally_.best_cut_value))) {
@@ -244,6 +247,11 @@ bool Optimizer::NeedsAnotherPass() {
   rise_ = std::max(rise_, *tally_.least_cut_effort - limit_);
   limit_ = std::max(limit_ + rise_, *tally_.least_cut_effort);
   return true;
+}
+
+void Optimizer::Forget() {
+  nodes_.clear();
+  points_ = 0;
 }
 
 bool Optimizer::NeedsSettling() {

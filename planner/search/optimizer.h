@@ -1,6 +1,7 @@
 // The optimising objectives, as pruning on top of the depth-first search.
 //
-// Pass 0 finds the first plan, so that there is an answer however early the budget ends. Each later
+// Pass 0 finds the first plan, so that there is an answer however early the budget ends. It
+// tries no node twice, so under `first` it serves alone, as a memory of failures. Each later
 // pass explores, in plan order, the prefixes whose effort (cost, or improbability) is within a
 // limit that rises from pass to pass. That visits nodes nearly in best-first order, as Dijkstra's
 // algorithm would, yet needs no copy of any state and finds the earliest of tying plans.
@@ -42,6 +43,9 @@ class Optimizer final : public Listener {
   bool needs_one_plan() const { return pass_ == 0 || settling_; }
   // Ends a pass. Returns false if the answer is final.
   bool NeedsAnotherPass();
+  // These two are for pass 0.
+  bool RefusesOneIn(std::int64_t visits) const { return tally_.refusals * visits > tally_.visits; }
+  void Forget();
 
   bool has_answer() const { return answer_.has_value(); }
   double answer_value() const;  // As the objective counts it.
@@ -93,6 +97,7 @@ class Optimizer final : public Listener {
   double rise_ = 0;
   struct Tally {
     std::int64_t visits = 0;
+    std::int64_t refusals = 0;
     std::int64_t repeats = 0;   // Of a visit in an earlier pass.
     std::int64_t revisits = 0;  // In a better way, of a node that this pass had already explored.
     std::optional<double> least_cut_effort;

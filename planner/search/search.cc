@@ -236,9 +236,8 @@ void Search::EndScript(Descent::End end) {
 void Search::BeginSearch(Words calls) {
   searched_ = calls;
   if (UsesCache()) {
-    Agent agent = agent_;
-    agent.calls = calls;
-    stores_ = !cache_.Find(*program_, *world_, machine().memory, agent, options_, result_);
+    cached_request_ = {program_.get(), world_, &agent_, &options_};
+    stores_ = !cache_.Find(cached_request_, calls, machine().memory, result_);
     if (!stores_) {
       phase_ = Phase::kDone;
       return;
@@ -257,6 +256,11 @@ void Search::BeginDescent(Words calls, const Budget& budget) {
   if (descent_.deepens) descent_.deepening.Begin(program_->analysis(), budget.depth);
   descent_.Begin(descent_.Prepare(*program_, options_.objective, {.recorded = records}), calls,
                  agent_.seed, budget);
+  if (wants_first()) descent_.WatchHeadway();
+  if (wants_first() && stores_) {
+    subtasks_.Begin(cached_request_);
+    descent_.UseCache(subtasks_);
+  }
   phase_ = Phase::kSearch;
   is_usual_ = descent_.pauses && !stores_ && !options_.explain && !records &&
               agent_.script == nullptr && !program_->analysis().has_teams;
@@ -353,8 +357,9 @@ void Search::BeginTrace() {
   descent_.tracer.Begin(domain());
   descent_.deepens = options_.objective == Objective::kAny;
   descent_.deepening.Repeat();
-  descent_.Begin(descent_.Prepare(*program_, options_.objective, {.traced = true}), searched_,
-                 agent_.seed, budget);
+  descent_.Begin(descent_.Prepare(*program_, options_.objective,
+                                  {.valued = descent_.remembers(), .traced = true}),
+                 searched_, agent_.seed, budget);
   phase_ = Phase::kTrace;
 }
 

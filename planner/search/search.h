@@ -19,6 +19,7 @@
 #include "absl/status/status.h"
 #include "planner/any/solver.h"
 #include "planner/cache/cache_session.h"
+#include "planner/cache/subtask_cache.h"
 #include "planner/compiler/program.h"
 #include "planner/program/state_loader.h"
 #include "planner/search/descent.h"
@@ -48,6 +49,11 @@ class Search {
   void Suppose(const Word* entry, int position, Word value);
 
   const Domain& domain() const { return program_->domain(); }
+  // For tests, so that small searches take the paths of large ones.
+  void SetThresholds(const Headway& headway, std::int64_t least_stored_steps) {
+    descent_.headway = headway;
+    subtasks_.min_steps = least_stored_steps;
+  }
 
  private:
   enum class Phase : std::uint8_t { kReview, kScript, kSearch, kSolve, kTeam, kTrace, kDone };
@@ -91,7 +97,10 @@ class Search {
   void DropNetwork();
 
   StateLoader loader_;
+  CacheSession cache_;
+  CacheSession::Request cached_request_;
   Descent descent_{loader_};
+  SubtaskCache subtasks_{cache_, descent_.machine};
   Phase phase_ = Phase::kDone;
   // The request is of the usual kind: one plain search, and a result of just an outcome, steps and
   // their count. Such a request leaves nothing to clear.
@@ -107,7 +116,6 @@ class Search {
   std::vector<Word> calls_;         // Checked against the loaded world.
   std::int64_t first_state_ = 0;    // The trail's size with the agent loaded.
   std::int64_t earlier_steps_ = 0;  // Of a running plan's descents so far.
-  CacheSession cache_;
   Review review_{descent_, loader_};
 
   std::shared_ptr<const Program> program_;

@@ -11,6 +11,7 @@
 #include "absl/strings/numbers.h"
 #include "tests/property/compare/any_plans.h"
 #include "tests/property/compare/progress.h"
+#include "tests/property/compare/shortcuts.h"
 #include "tests/property/compare/survey.h"
 
 namespace htn::property {
@@ -47,6 +48,14 @@ TEST(RandomDomains, GetValidPlansUnderAny) {
   Survey survey = Report(CheckAnyPlans, domains);
   EXPECT_GE(survey.tally.counts["found"], domains);
   EXPECT_GE(survey.tally.counts["no plan"], domains / 10);
+}
+
+TEST(RandomDomains, KeepTheirAnswersThroughShortcuts) {
+  const std::uint64_t domains = Setting("HTN_DOMAINS", kUsualDomains) / 4;
+  Survey survey = Report(CheckShortcuts, domains);
+  for (const char* what : {"began again", "hits on a subtask", "hits on another's subtask"}) {
+    EXPECT_GE(survey.tally.counts[what], domains / 4) << what;
+  }
 }
 
 TEST(RandomDomains, PlanAsTheReferenceDoes) {

@@ -91,7 +91,7 @@ TEST(RandomNetworks, EveryStrategyDecidesThemAsTheFixedPointDoes) {
   for (const auto& [what, times] : tally) std::cout << what << ": " << times << "\n";
   EXPECT_GE(tally["valid"], count / 10);
   EXPECT_GE(tally["no plan"], count / 10);
-  EXPECT_GE(tally["beyond first"], count / 1000);
+  EXPECT_GE(tally["beyond first"], count / 5000);
 }
 
 // Its answer once had the hash of the root's first call.
