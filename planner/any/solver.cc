@@ -15,7 +15,9 @@ namespace {
 
 constexpr std::int64_t kStepsPerWork = 4;
 constexpr std::int64_t kWorkPerTurn = 60'000;
-constexpr std::int64_t kMaxBytes = std::int64_t{8} << 30;  // Numbers are 32 bits.
+// The first strategy solves most requests, and a long plan gives it no sign of gaining.
+constexpr std::int64_t kFirstShare = 3;
+constexpr std::int64_t kMaxBytes = std::int64_t{4} << 30;  // Numbers are 32 bits.
 
 }  // namespace
 
@@ -53,7 +55,7 @@ Solver::End Solver::Advance(std::int64_t until) {
 
 // Returns false if memory has run out for every strategy.
 bool Solver::BeginTurn() {
-  while (bytes() > max_bytes_ / 2) {
+  while (bytes() > max_bytes_) {
     const auto size = [](const auto& strategy) { return strategy ? strategy->bytes() : 0; };
     const auto largest =
         std::max_element(strategies_.begin(), strategies_.end(),
@@ -66,7 +68,8 @@ bool Solver::BeginTurn() {
   for (std::size_t tries = 0; tries < makers_.size(); ++tries) {
     if (!stays) current_ = turns_++ % makers_.size();
     if (current_ == strategies_.size()) strategies_.push_back(makers_[current_](*space_));
-    turn_end_ = space_->work + kWorkPerTurn + space_->work / 256;
+    const std::int64_t length = kWorkPerTurn + space_->work / 256;
+    turn_end_ = space_->work + (current_ == 0 ? kFirstShare : 1) * length;
     if (strategies_[current_] != nullptr) return true;
   }
   return false;
