@@ -5,3 +5,8 @@ foreach(source IN LISTS sources)
   add_executable(bench-${name} ${source})
   target_link_libraries(bench-${name} PRIVATE htn::client absl::synchronization)
 endforeach()
+target_link_libraries(bench-fixed PRIVATE htn::grpc)
+
+file(GLOB sources CONFIGURE_DEPENDS probe/*.cc)
+add_executable(bench-probe ${sources})
+target_link_libraries(bench-probe PRIVATE htn::client htn::server_core absl::synchronization)

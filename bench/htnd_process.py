@@ -56,10 +56,3 @@ def running_htnd(programs: Path) -> Iterator[str]:
     """Likewise, for a caller that needs only the gRPC address."""
     with start_htnd(programs) as server:
         yield server.grpc
-
-
-@contextmanager
-def htnd_process(programs: Path) -> Iterator[tuple[str, int]]:
-    """Likewise, with its process id too."""
-    with start_htnd(programs) as server:
-        yield server.grpc, server.process.pid

@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "absl/synchronization/mutex.h"
+#include "bench/check.h"
 #include "client/domain_files.h"
 #include "client/runner/remote.h"
 #include "client/tick_stream.h"
@@ -27,21 +28,12 @@
 namespace htn::client {
 namespace {
 
+using bench::Check;
+using bench::Checked;
+
 constexpr std::size_t kAgentsPerChange = 20;
 constexpr int kRounds = 8;  // The ways take turns, so that a slow spell falls on them all.
 constexpr int kTicksPerRound = 25;
-
-void Check(const absl::Status& status) {
-  if (status.ok()) return;
-  std::cerr << "bench-live: " << status.message() << '\n';
-  std::_Exit(1);
-}
-
-template <typename T>
-T Checked(absl::StatusOr<T> result) {
-  Check(result.status());
-  return *std::move(result);
-}
 
 struct Change {
   std::size_t agent = 0;

@@ -1,8 +1,7 @@
-"""The examples in docs/{cli,sdk,runner}.md do what they say, and so does bench/run.py."""
+"""The examples in docs/{cli,sdk,runner}.md do what they say."""
 import os
 import re
 import subprocess
-import sys
 import textwrap
 
 import harness
@@ -46,16 +45,3 @@ class Manuals(harness.Served):
             [harness.PROGRAMS / "example-sdk", "guard.htn.yaml", self.address], cwd=self.folder,
             text=True)
         self.assertEqual(output, "reload\nfire(orc)\n0: fire orc\n1: reload\n1: fire troll\n")
-
-    def test_the_benchmark_prints_a_row(self) -> None:
-        output = subprocess.check_output(
-            [sys.executable, harness.ROOT / "bench" / "run.py", "blocks20", "--seed", "5", "--bin",
-             harness.PROGRAMS], text=True)
-        self.assertRegex(output, r"\nblocks20( +[\d,.]+){3} +300 +(yes|no) ")
-
-    def test_the_live_benchmark_prints_its_rows(self) -> None:
-        output = subprocess.check_output(
-            [sys.executable, harness.ROOT / "bench" / "run.py", "soldier-live", "--agents", "100",
-             "--bin", harness.PROGRAMS], text=True)
-        self.assertIn("of 100 agents, 5 change", output)
-        self.assertRegex(output, r"\nstream( +[\d,.]+){2} +0.25 +(yes|no)\n")

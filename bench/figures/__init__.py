@@ -1,0 +1,1 @@
+"""The sections of run.py, and what they share."""

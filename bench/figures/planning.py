@@ -1,0 +1,84 @@
+"""Each workload's time for a plan, against its target and a peer."""
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from figures.rig import Rig, domain_file, name_of, output_of, world_once
+from figures.table import Table, duration, number, verdict
+
+BATCH = 1000
+SOLDIERS = 131072
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    workload: str  # As generate.py names it.
+    domain: str
+    count: int
+    target: float | None = None  # In H.
+    remote: bool = False
+
+
+ROWS = (
+    Row("soldier", "soldier", "soldier", SOLDIERS, 2.9),
+    Row("soldier-grpc", "soldier", "soldier", SOLDIERS, 8.5, remote=True),
+    Row("crafting", "crafting", "crafting", 256, 100),
+    Row("backtrack", "backtrack", "backtrack", 1, 1000),
+    Row("blocks20", "blocks20", "blocks", 16, 300),
+    Row("blocks200", "blocks200", "blocks", 16, 3000),
+    Row("blind", "backtrack", "blind", 1),
+    Row("cover", "cover", "cover", 256),
+    Row("tasks500", "tasks500", "tasks500", 4096),
+)
+
+
+def time_row(rig: Rig, row: Row, problems: Path) -> tuple[float, float]:
+    """A plan's time and its mean number of steps."""
+    domain = rig.many_tasks(500) if row.domain == "tasks500" else domain_file(row.domain)
+    options = (problems, "--no-cache", "--format", "json")
+    if row.remote:
+        with rig.server(domain) as server:
+            output = rig.htn("bench", name_of(domain), *options, "--server", server.grpc,
+                             "--batch", str(BATCH))
+    else:
+        output = rig.htn("bench", domain, *options)
+    report = json.loads(output)
+    return report["ns_per_plan"] * 1e-9, report["mean_steps"]
+
+
+def time_market(rig: Rig) -> tuple[float, float]:
+    count = rig.count(BATCH)
+    problems = rig.write(world_once(rig.workload("market", count)))
+    with rig.server(domain_file("routes")) as server:
+        figures = rig.probe("batch", domain_file("routes"), 1, problems=problems, agents=count,
+                            address=server.grpc)
+    return figures["time"], figures["steps"]
+
+
+def time_peer(rig: Rig, peer: Path, problems: Path) -> tuple[float, float]:
+    *plans, nanoseconds = output_of(peer, problems).splitlines()
+    ours = rig.htn("plan", domain_file("soldier"), problems).removesuffix("\n\n").split("\n\n")
+    if [plan.split() for plan in plans] != [plan.split() for plan in ours]:
+        raise ValueError(f"{peer} gives other plans than htn")
+    return float(nanoseconds) * 1e-9, sum(len(plan.split()) for plan in plans) / len(plans)
+
+
+def run(rig: Rig) -> None:
+    table = Table("A plan, without the cache", "Workload", "Steps", "Time", "H", "In H", "Target",
+                  "Met", first_width=14)
+
+    def show(name: str, time: float, steps: float, target: float | None = None) -> None:
+        unit = rig.yardstick()
+        judged = (f"{target:,g}", verdict(time / unit <= target)) if target else ("", "")
+        table.row(name, number(steps), duration(time), duration(unit), number(time / unit), *judged)
+
+    files: dict[str, Path] = {}
+    for row in (row for row in ROWS if rig.wants(row.name)):
+        if row.workload not in files:
+            files[row.workload] = rig.write(rig.workload(row.workload, rig.count(row.count)))
+        show(row.name, *time_row(rig, row, files[row.workload]), row.target)
+        if row.name == "soldier" and rig.peer:
+            show("soldier-peer", *time_peer(rig, rig.peer, files["soldier"]))
+    if rig.wants("market-grpc"):
+        show("market-grpc", *time_market(rig))
