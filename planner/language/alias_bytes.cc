@@ -18,15 +18,14 @@ class AliasCounter {
   // Returns false once the reader would stop.
   bool Take(fy_event& event) {
     if (event.type == FYET_SCALAR) {
-      Add({std::string(TextOf(event.scalar.anchor)),
-           kAliasNodeBytes + TextOf(event.scalar.value).size()});
+      Add({TextOf(event.scalar.anchor), kAliasNodeBytes + TextOf(event.scalar.value).size()});
     } else if (event.type == FYET_ALIAS) {
       const std::size_t* bytes = Lookup(anchors_, TextOf(event.alias.anchor));
       if (bytes == nullptr) return false;
       copied_ += *bytes;
       Add({"", *bytes});
     } else if (event.type == FYET_MAPPING_START || event.type == FYET_SEQUENCE_START) {
-      open_.push_back({std::string(TextOf(fy_event_get_anchor_token(&event))), kAliasNodeBytes});
+      open_.push_back({TextOf(fy_event_get_anchor_token(&event)), kAliasNodeBytes});
     } else if (event.type == FYET_MAPPING_END || event.type == FYET_SEQUENCE_END) {
       const Part last = open_.back();
       open_.pop_back();

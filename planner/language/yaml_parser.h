@@ -4,14 +4,22 @@
 #include <libfyaml.h>
 
 #include <memory>
-#include <string_view>
+#include <string>
 
 namespace htn {
 
-inline std::string_view TextOf(fy_token* token) {
-  std::size_t size = 0;
-  const char* text = token == nullptr ? nullptr : fy_token_get_text(token, &size);
-  return text == nullptr ? std::string_view() : std::string_view(text, size);
+// Empty for no token. `fy_token_get_text` trusts the scanner's guess of the length, and where that
+// is short it cuts the text off and leaks.
+inline std::string TextOf(fy_token* token) {
+  std::string text;
+  if (token == nullptr) return text;
+  fy_token_iter* const parts = fy_token_iter_create(token);
+  int error = 0;
+  const fy_iter_chunk* part = nullptr;
+  while ((part = fy_token_iter_chunk_next(parts, part, &error)) != nullptr)
+    text.append(part->str, part->len);
+  fy_token_iter_destroy(parts);
+  return text;
 }
 
 class YamlParser {

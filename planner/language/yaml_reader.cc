@@ -31,6 +31,23 @@ Node::Style StyleOf(fy_token* token) {
   }
 }
 
+// libfyaml 0.7 reads a run of escaped single quotes as too many. `written` starts after the opening
+// quote, and has the same runs, each twice as long.
+std::string WithQuotesAsWritten(std::string_view text, std::string_view written) {
+  const auto take_run = [](std::string_view& rest) {
+    rest.remove_prefix(std::min(rest.find('\''), rest.size()));
+    const std::size_t run = std::min(rest.find_first_not_of('\''), rest.size());
+    rest.remove_prefix(run);
+    return run;
+  };
+  std::string mended;
+  while (!text.empty()) {
+    mended += text.substr(0, text.find('\''));
+    if (take_run(text) > 0) mended.append(take_run(written) / 2, '\'');
+  }
+  return mended;
+}
+
 bool SpellsNull(std::string_view text) {
   return text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL";
 }
@@ -120,7 +137,7 @@ class Builder {
   }
 
   bool TakeScalar(fy_event& event) {
-    const std::string_view anchor = TextOf(event.scalar.anchor);
+    const std::string anchor = TextOf(event.scalar.anchor);
     if (event.scalar.tag != nullptr) return Add(RefuseTag(event.scalar.tag), anchor);
     Node node = NodeAt(fy_event_start_mark(&event), Node::Shape::kScalar);
     node.text = TextOf(event.scalar.value);
@@ -133,13 +150,16 @@ class Builder {
     } else {
       --node.column;  // The mark is after the quote.
     }
+    if (node.style == Node::Style::kSingleQuoted) {
+      node.text = WithQuotesAsWritten(node.text, reporter_.source().substr(node.offset));
+    }
     return Add(std::move(node), anchor);
   }
 
   bool TakeAlias(fy_event& event) {
     Node alias = NodeAt(fy_event_start_mark(&event), Node::Shape::kNothing);
     --alias.column;  // The mark is after the asterisk.
-    const std::string_view name = TextOf(event.alias.anchor);
+    const std::string name = TextOf(event.alias.anchor);
     const Node* original = Lookup(anchors_, name);
     if (original == nullptr) {
       return Fail(alias, Cat("no anchor ", Cite(Cat("&", name)), " is complete before this alias"));
@@ -165,7 +185,7 @@ class Builder {
     if (fy_token* tag = fy_event_get_tag_token(&event)) RefuseTag(tag);
     Node node = NodeAt(fy_event_start_mark(&event), shape);
     if (!CheckDepth(1, node)) return false;
-    open_.push_back({std::move(node), std::string(TextOf(fy_event_get_anchor_token(&event)))});
+    open_.push_back({std::move(node), TextOf(fy_event_get_anchor_token(&event))});
     return true;
   }
 

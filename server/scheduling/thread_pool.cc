@@ -27,11 +27,14 @@ void ThreadPool::Submit(std::unique_ptr<Job> job) {
   const Clock::time_point deadline = job->deadline();
   std::unique_lock lock(mutex_);
   const absl::Status status = Admit(now, deadline);
-  if (status.ok()) queue_.push_back({std::move(job)});
+  if (!status.ok()) {
+    lock.unlock();
+    shedding_until_ = now + kSheddingTime;
+    return job->Abandon(status);
+  }
+  queue_.push_back({std::move(job)});
   lock.unlock();
-  if (status.ok()) return work_arrived_.notify_one();
-  shedding_until_ = now + kSheddingTime;
-  job->Abandon(status);
+  work_arrived_.notify_one();
 }
 
 absl::Status ThreadPool::Admit(Clock::time_point now, Clock::time_point deadline) {

@@ -51,6 +51,18 @@ TEST(Json, GivesTheNodesAndPlacesThatYamlDoes) {
   EXPECT_GT(compared, 1000);
 }
 
+TEST(Yaml, ARunOfEscapedSingleQuotesKeepsItsLengthAndWhatFollows) {
+  for (const int count : {0, 1, 2, 3, 60}) {
+    const std::string read(count, '\'');
+    const std::string written(2 * count, '\'');
+    const std::string file = Cat("\xef\xbb\xbf- é\r\n- '", written, "a", written, "\r\n  ", written,
+                                 "b'\n- '", written, "'");
+    const Node list = ParseDocument("a.yaml", file).value();
+    EXPECT_EQ(list.items.at(1).text, Cat(read, "a", read, " ", read, "b"));
+    EXPECT_EQ(list.items.at(2).text, read);
+  }
+}
+
 TEST(Json, AsPeopleSaveItGivesTheCleanResult) {
   const std::string clean = Read("p.json", R"({"a": [1, "😀"], "b": null})");
   ASSERT_THAT(clean, StartsWith("("));
