@@ -1,6 +1,8 @@
 // A libfyaml parser with this project's settings, which keeps its complaints instead of printing.
 #pragma once
 
+// Leaves out libfyaml 0.9's atomics, which nothing here uses and which are not standard C++.
+#define LIBFYAML_ATOMICS_H
 #include <libfyaml.h>
 
 #include <memory>

@@ -1,7 +1,5 @@
 #include "planner/language/yaml_reader.h"
 
-#include <libfyaml.h>
-
 #include <algorithm>
 #include <utility>
 #include <vector>
