@@ -116,11 +116,13 @@ class CommandLine {
     CLI::App& get = AddRegistry("get", "Print a registered domain's versions and sources", RunGet);
     AddName(get);
     get.add_option("--version", arguments_.version, "A kept version (default: the current one)")
-        ->type_name("VERSION");
+        ->type_name("VERSION")
+        ->check(NotEmpty);
     CLI::App& rollback = AddRegistry("rollback", "Go back to an earlier version", RunRollBack);
     AddName(rollback);
     rollback.add_option("--to", arguments_.version, "A kept version (default: the previous one)")
-        ->type_name("VERSION");
+        ->type_name("VERSION")
+        ->check(NotEmpty);
     AddName(AddRegistry("delete", "Remove a domain and all its versions", RunDelete));
   }
 

@@ -24,6 +24,8 @@ class Registry(harness.Served):
                               rf"# version {first.split()[1]} \S+ earlier\n")
         self.assertTrue(got.endswith("--- # t.yaml\n" + tiny("b")), got)
 
+        self.htn("rollback", "tiny", "--to", "", status=2)
+        self.htn("get", "tiny", "--version", "", status=2)
         self.assertEqual(self.htn("rollback", "tiny").stdout, first)
         self.assertEqual(self.htn("plan", "tiny", self.write("p.yaml", "plan: a")).stdout, "a\n")
         self.htn("rollback", "tiny", status=2)
