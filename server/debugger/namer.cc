@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "planner/language/name_table.h"
 #include "planner/language/spelling.h"
 #include "planner/language/text.h"
 #include "planner/live/fact_store.h"
@@ -19,12 +20,10 @@ constexpr int kMaxEntries = 20'000;
 // Calls `use` with the position of each variable that an agent's values hold, and its first word.
 template <typename Use>
 void ForEachValue(const Domain& domain, Use use) {
-  int offset = 0;
   for (Word number = 0; number < std::ssize(domain.variables); ++number) {
     const Variable& variable = domain.variables[number];
     if (variable.scope != Scope::kState || !variable.keys.empty()) continue;
-    use(number, offset);
-    offset += variable.type.width();
+    use(number, domain.names->value_offsets[number]);
   }
 }
 
