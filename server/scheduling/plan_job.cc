@@ -1,5 +1,6 @@
 #include "server/scheduling/plan_job.h"
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -10,6 +11,10 @@ namespace {
 
 // Naming a plan of this many words takes about as long as a slice.
 constexpr std::size_t kSlowWords = 1000;
+
+// About what it costs to receive a request. More would have the transport's threads do a share of
+// every long search, which they could not keep up under overload.
+constexpr std::int64_t kFirstSliceSteps = 20'000;
 
 class PlanJob final : public Job {
  public:
@@ -44,7 +49,8 @@ class PlanJob final : public Job {
     }
     if (!search_.in_first_slice()) return planner.Advance(steps);
     planner.Start(lent_.GiveTo(AgentOf(problem_)), search_.options());
-    return planner.Advance(steps) && planner.result().steps.size() <= kSlowWords;
+    return planner.Advance(std::min(steps, kFirstSliceSteps)) &&
+           planner.result().steps.size() <= kSlowWords;
   }
 
   const Order order_;
