@@ -1,30 +1,22 @@
 """What the cache saves when it hits, and what it costs when it does not."""
-from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
-
 from figures.rig import Rig, domain_file, world_once
 from figures.table import Table, duration, number, verdict
-from workloads import generate
 from workloads.generate import Problem
 
 HIT_TARGET = 10  # In H.
 MISS_TARGET = 0.05
+BATCHES = {"soldier": 10000, "crafting": 1000, "backtrack": 1000, "blind": 100, "blocks20": 1000,
+           "blocks200": 100, "cover": 1000, "tasks500": 1000, "market": 1000}
 
 
 def varied(problems: list[Problem], plan: str, **state: int) -> list[Problem]:
     return [{"plan": plan, "state": {**problem["state"], **state}} for problem in problems]
 
 
-def safes(count: int) -> list[Problem]:
-    """Requests of `blind` that differ, and each take nearly all of its tries."""
-    return [{"plan": "crack", "state": {"offset": offset}} for offset in range(count)]
-
-
 def show_hits(rig: Rig) -> None:
     crafting = list({str(one): one for one in rig.workload("crafting", rig.count(256))}.values())
     work = varied(crafting, "work", hunger=10)
-    locks = safes(rig.count(64))
+    locks = rig.batch("blind", rig.count(64))
     table = Table("A request after others have filled the cache", "Request", "Uncached", "Time",
                   "H", "In H", "Hits", "Subtask hits", "Target", "Met", first_width=30, width=8)
     for name, domain, earlier, later, target in (
@@ -49,37 +41,16 @@ def show_hits(rig: Rig) -> None:
                   target, verdict(met))
 
 
-def batches(rig: Rig) -> Iterator[tuple[str, Path, list[Problem]]]:
-    """For each workload that is wanted, agents that share a world and differ."""
-    count = rig.count(1000)
-    few = rig.count(100)
-    for name, domain, make in (
-            ("soldier", "soldier", partial(rig.workload, "soldier", 10 * count)),
-            ("crafting", "crafting", partial(rig.workload, "crafting", count)),
-            # Only the first of these has a plan.
-            ("backtrack", "backtrack",
-             lambda: [{"plan": "crack", "state": {"code": -i}} for i in range(count)]),
-            ("blind", "blind", partial(safes, few)),
-            ("blocks20", "blocks",
-             partial(rig.draw, partial(generate.blocks_with_one_goal, size=20), count)),
-            ("blocks200", "blocks",
-             partial(rig.draw, partial(generate.blocks_with_one_goal, size=200), few)),
-            ("cover", "cover", partial(rig.workload, "cover", count)),
-            ("tasks500", "", partial(rig.workload, "tasks500", count)),
-            ("market", "routes", partial(rig.workload, "market", count))):
-        if rig.wants(name):
-            yield name, domain_file(domain) if domain else rig.many_tasks(500), make()
-
-
 def show_misses(rig: Rig) -> None:
     unit = rig.yardstick()
     table = Table(f"A plan in a batch whose requests all differ; H is {duration(unit)}", "Workload",
                   "Agents", "Hits", "Uncached", "Time", "In H", "Cost",
                   f"At most {MISS_TARGET:.0%}", first_width=10, width=8)
-    for name, domain, problems in batches(rig):
-        got = rig.probe("cold-cache", domain, 1.5, problems=rig.write(world_once(problems)))
+    for name in filter(rig.wants, BATCHES):
+        problems = rig.write(world_once(rig.batch(name, rig.count(BATCHES[name]))))
+        got = rig.probe("cold-cache", rig.domain_of(name), 1.5, problems=problems)
         cost = got["time"] / got["uncached"] - 1
-        table.row(name, f"{got['agents']:,}", f"{got['hits']:,.0f}", duration(got["uncached"]),
+        table.row(name, f"{got['agents']:,}", f"{got['hits']:,.1f}", duration(got["uncached"]),
                   duration(got["time"]), number(got["time"] / unit), f"{cost:+.1%}",
                   verdict(cost <= MISS_TARGET))
 

@@ -13,31 +13,32 @@ SOLDIERS = 131072
 @dataclass(frozen=True)
 class Row:
     name: str
-    workload: str  # As generate.py names it.
-    domain: str
     count: int
     target: float | None = None  # In H.
-    remote: bool = False
+
+    @property
+    def workload(self) -> str:
+        return self.name.removesuffix("-grpc")
 
 
 ROWS = (
-    Row("soldier", "soldier", "soldier", SOLDIERS, 2.9),
-    Row("soldier-grpc", "soldier", "soldier", SOLDIERS, 8.5, remote=True),
-    Row("crafting", "crafting", "crafting", 256, 100),
-    Row("backtrack", "backtrack", "backtrack", 1, 1000),
-    Row("blocks20", "blocks20", "blocks", 16, 300),
-    Row("blocks200", "blocks200", "blocks", 16, 3000),
-    Row("blind", "backtrack", "blind", 1),
-    Row("cover", "cover", "cover", 256),
-    Row("tasks500", "tasks500", "tasks500", 4096),
+    Row("soldier", SOLDIERS, 2.9),
+    Row("soldier-grpc", SOLDIERS, 8.5),
+    Row("crafting", 256, 100),
+    Row("backtrack", 1, 1000),
+    Row("blocks20", 16, 300),
+    Row("blocks200", 16, 3000),
+    Row("blind", 1),
+    Row("cover", 256),
+    Row("tasks500", 4096),
 )
 
 
 def time_row(rig: Rig, row: Row, problems: Path) -> tuple[float, float]:
     """A plan's time and its mean number of steps."""
-    domain = rig.many_tasks(500) if row.domain == "tasks500" else domain_file(row.domain)
+    domain = rig.domain_of(row.workload)
     options = (problems, "--no-cache", "--format", "json")
-    if row.remote:
+    if row.name.endswith("-grpc"):
         with rig.server(domain) as server:
             output = rig.htn("bench", name_of(domain), *options, "--server", server.grpc,
                              "--batch", str(BATCH))

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from htnd_process import Htnd, start_htnd
@@ -71,6 +71,17 @@ class Rig:
     def workload(self, name: str, count: int) -> list[Problem]:
         return list(generate.problems(name, count, self.seed))
 
+    def batch(self, name: str, count: int) -> list[Problem]:
+        """Agents of a workload that share a world, and differ."""
+        if name == "backtrack":  # Only the first has a plan.
+            return [{"plan": "crack", "state": {"code": -i}} for i in range(count)]
+        if name == "blind":  # Each takes nearly all of the tries.
+            return [{"plan": "crack", "state": {"offset": i}} for i in range(count)]
+        if name.startswith("blocks"):
+            size = int(name.removeprefix("blocks"))
+            return self.draw(partial(generate.blocks_with_one_goal, size=size), count)
+        return self.workload(name, count)
+
     def write(self, problems: Iterable[Problem]) -> Path:
         path = self.folder / f"problems{next(self._numbers)}.jsonl"
         path.write_text("".join(json.dumps(one) + "\n" for one in problems), encoding="utf-8")
@@ -80,6 +91,12 @@ class Rig:
         path = self.folder / f"tasks{size}.htn.yaml"
         path.write_text(generate.many_tasks_domain(generate.generator(self.seed), size), "utf-8")
         return path
+
+    def domain_of(self, workload: str) -> Path:
+        if workload == "tasks500":
+            return self.many_tasks(500)
+        others = {"blocks20": "blocks", "blocks200": "blocks", "market": "routes"}
+        return domain_file(others.get(workload, workload))
 
     def htn(self, *arguments: str | Path) -> str:
         return output_of(self.programs / "htn", *arguments)

@@ -6,7 +6,6 @@ from figures.rig import Rig, domain_file
 from figures.table import Table, duration, number, size, verdict
 from htnd_process import Htnd
 from process_usage import peak_mib
-from workloads import generate
 from workloads.generate import Problem
 
 MOST_GROWTH = 15
@@ -38,7 +37,7 @@ def search(rig: Rig, domain: str, problems: list[Problem]) -> Cost:
 
 
 def blocks(rig: Rig, count: int) -> Cost:
-    return search(rig, "blocks", rig.draw(partial(generate.blocks_with_one_goal, size=count), 8))
+    return search(rig, "blocks", rig.batch(f"blocks{count}", 8))
 
 
 def rails(rig: Rig, count: int) -> Cost:

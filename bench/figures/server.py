@@ -11,11 +11,11 @@ from functools import partial
 from figures.rig import Rig, domain_file, world_once
 from figures.table import Table, duration, number, verdict
 from htnd_process import Htnd
-from workloads import generate
 
 OVERHEAD_TARGET = 1.25
 THREADS_TARGET = 1.7
 TAIL_TARGET = 0.005  # In seconds.
+HEAVY_BATCHES = {"crafting": 20000, "blocks200": 500, "cover": 2000}
 ROUNDS = 5
 RUNAWAYS = 4
 SMALL_RATE = 1000
@@ -43,7 +43,7 @@ def show_overhead(rig: Rig) -> None:
         for callers in (1, 16):
             rounds = [[load(address=address, pid=pid, callers=callers)["cpu"]
                        for address, pid in servers] for _ in range(rig.count(ROUNDS, 1))]
-            ours, least = map(statistics.median, zip(*rounds))
+            ours, least = (statistics.median(times[i] for times in rounds) for i in (0, 1))
             table.row(f"{callers} in flight", duration(ours), number(ours / unit), duration(least),
                       f"{ours / least:.2f}", verdict(ours / least <= OVERHEAD_TARGET))
 
@@ -52,13 +52,10 @@ def show_threads(rig: Rig) -> None:
     unit = rig.yardstick()
     table = Table(f"A plan in a heavy batch, in-process; H is {duration(unit)}", "Batch",
                   "One thread", "Two", "Two, in H", "Gain", f"At least {THREADS_TARGET}")
-    for name, domain, source, usual in (
-            ("crafting", "crafting", generate.each(generate.crafting), 20000),
-            ("blocks200", "blocks", partial(generate.blocks_with_one_goal, size=200), 500),
-            ("cover", "cover", partial(generate.cover, size=200), 2000)):
+    for name, usual in HEAVY_BATCHES.items():
         count = rig.count(usual)
-        problems = rig.write(world_once(rig.draw(source, min(count, 100))))
-        got = rig.probe("threads", domain_file(domain), 1.5, problems=problems, agents=count)
+        problems = rig.write(world_once(rig.batch(name, min(count, 100))))
+        got = rig.probe("threads", rig.domain_of(name), 1.5, problems=problems, agents=count)
         gain = got["one"] / got["two"]
         table.row(f"{count:,} of {name}", duration(got["one"]), duration(got["two"]),
                   number(got["two"] / unit), f"{gain:.2f}", verdict(gain >= THREADS_TARGET))

@@ -167,10 +167,12 @@ Figures ColdCache(const Settings& settings) {
   Pool with(loaded.program, 1);
   Pool without(loaded.program, 1);
   std::int64_t hits = 0;
+  double batches = 0;
   const Trial cached = [&] {
     PlanCache cache(kCacheBytes);
     const double time = with.TimeForEachAgent(packed.batch(), &cache);
     hits += cache.stats().hits + cache.stats().subtask_hits;
+    ++batches;
     return time;
   };
   const std::vector<double> times =
@@ -178,7 +180,7 @@ Figures ColdCache(const Settings& settings) {
   return {{"time", times[0]},
           {"uncached", times[1]},
           {"agents", static_cast<double>(distinct.size())},
-          {"hits", static_cast<double>(hits)}};
+          {"hits", static_cast<double>(hits) / batches}};
 }
 
 Figures Threads(const Settings& settings) {

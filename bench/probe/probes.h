@@ -16,7 +16,7 @@ Figures Embedded(const Settings& settings);
 // that were `hits`, the `subtask_hits` for each, and its time `uncached`.
 Figures WarmCache(const Settings& settings);
 // A plan's `time` in a batch with an empty cache, and `uncached`. Problems that the cache could
-// answer from earlier ones are left out, which leaves `agents`. Reports any `hits` even so.
+// answer from earlier ones are left out, which leaves `agents`. Subtasks may still have `hits`.
 Figures ColdCache(const Settings& settings);
 // A plan's time in a batch of `agents`, on pools of `one` and `two` threads.
 Figures Threads(const Settings& settings);
