@@ -34,7 +34,9 @@ Variants VariantsFor(const Program& program, const Options& options) {
     return 0;  // No code runs.
   const int tier = Optimizes(options.objective) + (options.objective == Objective::kBestUtility);
   Variants variants = 1U << ((options.running || options.decompose ? kFirstRecorded : 0) + tier);
-  if (options.running) variants |= 1U << kFirstRecorded;
+  // A running plan is reviewed in the first tier, and a tick that remembers failures needs the
+  // next.
+  if (options.running) variants |= 3U << kFirstRecorded;
   if (options.explain) variants |= 1U << (kFirstTraced + tier);
   if (program.analysis().has_teams) variants |= 1U << kObserved;
   return variants;

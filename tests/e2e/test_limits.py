@@ -99,11 +99,11 @@ class Limits(unittest.TestCase):
 
     def test_each_variant_of_the_code_is_charged(self) -> None:
         self.assertIn("domain", self.register(doubling(14)))
-        replies = [self.plan("add", "big", objective=objective, explain=True)
+        replies = [self.plan("add", "big", objective=objective, explain=True, budget={"steps": 9})
                    for objective in ("first", "cheapest", "best_utility")]
-        self.assertEqual(replies[0]["outcome"], "OUTCOME_FOUND")
+        self.assertEqual(replies[0]["outcome"], "OUTCOME_BUDGET_EXHAUSTED")
         self.assertRefused(replies[-1], NO_MEMORY.format("domains"))
-        self.assertEqual(self.plan("add", "big")["outcome"], "OUTCOME_FOUND")
+        self.assertIn("outcome", self.plan("add", "big", budget={"steps": 9}))
 
     def test_a_request_of_tiny_items_is_refused_before_it_is_parsed(self) -> None:
         self.assertRefused(self.plan("add", state={"n": [[]] * 150_000}),

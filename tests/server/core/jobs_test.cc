@@ -3,6 +3,7 @@
 
 #include "gmock/gmock.h"
 #include "server/scheduling/batch_job.h"
+#include "server/scheduling/domain_memory.h"
 #include "server/scheduling/plan_job.h"
 #include "server/scheduling/thread_pool.h"
 #include "tests/server/shop_domain.h"
@@ -178,6 +179,15 @@ TEST_F(JobsTest, ABatchIsNotSplitIfItsWorldsWouldTakeMuchOfTheMemory) {
   executor.RunAll();
   EXPECT_EQ(PlanLengths(), UnevenTargets());
   EXPECT_EQ(executor.forks, 0);
+}
+
+TEST_F(JobsTest, ALongSearchIsChargedForTheCodeThatRemembersFailures) {
+  MemoryAccount& account = MemoryAccount::Unlimited();
+  order.program = WithCharge(order.program, MemoryCharge(account, MemoryUse::kDomains));
+  Plan("plan: count_to(5000)");
+  const std::int64_t after_first_slice = account.held(MemoryUse::kDomains);
+  executor.RunAll();
+  EXPECT_GT(account.held(MemoryUse::kDomains), after_first_slice);
 }
 
 TEST_F(JobsTest, APlanStopsAtTheSliceAfterItsCallerHasGone) {
