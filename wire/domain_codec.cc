@@ -1,5 +1,6 @@
 #include "wire/domain_codec.h"
 
+#include "planner/language/name_table.h"
 #include "planner/language/spelling.h"
 #include "wire/enums.h"
 
@@ -12,7 +13,6 @@ void EncodeType(const Domain& domain, Type type, v1::ValueType& out) {
 }
 
 void EncodeVariables(const Domain& domain, v1::Layout& layout) {
-  int offset = 0;
   for (const Variable& variable : domain.variables) {
     v1::VariableLayout& out = *layout.add_variables();
     out.set_name(variable.name);
@@ -21,8 +21,7 @@ void EncodeVariables(const Domain& domain, v1::Layout& layout) {
     for (const Type key : variable.keys) EncodeType(domain, key, *out.add_keys());
     EncodeType(domain, variable.type, *out.mutable_type());
     const bool among_values = variable.scope == Scope::kState && variable.keys.empty();
-    out.set_value_offset(among_values ? offset : -1);
-    if (among_values) offset += variable.type.width();
+    out.set_value_offset(among_values ? domain.names->value_offsets[out.number()] : -1);
   }
 }
 

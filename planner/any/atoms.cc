@@ -37,14 +37,19 @@ void Atoms::Flip(int atom) {
   }
 }
 
-void Atoms::Build(int predicate, int position) {
+// An index has a place for every value of its type, and one join may ask for thousands of indexes.
+bool Atoms::Build(int predicate, int position) {
   Index& index = indexes_[first_index_[predicate] + position];
+  constexpr std::int64_t kMaxIndexedValues = 8'000'000;
+  if (indexed_values_ + index.range.size() > kMaxIndexedValues) return false;
+  indexed_values_ += index.range.size();
   index.is_built = true;
   index.lists.assign(index.range.size(), kNoList);
   index_bytes_ += BytesOf(index.lists);
   for (int place = 0; place < std::ssize(lists_[predicate].atoms); ++place) {
     File(At(predicate, place), position, index);
   }
+  return true;
 }
 
 void Atoms::File(int atom, int position, Index& index) {

@@ -47,10 +47,11 @@ class Atoms {
   const Sort* ArgumentsOf(int atom) const { return tuples_[atom].data() + 1; }  // Until an `Add`.
 
   // A predicate's number also names the list of all its atoms. This names the list of those with
-  // `value` at `position`, or is `kNoList`.
+  // `value` at `position`, or is `kNoList`. Once indexes have had their room, it may name the
+  // former.
   int ListOf(int predicate, int position, Sort value) {
     Index& index = indexes_[first_index_[predicate] + position];
-    if (!index.is_built) Build(predicate, position);
+    if (!index.is_built && !Build(predicate, position)) return predicate;
     const auto offset = static_cast<std::size_t>(value - index.range.first);
     return offset < index.lists.size() ? index.lists[offset] : kNoList;
   }
@@ -98,7 +99,7 @@ class Atoms {
     for (const Term& term : literal.terms) *end++ = term.In(frame);
     return {scratch_.data(), end};
   }
-  void Build(int predicate, int position);
+  bool Build(int predicate, int position);  // If false, then false ever after.
   void File(int atom, int position, Index& index);
   int Append(int list, int atom);
 
@@ -112,6 +113,7 @@ class Atoms {
   std::vector<int> first_index_;  // By predicate.
   std::vector<Sort> scratch_;
   std::int64_t index_bytes_ = 0;
+  std::int64_t indexed_values_ = 0;
 };
 
 }  // namespace htn::any

@@ -11,8 +11,10 @@ namespace {
 using Form = Formula::Form;
 
 constexpr std::size_t kMaxSize = 2'000'000;
-// A formula or an effect is worked out in one go, so its loops must be short enough for a slice.
-constexpr double kMaxRepeats = 4'000'000;
+// A step's formulas and effects are worked out in one go, between two looks at the budget. So their
+// loops must be short, all of them together. Each turn of an effect may also add an atom.
+constexpr double kMaxTurns = 4'000'000;
+constexpr double kTurnsPerEffect = 8;
 
 // Variables from `first_inner` on are quantified inside it.
 void AddFreeVariables(const Formula& formula, int first_inner, std::vector<int>& variables) {
@@ -36,6 +38,8 @@ bool FormulaLowering::IsPredicate(const Variable& variable) {
 }
 
 void FormulaLowering::Grow(std::size_t items) { Require((size_ += items) <= kMaxSize); }
+
+void FormulaLowering::AddTurns(double turns) { Require((turns_ += turns) <= kMaxTurns); }
 
 void FormulaLowering::Begin(std::vector<Sort>& frame) {
   frame_ = &frame;
@@ -86,7 +90,6 @@ double FormulaLowering::LowerLoops(std::span<const Loop> loops, Naming& naming, 
     variables.push_back(naming.terms[*loop.local].variable);
     repeats *= sorts_.RangeOf(frame_->back()).size();
   }
-  Require(repeats <= kMaxRepeats);
   for (const Loop& loop : loops) {
     if (loop.filter) filters.push_back(LowerFormula(*loop.filter, naming, negated, repeats));
   }
@@ -96,6 +99,7 @@ double FormulaLowering::LowerLoops(std::span<const Loop> loops, Naming& naming, 
 Formula FormulaLowering::LowerFormula(const Expression& expression, Naming& naming, bool negated,
                                       double repeats) {
   Grow(1);
+  AddTurns(repeats);
   if (!ok_) return {};
   const std::vector<Expression>& operands = expression.operands;
   const auto connective = [&](bool is_all) { return is_all != negated ? Form::kAll : Form::kSome; };
@@ -190,7 +194,8 @@ void FormulaLowering::AddEffects(const Action& action, Naming& naming, Step& ste
     Require(assignment.mode == Assignment::Mode::kSet && assignment.value.op == Op::kConstant);
     if (!ok_) return;
     Effect effect;
-    LowerLoops(assignment.loops, naming, false, 1, effect.variables, effect.condition.parts);
+    AddTurns(kTurnsPerEffect * LowerLoops(assignment.loops, naming, false, 1, effect.variables,
+                                          effect.condition.parts));
     effect.literal = LowerAtom(assignment.target, naming);
     effect.literal.positive = assignment.value.value != 0;
     // Here every condition is tested before the action, which must then make no difference.

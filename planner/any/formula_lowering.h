@@ -30,6 +30,7 @@ class FormulaLowering {
   // Starts a method. It is impossible once a variable or a constant is narrowed to nothing.
   void Begin(std::vector<Sort>& frame);
   bool is_possible() const { return possible_; }
+  void EndStep() { turns_ = 0; }
 
   Sort SortOf(Type type);
   Term NewVariable(Type type);
@@ -44,6 +45,7 @@ class FormulaLowering {
   static bool IsPredicate(const Variable& variable);
 
  private:
+  void AddTurns(double turns);
   Formula LowerFormula(const Expression& expression, Naming& naming, bool negated, double repeats);
   Literal LowerAtom(const Expression& expression, const Naming& naming);
   double LowerLoops(std::span<const Loop> loops, Naming& naming, bool negated, double repeats,
@@ -54,6 +56,7 @@ class FormulaLowering {
   const Sorts& sorts_;
   std::vector<Sort>* frame_ = nullptr;
   std::size_t size_ = 0;
+  double turns_ = 0;  // That the step under way takes at most.
   bool ok_ = true;
   bool possible_ = true;
 };

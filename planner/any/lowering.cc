@@ -192,6 +192,7 @@ class Lowering {
     step.must_bind.erase(std::unique(step.must_bind.begin(), step.must_bind.end()),
                          step.must_bind.end());
     model_.steps.push_back(std::exchange(step, {}));
+    formulas_.EndStep();
   }
 
   const Domain& domain_;

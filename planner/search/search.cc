@@ -273,6 +273,7 @@ void Search::EndSearch(Descent::End end) {
     machine().Unwind(first_state_);
     machine().rows.Clear();
     machine().missing.Clear();
+    descent_.ResetListening();
     if (!BeginSolving(searched_, nullptr)) BeginDescent(searched_, options_.budget);
     return;
   }

@@ -1,4 +1,5 @@
 // The objective `any`. HTN_DOMAINS sets how many random problems are tried.
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <string>
@@ -99,7 +100,7 @@ TEST(Any, TellsAStateWithOneFlipFromANodeOfTheFirstState) {
   const Network network({R"((define (domain d) (:predicates (p) (q)) (:task t :parameters (?x))
       (:method m :parameters (?x) :task (t ?x) :ordered-subtasks (and))
       (:action set :effect (q))))",
-      R"((define (problem p) (:domain d) (:objects a b c) (:init (p))
+                         R"((define (problem p) (:domain d) (:objects a b c) (:init (p))
       (:htn :parameters (?x) :ordered-subtasks (and (t ?x) (set)) :constraints (= ?x c))))"});
   EXPECT_EQ(network.SolveBy(kStrategies), "valid");
 }
@@ -236,6 +237,66 @@ TEST(Any, DecidesARelationalYamlDomainWhateverTheOrderOfItsFacts) {
   EXPECT_THAT(answer.explanation->chosen_methods, testing::ElementsAre("roam.on", "roam.stop"));
   EXPECT_EQ(StepsOf(Solve(program, RoadProblem(30, true, 28))), StepsOf(answer));
   EXPECT_EQ(Solve(program, RoadProblem(30, false, 29)).outcome, Outcome::kNoPlan);
+}
+
+TEST(Any, CountsTheLoopsOfOneActionAgainstTheBudget) {
+  std::string objects;
+  for (int i = 0; i < 500; ++i) absl::StrAppend(&objects, " o", i);
+  for (const auto& [part, atom] :
+       {std::pair(":precondition", "(not (p ?a ?b))"), std::pair(":effect", "(p ?a ?b)")}) {
+    std::string loops;
+    for (int i = 0; i < 20; ++i) absl::StrAppend(&loops, "(forall (?a ?b) ", atom, ")");
+    const Network network(
+        {StrCat("(define (domain d) (:predicates (p ?a ?b)) (:action a ", part, " (and ", loops,
+                ")))"),
+         StrCat("(define (problem p) (:objects", objects, ") (:htn :subtasks (a)))")});
+    Planner planner;
+    const Result& result =
+        network.Ask(planner, {.objective = Objective::kAny, .budget = {.steps = 1000}});
+    EXPECT_EQ(result.outcome, Outcome::kBudgetExhausted) << part;
+    EXPECT_LT(result.search_steps, 100'000) << part;
+  }
+}
+
+TEST(Any, JoinsWithoutIndexesOnceTheyHaveHadTheirRoom) {
+  std::string objects;
+  std::string atoms;
+  std::string facts;
+  for (int i = 0; i < 100'000; ++i) absl::StrAppend(&objects, " o", i);
+  for (int i = 0; i < 400; ++i) {
+    absl::StrAppend(&atoms, "(p", i, " ?a ?b)");
+    absl::StrAppend(&facts, "(p", i, " o0 o2) (p", i, i < 399 ? " o0 o1)" : " o3 o1)");
+  }
+  const Network network(
+      {StrCat("(define (domain d) (:predicates ", atoms,
+              ") (:action a :parameters (?a ?b) :precondition (and ", atoms, ")))"),
+       StrCat("(define (problem p) (:objects", objects,
+              ") (:htn :parameters (?b) :subtasks (a o0 ?b)) (:init ", facts, "))")});
+  const Problem& problem = *network.problem;
+  const auto solver = Solver::For(
+      *network.domain,
+      {problem.world, problem.values, problem.facts, {}, problem.script.get(), {}, 1 << 30});
+  ASSERT_EQ(solver->Advance(kAmple), Solver::End::kFound);
+  EXPECT_THAT(solver->plan, testing::ElementsAre(0, 1, 3));  // a(o0, o2)
+  EXPECT_LT(solver->bytes(), 50'000'000);
+}
+
+TEST(Any, OrdersALongTeamPlanAsFirstDoes) {
+  const auto program = ProgramFrom(R"(
+types: {Unit: object}
+state: {'done[Unit]': bool}
+actions:
+  work(Unit u): {by: u, effect: 'done[u] = true'}
+)");
+  std::vector<std::string> units(30'000);
+  for (std::size_t i = 0; i < units.size(); ++i) units[i] = StrCat("u", i);
+  const Answer answer =
+      Solve(program, StrCat("plan: work(u) for u in Unit\nobjective: any\nobjects: {Unit: [",
+                            absl::StrJoin(units, ", "), "]}"));
+  ASSERT_EQ(answer.steps.size(), units.size());
+  EXPECT_EQ(std::ranges::count_if(answer.steps,
+                                  [](const htn::Step& step) { return !step.waits_for.empty(); }),
+            0);
 }
 
 }  // namespace
