@@ -14,7 +14,7 @@ constexpr std::size_t kMaxFootprints = 4;  // With more distinct tasks, the whol
 
 // What a look-up and a store take, in search steps, besides one for each word.
 constexpr std::int64_t kFindSteps = 40;
-constexpr std::int64_t kStoreSteps = 200;
+constexpr std::int64_t kStoreSteps = 400;
 
 void AppendSized(std::vector<Word>& to, Words words) {
   to.push_back(static_cast<Word>(words.size()));

@@ -52,7 +52,7 @@ class CacheSession {
  private:
   // A batch may spend this fraction of its search time on look-ups that miss, and all that hits
   // save. Credit is counted in those fractions of a search step.
-  static constexpr std::int64_t kCreditPerStep = 40;
+  static constexpr std::int64_t kCreditPerStep = 80;
   static constexpr std::int64_t kMaxCredit = 100'000 * kCreditPerStep;
 
   std::vector<Word> key_;

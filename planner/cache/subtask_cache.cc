@@ -12,7 +12,8 @@ namespace {
 
 // A search may spend this much on misses, and a share of its own steps.
 constexpr std::int64_t kFirstAllowance = 1000;
-constexpr std::int64_t kStepsPerAllowance = 32;
+constexpr std::int64_t kStepsPerAllowance = 64;
+constexpr int kRestCalls = 16;
 
 // The words of an entry. The plan follows, and then the writes.
 enum Field { kEnding, kSteps, kWaste, kBytes, kPlanSize, kFields };
@@ -44,6 +45,11 @@ bool SubtaskCache::Watch(const Limits& limits) {
 
 Target SubtaskCache::Enter(Word callee, Target body) {
   if (allowance_ + machine_.steps() / kStepsPerAllowance < 0) return body;
+  Rest& rest = RestOf(callee);
+  if (rest.calls > 0 && rest.callee == callee && rest.program == request_->program->id()) {
+    --rest.calls;
+    return body;
+  }
   MakeKey(callee);
   const std::int64_t visited = machine_.trail.size() - machine_.trail_base;
   allowance_ -= session_.PayToFind(key_, visited);
@@ -52,7 +58,8 @@ Target SubtaskCache::Enter(Word callee, Target body) {
   }
   const std::int64_t key = std::ssize(keys_);
   Append(keys_, key_);
-  Divert({.key = key,
+  Divert({.callee = callee,
+          .key = key,
           .key_end = std::ssize(keys_),
           .steps = machine_.steps(),
           .waste = WasteOf(machine_)});
@@ -159,7 +166,10 @@ Target SubtaskCache::Leave() {
 
 void SubtaskCache::Store(const Run& run, Word ending) {
   const std::int64_t steps = machine_.steps() - run.steps;
-  if (steps < min_steps) return;
+  if (steps < min_steps) {
+    RestOf(run.callee) = {request_->program->id(), run.callee, kRestCalls};
+    return;
+  }
   Watch(limits_);
   value_ = {ending, steps, peak_waste_ - run.waste, peak_bytes_, machine_.plan.size() - run.plan};
   value_.insert(value_.end(), machine_.plan.begin() + run.plan, machine_.plan.top);

@@ -8,6 +8,7 @@
 // the depth limit cannot tell the difference either.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -37,13 +38,14 @@ class SubtaskCache final : public Memo {
   Target Enter(Word callee, Target body) override;
   Target Resume(int which) override;
 
-  std::int64_t min_steps = 500;  // A subtask that takes fewer is not stored.
+  std::int64_t min_steps = 250;  // A subtask that takes fewer is not stored.
 
  private:
   // A call that is being run for real.
   struct Run {
     bool is_replay = false;
     bool has_returned = false;
+    Word callee = 0;
     std::int64_t key = 0;  // Into `keys_`.
     std::int64_t key_end = 0;
     std::int64_t steps = 0;  // These are as it began.
@@ -53,6 +55,14 @@ class SubtaskCache final : public Memo {
     std::int64_t choices = 0;
   };
 
+  // A task that took too few steps is not looked up again for a while.
+  struct Rest {
+    std::int64_t program = 0;
+    Word callee = 0;
+    int calls = 0;
+  };
+
+  Rest& RestOf(Word callee) { return rests_[callee % rests_.size()]; }
   void MakeKey(Word callee);
   bool Fits() const;
   Target Apply(Target body);
@@ -70,6 +80,7 @@ class SubtaskCache final : public Memo {
   std::int64_t hidden_bytes_ = 0;  // At most what its hits would have taken.
   std::int64_t peak_bytes_ = 0;
   std::int64_t peak_waste_ = 0;
+  std::array<Rest, 61> rests_;
   std::vector<Run> runs_;
   std::vector<Word> keys_;
   std::vector<Word> key_;

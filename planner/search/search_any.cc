@@ -1,6 +1,7 @@
 // The parts of `Search` for the objective `any` and for HDDL's initial networks.
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "planner/search/decomposition.h"
 #include "planner/search/network.h"
 #include "planner/search/search.h"
@@ -68,11 +69,11 @@ void Search::BeginNetwork() {
 bool Search::LoadNetwork() {
   if (world_changed_) return Refuse("an initial network with parameters needs a world of its own");
   const auto extended = WithNetwork(domain(), *agent_.script);
-  if (!extended.ok()) return Refuse(std::string(extended.status().message()));
+  if (!extended.ok()) return Refuse(absl::StrCat(extended.status().message()));
   std::shared_ptr<const Program> own = program_;
   const absl::Status status = Load(Compile(*extended), *world_);
   own_program_ = std::move(own);
-  if (!status.ok()) return Refuse(std::string(status.message()));
+  if (!status.ok()) return Refuse(absl::StrCat(status.message()));
   if (!LoadAgent(agent_) || !loader_.ReadGoal(options_.goal, descent_.goal)) return false;
   first_state_ = machine().trail.size();
   searched_ = other_calls_ = {domain().callee_count() - 1};
