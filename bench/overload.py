@@ -17,7 +17,8 @@ from process_usage import cpu_seconds, peak_mib
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "build" / "bin"
 MEMORY_LIMIT_MIB = 256
-TRIAL_TRIES = 1_000_000
+FIRST_TRIES = 20_000
+CALIBRATIONS = 3
 LEAST_KEPT = 0.8
 
 
@@ -57,8 +58,10 @@ def main() -> int:
 
     flags = ["--threads", "1", "--memory-limit", f"{MEMORY_LIMIT_MIB}MB"]
     with start_htnd(PROGRAMS, *flags) as server:
-        trial = offer(server, TRIAL_TRIES, 0, 2, 60)
-        tries = min(round(TRIAL_TRIES * trial.per_cpu_second() * options.ms / 1000), 2**24 - 1)
+        tries = FIRST_TRIES
+        for _ in range(CALIBRATIONS):
+            trial = offer(server, tries, 0, 2, 60)
+            tries = min(round(tries * trial.per_cpu_second() * options.ms / 1000), 2**24 - 1)
         peak = offer(server, tries, 0, options.seconds, 60)
         overload = offer(server, tries, 5 * peak.per_second(), options.seconds, options.deadline)
         memory = peak_mib(server.process.pid)

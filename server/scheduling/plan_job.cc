@@ -1,7 +1,9 @@
 #include "server/scheduling/plan_job.h"
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "server/scheduling/sliced_search.h"
@@ -16,6 +18,11 @@ constexpr std::size_t kSlowWords = 1000;
 // every long search, which they could not keep up under overload.
 constexpr std::int64_t kFirstSliceSteps = 20'000;
 
+// What recent queued searches came to be charged. A new one reserves that much as it joins the
+// queue, so that a crowd is refused at the start, and not each member halfway through.
+std::atomic<std::int64_t> usual_bytes = 0;
+constexpr std::int64_t kReserveShare = 16;  // No reserve is over 1 / this of the account.
+
 class PlanJob final : public Job {
  public:
   PlanJob(const Scheduler& scheduler, Order order, Problem problem, PlanDone done, LentPlan lent)
@@ -23,7 +30,12 @@ class PlanJob final : public Job {
         problem_(std::move(problem)),
         lent_(std::move(lent)),
         done_(std::move(done)),
-        search_(scheduler, order_, problem_) {}
+        search_(scheduler, order_, problem_),
+        most_reserved_(scheduler.memory().capacity() / kReserveShare) {}
+
+  ~PlanJob() override {
+    if (has_resumed_) usual_bytes += (std::min(ChargedBytes(), most_reserved_) - usual_bytes) / 8;
+  }
 
   bool Advance() override {
     const absl::StatusOr<std::int64_t> steps = search_.BeginSlice();
@@ -31,7 +43,7 @@ class PlanJob final : public Job {
       done_(problem_, search_.planner().result());
       return true;
     }
-    const absl::Status status = steps.ok() ? search_.Pause() : steps.status();
+    const absl::Status status = steps.ok() ? Pause() : steps.status();
     if (!status.ok()) Abandon(status);
     return !status.ok();
   }
@@ -40,6 +52,13 @@ class PlanJob final : public Job {
   Clock::time_point deadline() const override { return order_.caller->deadline(); }
 
  private:
+  std::int64_t ChargedBytes() { return 2 * search_.planner().bytes(); }
+
+  absl::Status Pause() {
+    if (!reserved_) reserved_ = std::clamp<std::int64_t>(usual_bytes, 0, most_reserved_);
+    return search_.Pause(std::max<std::int64_t>(*reserved_ - ChargedBytes(), 0));
+  }
+
   // Returns whether to give the result now.
   bool RunSlice(std::int64_t steps) {
     Planner& planner = search_.planner();
@@ -47,7 +66,8 @@ class PlanJob final : public Job {
       planner.Stop();
       return true;
     }
-    if (!search_.in_first_slice()) return planner.Advance(steps);
+    has_resumed_ = !search_.in_first_slice();
+    if (has_resumed_) return planner.Advance(steps);
     planner.Start(lent_.GiveTo(AgentOf(problem_)), search_.options());
     return planner.Advance(std::min(steps, kFirstSliceSteps)) &&
            planner.result().steps.size() <= kSlowWords;
@@ -58,6 +78,9 @@ class PlanJob final : public Job {
   const LentPlan lent_;
   PlanDone done_;
   SlicedSearch search_;
+  const std::int64_t most_reserved_;
+  std::optional<std::int64_t> reserved_;
+  bool has_resumed_ = false;
 };
 
 }  // namespace
