@@ -33,7 +33,8 @@ bool Weigh(const Descriptor* type, CodedInputStream& input, std::int64_t most,
       if (field != nullptr && field->message_type() != nullptr) {
         const auto [limit, depth_left] = input.IncrementRecursionDepthAndPushLimit(length);
         if (depth_left < 0 || !Weigh(field->message_type(), input, most, weight)) return false;
-        input.DecrementRecursionDepthAndPopLimit(limit);
+        // A message that ends badly is the parser's to refuse.
+        static_cast<void>(input.DecrementRecursionDepthAndPopLimit(limit));
       } else {
         if (!input.Skip(length)) return false;
         if (field != nullptr && field->is_packable()) weight += length * kBytesPerNumber;
