@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "absl/strings/str_cat.h"
 #include "client/domain_files.h"
 #include "planner/language/text.h"
 
@@ -15,9 +16,8 @@ absl::Status ReadInto(const char* flag, const std::string& path, std::string& te
   const absl::StatusOr<std::string> read = client::ReadFile(path);
   if (read.ok()) text = read->starts_with("\xef\xbb\xbf") ? read->substr(3) : *read;
   if (!text.empty()) return absl::OkStatus();
-  return absl::InvalidArgumentError(Cat(
-      flag,
-      ": cannot use the file: ", read.ok() ? "it is empty" : std::string(read.status().message())));
+  return absl::InvalidArgumentError(absl::StrCat(
+      flag, ": cannot use the file: ", read.ok() ? "it is empty" : read.status().message()));
 }
 
 // The first token of a file as htnd reads it.

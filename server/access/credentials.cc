@@ -3,6 +3,7 @@
 #include <chrono>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "planner/language/text.h"
 #include "server/log/log.h"
 
@@ -76,7 +77,7 @@ void Credentials::AddTokens(Right right, const SecretFiles::File& file) {
   files_.emplace_back(std::vector{file}, [this, right, flag = file.flag](const auto& texts) {
     const absl::Status status = tokens_.Replace(right, texts[0]);
     if (status.ok()) return absl::OkStatus();
-    return absl::InvalidArgumentError(Cat(flag, ": ", std::string(status.message())));
+    return absl::InvalidArgumentError(absl::StrCat(flag, ": ", status.message()));
   });
 }
 

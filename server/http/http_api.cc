@@ -58,9 +58,10 @@ HttpResponse Failure(const absl::Status& status) {
   // A body that is too large has the code that gRPC gives such a message.
   const bool too_large = absl::IsOutOfRange(status);
   const StatusCode code = too_large ? StatusCode::kResourceExhausted : status.code();
-  HttpResponse response{too_large ? 413 : HttpStatusOf(code), kJsonType,
-                        Cat(R"({"code":")", absl::StatusCodeToString(code), R"(","message":)",
-                            Quoted(FitMessage(std::string(status.message()))), "}\n")};
+  HttpResponse response{
+      too_large ? 413 : HttpStatusOf(code), kJsonType,
+      Cat(R"({"code":")", absl::StatusCodeToString(code), R"(","message":)",
+          Quoted(FitMessage({status.message().data(), status.message().size()})), "}\n")};
   if (response.status == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
   return response;
 }

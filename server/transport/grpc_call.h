@@ -54,7 +54,10 @@ inline absl::Status Serialize(Rpc rpc, const Message& reply, MemoryCharge& charg
   const std::size_t size = reply.ByteSizeLong();
   if (absl::Status status = ChargeReply(rpc, size, charge); !status.ok()) return status;
   const grpc::Slice slice(size);
-  reply.SerializeWithCachedSizesToArray(const_cast<std::uint8_t*>(slice.begin()));
+  if (reply.SerializeWithCachedSizesToArray(const_cast<std::uint8_t*>(slice.begin())) !=
+      slice.end()) {
+    return absl::InternalError("the reply changed while it was being written");
+  }
   grpc::ByteBuffer(&slice, 1).Swap(&bytes);
   return absl::OkStatus();
 }

@@ -37,7 +37,7 @@ absl::Status Router::Admit(Rpc rpc, std::string_view authorization,
 
 absl::Status Router::Malformed(const Message& request) {
   return absl::InvalidArgumentError(
-      Cat("the request is not a valid ", std::string(request.GetDescriptor()->name()),
+      Cat("the request is not a valid ", request.GetDescriptor()->name(),
           ": it is damaged, nested too deeply, or has a string that is not UTF-8"));
 }
 

@@ -69,11 +69,12 @@ class Router {
   // arguments must last until then.
   template <typename Bytes, typename Done>
   void Parse(Rpc rpc, Bytes bytes, Message& request, MemoryCharge& charge, Done done) const {
-    const auto weigh = [this, bytes, &request, &charge] {
+    const auto weigh = [this, bytes, &request, &charge]() -> absl::Status {
       auto stream = bytes.Open();
       auto charged = ChargeRequest(memory_, *request.GetDescriptor(), bytes.size(), stream);
-      if (charged.ok()) charge = *std::move(charged);
-      return charged.status();
+      if (!charged.ok()) return charged.status();
+      charge = *std::move(charged);
+      return absl::OkStatus();
     };
     const auto parse = [bytes, &request] {
       auto stream = bytes.Open();
