@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/lookup.h"
+#include "planner/language/name_table.h"
 #include "planner/language/names.h"
 #include "planner/language/notation.h"
 #include "planner/language/spelling.h"
@@ -136,13 +137,8 @@ int Batch::Find(std::string_view name, Kind kind, std::size_t key_count) {
 }
 
 int Batch::OffsetOf(int variable) const {
-  const std::vector<Variable>& variables = domain().variables;
-  if (variable < 0 || !IsValue(variables[variable])) return -1;
-  int offset = 0;
-  for (int earlier = 0; earlier < variable; ++earlier) {
-    if (IsValue(variables[earlier])) offset += variables[earlier].type.width();
-  }
-  return offset;
+  if (variable < 0 || !IsValue(domain().variables[variable])) return -1;
+  return domain().names->value_offsets[variable];
 }
 
 void Batch::Fail(const std::string& message) {

@@ -4,6 +4,8 @@
 #include <sys/socket.h>
 
 #include <chrono>
+#include <cstdlib>
+#include <limits>
 #include <utility>
 
 #include "planner/language/text.h"
@@ -56,6 +58,9 @@ class Turn final : public HttpRequest {
   absl::StatusOr<std::string> ReadBody(MemoryCharge& charge) override {
     std::string body;
     if (reader_ == nullptr) return body;
+    if (request_->has_header("Content-Encoding") && Header("Content-Encoding") != "identity") {
+      return absl::InvalidArgumentError("the body must not be compressed");
+    }
     absl::Status status = CheckSize(std::strtoull(Header("Content-Length").c_str(), nullptr, 10));
     if (!status.ok()) return status;
     connection_.Allow(kMaxFramingBytes, kBodyTime);
@@ -134,7 +139,7 @@ class HttpProtocol::Library final : public httplib::Server {
       const int on = 1;
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
     });
-    set_payload_max_length(kMaxBodyBytes);
+    set_payload_max_length(std::numeric_limits<std::size_t>::max());  // `ReadBody` has the limit.
     set_pre_routing_handler([](const httplib::Request& /*request*/, httplib::Response& response) {
       if (current_turn->needs_reader()) return HandlerResponse::Unhandled;
       current_turn->Answer(nullptr, response);

@@ -9,10 +9,10 @@
 
 namespace htn::server {
 
-// Calls `work(status)` once: on one of the executor's threads with OK, or with the reason why the
-// executor will not run it.
+// A job that calls `work(status)` once: on one of its executor's threads with OK, or with the
+// reason why the executor will not run it.
 template <typename Work>
-void SubmitOneSlice(Executor& executor, Work work) {
+std::unique_ptr<Job> OneSliceJob(Work work) {
   class OneSlice final : public Job {
    public:
     explicit OneSlice(Work&& given) : work_(std::move(given)) {}
@@ -26,7 +26,12 @@ void SubmitOneSlice(Executor& executor, Work work) {
    private:
     Work work_;
   };
-  executor.Submit(std::make_unique<OneSlice>(std::move(work)));
+  return std::make_unique<OneSlice>(std::move(work));
+}
+
+template <typename Work>
+void SubmitOneSlice(Executor& executor, Work work) {
+  executor.Submit(OneSliceJob(std::move(work)));
 }
 
 }  // namespace htn::server

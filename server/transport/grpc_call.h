@@ -9,6 +9,7 @@
 
 #include "absl/status/status.h"
 #include "server/handlers/error_text.h"
+#include "server/log/log.h"
 #include "server/transport/router.h"
 
 namespace htn::server {
@@ -34,7 +35,8 @@ inline grpc::Status ToGrpc(const absl::Status& status) {
 
 inline absl::Status Admit(const Router& router, Rpc rpc,
                           const grpc::CallbackServerContext& context) {
-  if (router.credentials().tokens() == nullptr) return absl::OkStatus();
+  if (router.credentials().tokens() == nullptr && !log::Enabled(log::Level::kDebug))
+    return absl::OkStatus();
   const auto& headers = context.client_metadata();
   const auto found = headers.find("authorization");
   const grpc::string_ref value = found == headers.end() ? "" : found->second;

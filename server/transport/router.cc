@@ -10,6 +10,8 @@ namespace htn::server {
 
 absl::Status Router::Admit(Rpc rpc, std::string_view authorization,
                            absl::FunctionRef<std::string()> peer) const {
+  if (log::Enabled(log::Level::kDebug))
+    log::Debug("call", {{"call", InfoOf(rpc).name}, {"peer", peer()}});
   const Tokens* tokens = credentials_.tokens();
   if (tokens == nullptr) return absl::OkStatus();
   const std::string_view token = BearerToken(authorization);

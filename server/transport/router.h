@@ -85,11 +85,14 @@ class Router {
       if (const absl::Status status = weigh(); !status.ok()) return done(status);
       if (!IsSlowToParse(charge)) return done(parse());
     }
-    SubmitOneSlice(*executors_[static_cast<int>(InfoOf(rpc).right)],
-                   [weighed, weigh, parse, done = std::move(done)](absl::Status status) mutable {
-                     if (status.ok() && !weighed) status = weigh();
-                     done(status.ok() ? parse() : status);
-                   });
+    auto job =
+        OneSliceJob([weighed, weigh, parse, done = std::move(done)](absl::Status status) mutable {
+          if (status.ok() && !weighed) status = weigh();
+          done(status.ok() ? parse() : status);
+        });
+    // A full queue ends no stream.
+    Executor& executor = *executors_[static_cast<int>(InfoOf(rpc).right)];
+    rpc == Rpc::kPlanStream ? executor.Fork(std::move(job)) : executor.Submit(std::move(job));
   }
 
   // Parses the request of an admitted unary call, and hands it to its handler.

@@ -191,4 +191,6 @@ class Streams(WithServer):
             self.game().send(options={"budget": {"steps": 10**11}}, added=[1, 0],
                              tasks=[1, 0, 2, FIGHT + 3, 50])
         eventually(lambda: self.call("ListStreams").get("code") == "RESOURCE_EXHAUSTED")
-        self.game().tick(["orc"], added=[1, 0], tasks=[1, 0, 1, FIGHT + 1])
+        for enemies in (1, 20_000):  # The larger tick is parsed on the pool too.
+            self.game().tick([f"orc{n}" for n in range(enemies)], added=[1, 0],
+                             tasks=[1, 0, 1, FIGHT + 1])

@@ -54,7 +54,7 @@ def grind(seconds: float) -> dict[str, Any]:
 
 def load_contract() -> descriptor_pool.DescriptorPool:
     files = subprocess.check_output(
-        [os.environ.get("PROTOC", "protoc"), "-I", ROOT / "proto", "--include_imports",
+        ["protoc", "-I", ROOT / "proto", "--include_imports",
          "--descriptor_set_out=/dev/stdout", "htn/v1/service.proto", "grpc/health/v1/health.proto"])
     pool = descriptor_pool.DescriptorPool()
     for file in descriptor_pb2.FileDescriptorSet.FromString(files).file:

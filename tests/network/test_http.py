@@ -64,7 +64,6 @@ class Json(Served):
                 (json.dumps(godot), {"Accept-Encoding": "gzip, deflate, br"}),
                 (text + " " * 10000, {"Content-Type": "application/x-www-form-urlencoded"}),
                 (("\ufeff" + json.dumps(BUY, indent=1).replace("\n", "\r\n")).encode(), {}),
-                (gzip.compress(text.encode()), {"Content-Encoding": "gzip"}),
                 (iter([text[:9].encode(), text[9:].encode()]), {}),
                 (text, {"Range": "bytes=" + "0-," * 2500 + "0-"})]:
             with self.subTest(headers=str(headers)[:80]):
@@ -180,11 +179,15 @@ class Limits(Served):
     def test_a_large_body_is_refused_however_it_is_sent(self) -> None:
         megabyte = b" " * 2**20
         for body, headers in [(b"", {"Content-Length": str(2**26 + 1)}),
-                              (iter([megabyte] * 65), {}),
-                              (gzip.compress(megabyte * 65, 1), {"Content-Encoding": "gzip"})]:
+                              (iter([megabyte] * 65), {})]:
             reply = post(self.http, "Plan", body, headers)
             self.assertEqual((reply.status, reply.json["code"]), (413, "RESOURCE_EXHAUSTED"))
         self.eventually(lambda: metric(self.server, 'htn_memory_bytes{use="requests"}') == 0)
+
+    def test_a_compressed_body_is_refused(self) -> None:
+        reply = post(self.http, "Plan", gzip.compress(b"{}"), {"Content-Encoding": "gzip"})
+        self.assertEqual((reply.status, reply.json["message"]),
+                         (400, "the body must not be compressed"))
 
     def test_a_head_without_end_is_refused(self) -> None:
         self.assertEqual(self.exchange(b"GET / HTTP/1.1\r\n" + b"Name: value\r\n" * 2000), [400])

@@ -30,6 +30,7 @@ class EveryCall(Case):
         refused = sum(metric(self.server, f'htn_refused_credentials_total{{reason="{reason}"}}')
                       for reason in ("missing_token", "wrong_token"))
         self.assertEqual(refused, 2 * len(headers) * len(SERVICE.methods))
+        self.assertIn("level=debug message=call call=Plan ", self.server.log())
         self.assertIn("call refused", self.server.log())
         self.assertNotIn("0123456789abcdef", self.server.log().lower())
 
