@@ -65,15 +65,8 @@ class ChargedProgram {
 
   absl::Status Prepare(const Options& options) {
     const Variants lacking = Lacking(options);
-    // A search for the first plan compiles the next tier itself, if it comes to remember failures.
-    const Variants first_tiers = kPlain | 1U << kFirstTraced | 1U << kFirstRecorded;
-    const Variants possible = options.objective == Objective::kFirst
-                                  ? (VariantsFor(*program_, options) & first_tiers) << 1
-                                  : 0;
-    if (((lacking | possible) & ~charged_) != 0) {
-      if (absl::Status status = Charge(lacking | possible); !status.ok()) return status;
-    }
     if (lacking == 0) return absl::OkStatus();
+    if (absl::Status status = Charge(lacking); !status.ok()) return status;
     for (Variants left = lacking; left != 0; left &= left - 1)
       program_->code(FeaturesOf(std::countr_zero(left)));
     compiled_ |= lacking;
@@ -95,8 +88,8 @@ class ChargedProgram {
   }
 
   std::mutex mutex_;
-  MemoryCharge charge_;                     // Guarded by `mutex_`.
-  std::atomic<Variants> charged_ = kPlain;  // Written under `mutex_`.
+  MemoryCharge charge_;        // Guarded by `mutex_`.
+  Variants charged_ = kPlain;  // Guarded by `mutex_`.
   const std::shared_ptr<const Program> program_;
   const std::int64_t terms_;
   std::atomic<Variants> compiled_;
