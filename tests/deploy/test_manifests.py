@@ -136,6 +136,7 @@ class Chart(Deployed):
     def test_values_that_cannot_work_are_refused(self) -> None:
         for values, named in (({"store": {"url": "htn.db"}}, "url"),
                               ({"auth": {"planTokens": ["short"]}}, "planTokens"),
+                              ({"auth": {"manageTokens": ["0123456789abcdef#"]}}, "manageTokens"),
                               ({"resources": {"limits": None}}, "limits"),
                               ({"tls": {"requireClientCertificate": True}}, "tls.existingSecret")):
             run = self.helm(values, "template")

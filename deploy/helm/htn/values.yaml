@@ -12,7 +12,8 @@ store:
   existingSecret: ""
   passwordKey: password
 
-# Bearer tokens, of 16 characters or more. For an empty list, one is made at install and then kept.
+# Bearer tokens: 16 or more letters, digits and -._~+/=.
+# For an empty list, one is made at install and then kept.
 auth:
   planTokens: []
   manageTokens: []
