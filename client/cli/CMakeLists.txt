@@ -3,6 +3,6 @@ find_package(nlohmann_json CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(htn ${sources})
-target_link_libraries(htn PRIVATE htn::client absl::leak_check absl::synchronization absl::time
+target_link_libraries(htn PRIVATE htn::client absl::synchronization absl::time
                                   CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(main.cc PROPERTIES COMPILE_DEFINITIONS HTN_VERSION="${PROJECT_VERSION}")

@@ -2,7 +2,6 @@
 #include <cstdint>
 #include <iostream>
 
-#include "absl/debugging/leak_check.h"
 #include "absl/strings/str_cat.h"
 #include "client/cli/backend.h"
 #include "client/cli/commands.h"
@@ -123,7 +122,9 @@ ExitStatus RunPlan(const Arguments& arguments) {
   if (!backend.ok()) return Fail(backend.status());
   const ExitStatus status = PlanCommand(arguments, **backend).Run();
   // The process is about to end, and freeing a large search piece by piece would only delay that.
-  if (arguments.server.address.empty()) absl::IgnoreLeak(backend->release());
+  // What a static points to is no leak to a sanitizer; Debian's absl::IgnoreLeak does nothing.
+  [[maybe_unused]] static const Backend* volatile kept = nullptr;
+  if (arguments.server.address.empty()) kept = backend->release();
   return status;
 }
 
