@@ -43,8 +43,8 @@ def show_hits(rig: Rig) -> None:
 
 def show_misses(rig: Rig) -> None:
     unit = rig.yardstick()
-    table = Table(f"A plan in a batch whose requests all differ; H is {duration(unit)}", "Workload",
-                  "Agents", "Hits", "Uncached", "Time", "In H", "Cost",
+    table = Table(f"A plan's CPU time in a batch that repeats nothing; H is {duration(unit)}",
+                  "Workload", "Agents", "Hits", "Uncached", "Time", "In H", "Cost",
                   f"At most {MISS_TARGET:.0%}", first_width=10, width=8)
     for name in filter(rig.wants, BATCHES):
         problems = rig.write(world_once(rig.batch(name, rig.count(BATCHES[name]))))

@@ -71,7 +71,12 @@ class Pool : server::Caller {
   Pool(std::shared_ptr<const Program> program, int threads)
       : program_(std::move(program)), planners_(threads + 1), threads_(threads, 1) {}
 
-  double TimeForEachAgent(wire::PackedBatch batch, PlanCache* cache) {
+  struct Times {
+    double wall = 0;
+    double cpu = 0;  // Of all threads.
+  };
+
+  Times TimeForEachAgent(wire::PackedBatch batch, PlanCache* cache) {
     const auto count = static_cast<double>(batch.agent_count);
     const server::Order order{program_, {.cache = cache, .cache_only_if_it_pays = true}, this};
     std::promise<absl::Status> promise;
@@ -79,11 +84,12 @@ class Pool : server::Caller {
     auto done = [promise = std::move(promise)](const auto& results) mutable {
       promise.set_value(results.status());
     };
+    const double cpu_before = CpuSeconds(0);
     const double time = Time([&] {
       ScheduleBatch(scheduler_, order, std::move(batch), wire::kMaxMessageBytes, std::move(done));
       Check(end.get());
     });
-    return time / count;
+    return {time / count, (CpuSeconds(0) - cpu_before) / count};
   }
 
  private:
@@ -170,13 +176,13 @@ Figures ColdCache(const Settings& settings) {
   double batches = 0;
   const Trial cached = [&] {
     PlanCache cache(kCacheBytes);
-    const double time = with.TimeForEachAgent(packed.batch(), &cache);
+    const double time = with.TimeForEachAgent(packed.batch(), &cache).cpu;
     hits += cache.stats().hits + cache.stats().subtask_hits;
     ++batches;
     return time;
   };
-  const std::vector<double> times =
-      Race(settings, {cached, [&] { return without.TimeForEachAgent(packed.batch(), nullptr); }});
+  const std::vector<double> times = Race(
+      settings, {cached, [&] { return without.TimeForEachAgent(packed.batch(), nullptr).cpu; }});
   return {{"time", times[0]},
           {"uncached", times[1]},
           {"agents", static_cast<double>(distinct.size())},
@@ -190,8 +196,8 @@ Figures Threads(const Settings& settings) {
   Pool one(program, 1);
   Pool two(program, 2);
   const std::vector<double> times =
-      Race(settings, {[&] { return one.TimeForEachAgent(packed.batch(), nullptr); },
-                      [&] { return two.TimeForEachAgent(packed.batch(), nullptr); }});
+      Race(settings, {[&] { return one.TimeForEachAgent(packed.batch(), nullptr).wall; },
+                      [&] { return two.TimeForEachAgent(packed.batch(), nullptr).wall; }});
   return {{"one", times[0]}, {"two", times[1]}};
 }
 

@@ -15,7 +15,7 @@ Figures Embedded(const Settings& settings);
 // A plan's `time` from a cache that has seen only the problems of `warm`, the share of requests
 // that were `hits`, the `subtask_hits` for each, and its time `uncached`.
 Figures WarmCache(const Settings& settings);
-// A plan's `time` in a batch with an empty cache, and `uncached`. Problems that the cache could
+// A plan's CPU `time` in a batch with an empty cache, and `uncached`. Problems that the cache could
 // answer from earlier ones are left out, which leaves `agents`. Subtasks may still have `hits`.
 Figures ColdCache(const Settings& settings);
 // A plan's time in a batch of `agents`, on pools of `one` and `two` threads.

@@ -1,7 +1,6 @@
 #include <sys/prctl.h>
 
 #include <atomic>
-#include <ctime>
 #include <optional>
 #include <random>
 #include <string>
@@ -40,16 +39,6 @@ std::vector<Seconds> Arrivals(double rate, Seconds length) {
   std::vector<Seconds> arrivals;
   for (Seconds at{0}; at < length; at += Seconds(gap(random))) arrivals.push_back(at);
   return arrivals;
-}
-
-double CpuSeconds(pid_t process) {
-  clockid_t clock = 0;
-  timespec time{};
-  if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &time) != 0) {
-    Check(absl::NotFoundError("cannot read the CPU time of process " + std::to_string(process)));
-  }
-  return Seconds(std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec))
-      .count();
 }
 
 // Makes one call, for one thread of `Load`.

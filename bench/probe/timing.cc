@@ -1,12 +1,23 @@
 #include "bench/probe/timing.h"
 
 #include <algorithm>
+#include <ctime>
 #include <utility>
 
 #include "bench/check.h"
 #include "planner/language/spelling.h"
 
 namespace htn::bench {
+
+double CpuSeconds(pid_t process) {
+  clockid_t clock = 0;
+  timespec time{};
+  if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &time) != 0) {
+    Check(absl::NotFoundError("cannot read the CPU time of process " + std::to_string(process)));
+  }
+  return Seconds(std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec))
+      .count();
+}
 
 double Quantile(std::vector<double> values, double share) {
   if (values.empty()) Check(absl::InternalError("nothing was timed"));

@@ -1,6 +1,8 @@
 // How the probes take times, and what they report.
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -23,6 +25,8 @@ double Time(Work work) {
   work();
   return Seconds(Clock::now() - start).count();
 }
+
+double CpuSeconds(pid_t process);  // So far. 0 stands for this process.
 
 double Quantile(std::vector<double> values, double share);
 
