@@ -6,7 +6,7 @@ COPY --from=micromamba /bin/micromamba /usr/local/bin/
 WORKDIR /src
 COPY scripts/install-packages scripts/conda-environment scripts/
 COPY environment.yml .
-RUN scripts/install-packages ca-certificates node-dagre-layout \
+RUN scripts/install-packages binutils ca-certificates node-dagre-layout \
     && scripts/conda-environment environment.yml
 COPY . .
 RUN --mount=type=cache,target=/root/.cache/ccache \
@@ -15,7 +15,7 @@ RUN --mount=type=cache,target=/root/.cache/ccache \
 RUN prefix=$(scripts/conda-environment environment.yml) \
     && mkdir -p /opt/htn/bin /opt/htn/lib \
     && cp build/current/bin/htnd build/current/bin/htn /opt/htn/bin/ \
-    && "$prefix/bin/strip" /opt/htn/bin/* \
+    && strip /opt/htn/bin/* \
     && ldd /opt/htn/bin/* | grep -o "$prefix/[^ ]*" | sort -u | xargs cp -L -t /opt/htn/lib
 
 FROM docker.io/library/debian:12-slim
