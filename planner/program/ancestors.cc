@@ -15,8 +15,8 @@ constexpr int kLineage = 6;
 
 }  // namespace
 
-std::int64_t Ancestors::Enter(Machine& machine, std::int64_t parent, Hash128 call,
-                              bool in_lineage, bool in_tree) {
+std::int64_t Ancestors::Enter(Machine& machine, std::int64_t parent, Hash128 call, bool in_lineage,
+                              bool in_tree) {
   Follow(machine.memory, parent);
   Hash128 key = call;
   if (const Entry* outermost = Find(call)) {
