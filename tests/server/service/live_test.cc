@@ -8,6 +8,11 @@
 #include "tests/server/service/running_server.h"
 #include "wire/stream_codec.h"
 
+#ifdef __SANITIZE_ADDRESS__
+// AddressSanitizer has its own allocator, and g++ no header for this.
+extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
+#endif
+
 namespace htn::server {
 namespace {
 
@@ -208,8 +213,12 @@ class Streams : public RunningServer {
   }
 
   static std::int64_t HeapBytes() {
+#ifdef __SANITIZE_ADDRESS__
+    return static_cast<std::int64_t>(__sanitizer_get_current_allocated_bytes());
+#else
     const struct mallinfo2 heap = mallinfo2();
     return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
+#endif
   }
 };
 
