@@ -121,7 +121,7 @@ class Local(harness.InProcess):
     def test_a_bad_command_line_names_its_fault(self) -> None:
         plan = ("plan", "d", "p")
         for arguments, hint in (
-                ((), "Usage"), (("plna",), "plna"), (("plan", "d"), "PROBLEM"),
+                ((), "OPTIONS"), (("plna",), "plna"), (("plan", "d"), "PROBLEM"),
                 ((*plan, "--format", "xml"), "xml"), ((*plan, "--time-limit", "nan"), "nan"),
                 ((*plan, "--max-steps", "0"), "--max-steps"), ((*plan, "--server", ""), "--server"),
                 (("bench", "d", "p", "--batch", "5"), "--server")):
