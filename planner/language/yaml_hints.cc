@@ -24,7 +24,10 @@ bool HasBracketInFlow(std::string_view line) {
 }
 
 std::string_view Hint(std::string_view complaint, std::string_view line) {
-  if (Has(complaint, "tab")) return "indent with spaces";
+  const std::string_view indentation = line.substr(0, line.find_first_not_of(" \t"));
+  if (Has(complaint, "tab") || (Has(complaint, "indent") && Has(indentation, "\t"))) {
+    return "indent with spaces";
+  }
   if (Has(line, "\u00a0") || Has(line, "\u3000"))
     return "retype this line's no-break or wide space as a plain one";
   if (Has(line, "\uff1a")) return "retype this line's full-width colon as ': '";
