@@ -4,21 +4,20 @@
 #include <vector>
 
 #include "planner/any/formula_lowering.h"
+#include "planner/language/name_table.h"
 
 namespace htn::any {
 namespace {
 
 // The bools without keys, as facts.
-std::vector<Word> PlainFacts(const Domain& domain, const Word* value) {
+std::vector<Word> PlainFacts(const Domain& domain, Words values) {
   std::vector<Word> facts;
   for (int i = 0; i < std::ssize(domain.variables); ++i) {
     const Variable& variable = domain.variables[i];
-    if (!variable.keys.empty()) continue;
+    if (!variable.keys.empty() || !FormulaLowering::IsPredicate(variable)) continue;
     const bool is_state = variable.scope == Scope::kState;
-    if (FormulaLowering::IsPredicate(variable)) {
-      facts.insert(facts.end(), {i, is_state ? *value : variable.initial[0]});
-    }
-    if (is_state) value += variable.type.width();
+    facts.insert(facts.end(),
+                 {i, is_state ? values[domain.names->value_offsets[i]] : variable.initial[0]});
   }
   return facts;
 }
@@ -35,7 +34,7 @@ void LoadFirstState(const Domain& domain, Words values, std::initializer_list<Wo
       word += 1 + variable.keys.size() + variable.type.width();
     }
   };
-  const std::vector<Word> plain = PlainFacts(domain, values.data());
+  const std::vector<Word> plain = PlainFacts(domain, values);
   list(plain);
   for (const Words words : facts) list(words);
 
