@@ -8,6 +8,7 @@
 
 #include "planner/language/diagnostic.h"
 #include "planner/language/domain.h"
+#include "wire/endpoint.h"
 
 namespace htn::client {
 
@@ -24,8 +25,7 @@ struct DomainInfo {
   std::vector<VersionInfo> history;  // Every kept version, the latest to be made current first.
 };
 
-// The expected version of a domain that must not exist yet.
-inline constexpr char kNoVersion[] = "none";
+using wire::kNoVersion;
 
 struct Registration {
   DomainInfo info;

@@ -27,7 +27,7 @@ target_link_libraries(htn_server
   PUBLIC htn::server_core htn::wire
   PRIVATE gRPC::grpc++_reflection httplib::httplib OpenSSL::SSL prometheus-cpp::core
   INTERFACE $<TARGET_OBJECTS:htn_descriptors>)
-include(debugger/assets.cmake OPTIONAL)
+include(debugger/assets.cmake)
 
 add_executable(htnd flags.cc main.cc)
 target_compile_definitions(htnd PRIVATE HTN_VERSION="${PROJECT_VERSION}")

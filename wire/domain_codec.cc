@@ -20,7 +20,7 @@ void EncodeVariables(const Domain& domain, v1::Layout& layout) {
     out.set_scope(EncodeEnum<v1::Scope>(variable.scope));
     for (const Type key : variable.keys) EncodeType(domain, key, *out.add_keys());
     EncodeType(domain, variable.type, *out.mutable_type());
-    const bool among_values = variable.scope == Scope::kState && variable.keys.empty();
+    const bool among_values = variable.is_value();
     out.set_value_offset(among_values ? domain.names->value_offsets[out.number()] : -1);
   }
 }

@@ -74,8 +74,8 @@ void ForEachExpression(const Task& task, ExpressionVisitor visit) {
   });
 }
 
-Locals DecisionLocals(const Definition& task, const Choice& choice) {
-  Locals locals(task.parameter_count);
+LocalNumbers DecisionLocals(const Definition& task, const Choice& choice) {
+  LocalNumbers locals(task.parameter_count);
   std::iota(locals.begin(), locals.end(), 0);
   locals.insert(locals.end(), choice.with.begin(), choice.with.end());
   for (const Let& let : choice.lets) locals.push_back(let.local);

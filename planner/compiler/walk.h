@@ -34,8 +34,8 @@ void ForEachExpression(const Task& task, ExpressionVisitor visit);
 
 // The locals that say which way a method or a tree node was taken: its task's parameters, its
 // `with` variables and its lets.
-using Locals = absl::InlinedVector<int, 8>;
-Locals DecisionLocals(const Definition& task, const Choice& choice);
+using LocalNumbers = absl::InlinedVector<int, 8>;
+LocalNumbers DecisionLocals(const Definition& task, const Choice& choice);
 
 // Parents first.
 void ForEachNode(const TreeNode& node, absl::FunctionRef<void(const TreeNode&)> visit);

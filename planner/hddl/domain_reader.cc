@@ -232,12 +232,9 @@ class DomainReader {
     }
     names_.variables.reserve(domain_.variables.size());
     for (int i = 0; i < std::ssize(domain_.variables); ++i) {
-      const Variable& variable = domain_.variables[i];
-      names_.variables.try_emplace(absl::AsciiStrToLower(variable.name), i);
-      names_.value_offsets.push_back(static_cast<int>(domain_.default_values.size()));
-      if (variable.scope == Scope::kState && variable.keys.empty())
-        domain_.default_values.push_back(0);
+      names_.variables.try_emplace(absl::AsciiStrToLower(domain_.variables[i].name), i);
     }
+    LayOutValues(domain_, names_);
     names_.callees.reserve(domain_.callee_count());
     for (int i = 0; i < domain_.callee_count(); ++i) {
       names_.callees.try_emplace(absl::AsciiStrToLower(domain_.callee(i).name), i);

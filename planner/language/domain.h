@@ -47,6 +47,9 @@ struct Variable {
   Type type;
   std::array<Word, 3> initial{};  // Of every entry that no fact sets. Unused when sensed.
   Location location;
+
+  // Whether it travels among a request's values, and not as facts.
+  bool is_value() const { return scope == Scope::kState && keys.empty(); }
 };
 
 struct Local {

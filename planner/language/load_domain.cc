@@ -36,12 +36,7 @@ class Loader {
       Enter(file);
       ReadDefaults(parsed.files[file].sections.Value("defaults"), domain_, reporter_);
     }
-    for (const Variable& variable : domain_.variables) {
-      names_.value_offsets.push_back(static_cast<int>(domain_.default_values.size()));
-      if (variable.scope != Scope::kState || !variable.keys.empty()) continue;
-      domain_.default_values.insert(domain_.default_values.end(), variable.initial.begin(),
-                                    variable.initial.begin() + variable.type.width());
-    }
+    LayOutValues(domain_, names_);
     Define(derived_, domain_.derived, names_.derived, 0);
     Define(actions_, domain_.actions, names_.callees, 0);
     Define(tasks_, domain_.tasks, names_.callees, static_cast<int>(actions_.size()));

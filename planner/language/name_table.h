@@ -37,6 +37,9 @@ struct Names {
   bool MayBeDeclared(std::string_view name) const { return incomplete || IsExcused(name); }
 };
 
+// Fills `default_values` and `value_offsets`, once the variables have their defaults.
+void LayOutValues(Domain& domain, Names& names);
+
 // "a variable", "an action" and so on, or "" if the name is free in its namespace.
 std::string DescribeValueName(const Domain& domain, std::string_view name);
 std::string DescribeCalleeName(const Domain& domain, std::string_view name);

@@ -125,6 +125,16 @@ std::vector<std::string_view> TypeNames(const Domain& domain) {
   return names;
 }
 
+void LayOutValues(Domain& domain, Names& names) {
+  std::vector<Word>& values = domain.default_values;
+  for (const Variable& variable : domain.variables) {
+    names.value_offsets.push_back(static_cast<int>(values.size()));
+    if (!variable.is_value()) continue;
+    values.insert(values.end(), variable.initial.begin(),
+                  variable.initial.begin() + variable.type.width());
+  }
+}
+
 std::string DescribeValueName(const Domain& domain, std::string_view name) {
   if (Lookup(domain.names->types, name) != nullptr) return "a type";
   if (FindVariable(domain, name)) return "a variable";

@@ -113,8 +113,9 @@ class Writer {
         decision.callee == kNoCallee ? nullptr : &domain_.task(decision.callee);
     out_.Text(task != nullptr ? std::string_view{task->name} : "");
     out_.Number(decision.option);
-    const Locals locals =
-        task != nullptr ? DecisionLocals(*task, *FindChoice(*task, decision.option)) : Locals();
+    const LocalNumbers locals = task != nullptr
+                                    ? DecisionLocals(*task, *FindChoice(*task, decision.option))
+                                    : LocalNumbers();
     out_.Number(std::ssize(locals));
     const Word* word = BindingOf(plan, decision).data();
     for (const int local : locals) Value(task->locals[local].type, word);

@@ -43,7 +43,7 @@ Word Renumbering::Map(Type type, Word word) const {
 void Renumbering::Values(std::span<Word> values) const {
   std::size_t at = 0;
   for (const Variable& variable : domain_.variables) {
-    if (variable.scope != Scope::kState || !variable.keys.empty()) continue;
+    if (!variable.is_value()) continue;
     values[at] = Map(variable.type, values[at]);
     at += variable.type.width();
   }

@@ -32,7 +32,7 @@ Stage::Stage(const Changes& changes)
     for (const Type key : variable.keys) {
       if (key.kind == Kind::kObject) object_tables_.AddVariable(number);
     }
-    if (variable.scope != Scope::kState || !variable.keys.empty()) continue;
+    if (!variable.is_value()) continue;
     value_variables_.insert(value_variables_.end(), variable.type.width(), number);
   }
 }

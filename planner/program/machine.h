@@ -110,6 +110,12 @@ class Machine {
 
   // Undoes writes until the trail holds `size`.
   void Unwind(std::int64_t size);
+  // Also drops what an abandoned descent has gathered, so that another can begin.
+  void Rewind(std::int64_t size) {
+    Unwind(size);
+    rows.Clear();
+    missing.Clear();
+  }
   void Write(std::int64_t slot, Word value) {
     *trail.top++ = {slot, memory[slot]};
     memory[slot] = value;

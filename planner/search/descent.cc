@@ -80,9 +80,7 @@ bool Descent::IsFinal() {
 
 void Descent::BeginAgain() {
   began_again_ = true;
-  machine.Unwind(machine.trail_base);
-  machine.rows.Clear();
-  machine.missing.Clear();
+  machine.Rewind(machine.trail_base);
   BeginPass();
   machine.fuel -= static_cast<std::int64_t>(calls_.size());
 }

@@ -270,9 +270,7 @@ void Search::EndSearch(Descent::End end) {
   result_.search_steps = machine().steps();
   if (std::exchange(is_trial_, false) && !stopped_ &&
       (end != Descent::End::kHalted || machine().halt == Halt::kTooDeep)) {
-    machine().Unwind(first_state_);
-    machine().rows.Clear();
-    machine().missing.Clear();
+    machine().Rewind(first_state_);
     descent_.ResetListening();
     if (!BeginSolving(searched_, nullptr)) BeginDescent(searched_, options_.budget);
     return;

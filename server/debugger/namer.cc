@@ -22,7 +22,7 @@ template <typename Use>
 void ForEachValue(const Domain& domain, Use use) {
   for (Word number = 0; number < std::ssize(domain.variables); ++number) {
     const Variable& variable = domain.variables[number];
-    if (variable.scope != Scope::kState || !variable.keys.empty()) continue;
+    if (!variable.is_value()) continue;
     use(number, domain.names->value_offsets[number]);
   }
 }

@@ -20,13 +20,13 @@
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
 #include "server/registry/history.h"
+#include "wire/endpoint.h"
 
 namespace htn::server {
 
 // The location of a store that writes no file, and ends with the process.
 inline constexpr char kMemoryStore[] = ":memory:";
-// The expected version of a domain that must not exist yet.
-inline constexpr char kNoVersion[] = "none";
+using wire::kNoVersion;
 
 struct StoreOptions {
   // An SQLite file, `kMemoryStore`, or a postgresql:// URL, which may hold a password.

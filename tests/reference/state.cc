@@ -40,7 +40,7 @@ State::State(const Domain& domain, const Problem& problem) : domain_(&domain) {
   auto word = problem.values.begin();
   for (Word position = 0; position < std::ssize(domain.variables); ++position) {
     const Variable& variable = domain.variables[position];
-    if (variable.scope != Scope::kState || !variable.keys.empty()) continue;
+    if (!variable.is_value()) continue;
     Value value{};
     for (int i = 0; i < variable.type.width(); ++i) value[i] = *word++;
     Set({position}, value);

@@ -105,7 +105,7 @@ class Playthrough {
     std::size_t at = 0;
     for (Word number = 0; number < std::ssize(domain_.variables); ++number) {
       const Variable& variable = domain_.variables[number];
-      if (variable.scope != Scope::kState || !variable.keys.empty()) continue;
+      if (!variable.is_value()) continue;
       std::vector<Word> fact = {number};
       for (int i = 0; i < variable.type.width(); ++i) fact.push_back(problem.values[at++]);
       Apply(id, fact);

@@ -27,10 +27,6 @@ std::shared_ptr<const Domain> WithNoise(const Domain& original) {
   return domain;
 }
 
-bool IsValue(const Variable& variable) {
-  return variable.scope == Scope::kState && variable.keys.empty();
-}
-
 class Game {
  public:
   Game(const std::shared_ptr<const Program>& program, Problem problem, bool noisy, Rig& rig)
@@ -109,7 +105,7 @@ class Game {
       const Variable& variable = domain_.variables[entry.front()];
       const reference::Value value = performance->after.Get(entry).value_or(reference::Value{});
       const auto end = value.begin() + variable.type.width();
-      if (IsValue(variable)) {
+      if (variable.is_value()) {
         std::copy(value.begin(), end, problem_.values.begin() + OffsetOf(entry.front()));
         continue;
       }
@@ -123,7 +119,7 @@ class Game {
   int OffsetOf(Word variable) const {
     int offset = 0;
     for (const Variable& earlier : std::span(domain_.variables).first(variable)) {
-      if (IsValue(earlier)) offset += earlier.type.width();
+      if (earlier.is_value()) offset += earlier.type.width();
     }
     return offset;
   }
