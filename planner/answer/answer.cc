@@ -43,7 +43,11 @@ Step MakeStep(const Domain& domain, const Objects& objects, const Word* call) {
 }
 
 std::vector<Step> MakeSteps(const Domain& domain, const Objects& objects, const Result& result) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < result.steps.size(); at += CallSize(domain, result.steps[at]))
+    ++count;
   std::vector<Step> steps;
+  steps.reserve(count);
   Words waits = result.waits;
   for (std::size_t at = 0; at < result.steps.size(); at += CallSize(domain, result.steps[at])) {
     Step& step = steps.emplace_back(MakeStep(domain, objects, &result.steps[at]));

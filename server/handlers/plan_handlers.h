@@ -4,6 +4,7 @@
 #include "absl/functional/any_invocable.h"
 #include "htn/v1/batch.pb.h"
 #include "htn/v1/plan.pb.h"
+#include "htn_internal/raw_plan.pb.h"
 #include "planner/cache/plan_cache.h"
 #include "server/handlers/call.h"
 #include "server/handlers/plan_limits.h"
@@ -31,10 +32,11 @@ class PlanHandlers {
         metrics_(metrics),
         limits_(limits) {}
 
-  void Plan(const v1::PlanRequest& request, v1::PlanReply& reply, CallPtr call);
+  void Plan(const wire::RawPlanRequest& request, v1::PlanReply& reply, CallPtr call);
   void PlanBatch(const v1::PlanBatchRequest& request, v1::PlanBatchReply& reply, CallPtr call);
   // As `Plan`, but a reply that is written goes to `sequel`, which then finishes the call.
-  void PlanThen(const v1::PlanRequest& request, v1::PlanReply& reply, CallPtr call, Sequel sequel);
+  void PlanThen(const wire::RawPlanRequest& request, v1::PlanReply& reply, CallPtr call,
+                Sequel sequel);
 
  private:
   struct Admitted;
@@ -48,7 +50,7 @@ class PlanHandlers {
   absl::Status Prepare(const Request& request, const Registry::Found& found, Reply& reply,
                        Admitted& admitted) const;
 
-  void StartPlan(const v1::PlanRequest& request, v1::PlanReply& reply, Admitted admitted,
+  void StartPlan(const wire::RawPlanRequest& request, v1::PlanReply& reply, Admitted admitted,
                  Sequel sequel);
   void StartBatch(const v1::PlanBatchRequest& request, v1::PlanBatchReply& reply,
                   Admitted admitted);

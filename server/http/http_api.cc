@@ -85,11 +85,11 @@ absl::StatusOr<Clock::time_point> DeadlineOf(const HttpRequest& request) {
   return Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
 }
 
-absl::StatusOr<std::string> ReadBinary(HttpRequest& request, const Message& prototype,
+absl::StatusOr<std::string> ReadBinary(HttpRequest& request, const Descriptor& type,
                                        MemoryCharge& charge) {
   const absl::StatusOr<std::string> json = request.ReadBody(charge);
   if (!json.ok()) return json.status();
-  absl::StatusOr<std::string> binary = BinaryFromJson(*prototype.GetDescriptor(), *json, charge);
+  absl::StatusOr<std::string> binary = BinaryFromJson(type, *json, charge);
   if (binary.ok()) charge.Force(std::ssize(*binary));
   return binary;
 }
@@ -176,7 +176,7 @@ HttpResponse HttpApi::Invoke(Rpc rpc, HttpRequest& request) const {
   const absl::StatusOr<Clock::time_point> deadline = DeadlineOf(request);
   if (!deadline.ok()) return refuse(deadline.status());
   MemoryCharge charge(router_.memory());
-  const absl::StatusOr<std::string> binary = ReadBinary(request, *route.request, charge);
+  const absl::StatusOr<std::string> binary = ReadBinary(request, *route.declared, charge);
   if (!binary.ok()) return refuse(binary.status());
 
   google::protobuf::Arena arena;

@@ -4,7 +4,6 @@
 #include <google/protobuf/struct.pb.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -16,51 +15,20 @@
 #include "planner/language/document.h"
 #include "planner/language/names.h"
 #include "planner/language/text.h"
+#include "wire/binary.h"
+#include "wire/struct_codec.h"
 
 namespace htn::server {
 namespace {
 
 namespace pb = google::protobuf;
 using Field = pb::FieldDescriptor;
+using wire::BinaryWriter;
 
 constexpr const char* kFileName = "body.json";
 constexpr std::int64_t kBytesPerJsonByte = 6;  // As text, in a node, and in messages being nested.
 constexpr std::int64_t kBytesPerJsonValue =
     320;  // A node, on the reader's stack and in its parent.
-
-// A message in the binary format. Items of a list are not packed, which parsers accept.
-class Binary {
- public:
-  void AddInteger(int number, std::uint64_t value) {
-    AddTag(number, 0);
-    AddVarint(value);
-  }
-
-  void AddDouble(int number, double value) {
-    AddTag(number, 1);
-    for (int shift = 0; shift < 64; shift += 8) {
-      bytes_ += static_cast<char>(std::bit_cast<std::uint64_t>(value) >> shift);
-    }
-  }
-
-  void AddBytes(int number, std::string_view value) {
-    AddTag(number, 2);
-    AddVarint(value.size());
-    bytes_ += value;
-  }
-
-  std::string Take() { return std::move(bytes_); }
-
- private:
-  void AddTag(int number, int wire_type) { AddVarint(std::uint64_t{8} * number + wire_type); }
-
-  void AddVarint(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) bytes_ += static_cast<char>(value | 0x80);
-    bytes_ += static_cast<char>(value);
-  }
-
-  std::string bytes_;
-};
 
 bool IsString(const Node& node) { return node.is_scalar() && node.style != Node::Style::kPlain; }
 
@@ -83,40 +51,6 @@ std::optional<std::uint64_t> IntegerOf(const Node& node) {
   return std::in_range<Integer>(whole) ? std::optional<std::uint64_t>(whole) : std::nullopt;
 }
 
-std::string StructOf(const Node& map);
-
-std::string ValueOf(const Node& node) {
-  Binary value;
-  if (node.is_map()) {
-    value.AddBytes(pb::Value::kStructValueFieldNumber, StructOf(node));
-  } else if (node.is_list()) {
-    Binary list;
-    for (const Node& item : node.items)
-      list.AddBytes(pb::ListValue::kValuesFieldNumber, ValueOf(item));
-    value.AddBytes(pb::Value::kListValueFieldNumber, list.Take());
-  } else if (node.is_null()) {
-    value.AddInteger(pb::Value::kNullValueFieldNumber, pb::NULL_VALUE);
-  } else if (IsBool(node)) {
-    value.AddInteger(pb::Value::kBoolValueFieldNumber, node.text == "true" ? 1 : 0);
-  } else if (const auto number = IsString(node) ? std::nullopt : DoubleOf(node)) {
-    value.AddDouble(pb::Value::kNumberValueFieldNumber, *number);
-  } else {
-    value.AddBytes(pb::Value::kStringValueFieldNumber, node.text);
-  }
-  return value.Take();
-}
-
-std::string StructOf(const Node& map) {
-  Binary fields;
-  for (std::size_t i = 0; i < map.items.size(); i += 2) {
-    Binary entry;
-    entry.AddBytes(1, map.items[i].text);
-    entry.AddBytes(2, ValueOf(map.items[i + 1]));
-    fields.AddBytes(pb::Struct::kFieldsFieldNumber, entry.Take());
-  }
-  return fields.Take();
-}
-
 absl::Status ErrorAt(const Node& node, std::string_view message) {
   return absl::InvalidArgumentError(
       Cat(kFileName, ":", node.line, ":", node.column, ": error: ", message));
@@ -130,7 +64,7 @@ absl::Status Mismatch(const Field& field, const Node& node, std::string_view wan
   return ErrorAt(node, Cat(Cite(field.json_name()), " takes ", wanted, ", but found ", found));
 }
 
-absl::Status AddEnum(const Field& field, const Node& node, Binary& out) {
+absl::Status AddEnum(const Field& field, const Node& node, BinaryWriter& out) {
   const pb::EnumDescriptor& type = *field.enum_type();
   std::vector<std::string_view> names;
   for (int i = 0; i < type.value_count(); ++i) {
@@ -145,7 +79,7 @@ absl::Status AddEnum(const Field& field, const Node& node, Binary& out) {
 }
 
 template <typename Integer>
-absl::Status AddInteger(const Field& field, const Node& node, Binary& out) {
+absl::Status AddInteger(const Field& field, const Node& node, BinaryWriter& out) {
   const std::optional<std::uint64_t> value = IntegerOf<Integer>(node);
   if (!value) return Mismatch(field, node, Cat("a whole number that fits ", field.type_name()));
   out.AddInteger(field.number(), *value);
@@ -154,7 +88,7 @@ absl::Status AddInteger(const Field& field, const Node& node, Binary& out) {
 
 absl::StatusOr<std::string> MessageOf(const pb::Descriptor& type, const Node& map);
 
-absl::Status AddValue(const Field& field, const Node& node, Binary& out) {
+absl::Status AddValue(const Field& field, const Node& node, BinaryWriter& out) {
   switch (field.type()) {
     case Field::TYPE_INT32:
       return AddInteger<std::int32_t>(field, node, out);
@@ -200,7 +134,7 @@ absl::Status AddValue(const Field& field, const Node& node, Binary& out) {
   }
 }
 
-absl::Status AddField(const Field& field, const Node& node, Binary& out) {
+absl::Status AddField(const Field& field, const Node& node, BinaryWriter& out) {
   if (node.is_null()) return absl::OkStatus();
   if (!field.is_repeated()) return AddValue(field, node, out);
   if (!node.is_list()) return Mismatch(field, node, "a list");
@@ -218,8 +152,8 @@ absl::Status UnknownField(const pb::Descriptor& type, const Node& key) {
 }
 
 absl::StatusOr<std::string> MessageOf(const pb::Descriptor& type, const Node& map) {
-  if (&type == pb::Struct::descriptor()) return StructOf(map);
-  Binary message;
+  if (&type == pb::Struct::descriptor()) return wire::EncodeStruct(map, wire::Scalars::kAsJson);
+  BinaryWriter message;
   std::vector<bool> given(type.field_count());
   for (std::size_t i = 0; i < map.items.size(); i += 2) {
     const Node& key = map.items[i];

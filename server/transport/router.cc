@@ -37,9 +37,9 @@ absl::Status Router::Admit(Rpc rpc, std::string_view authorization,
   return status;
 }
 
-absl::Status Router::Malformed(const Message& request) {
+absl::Status Router::Malformed(const Descriptor& type) {
   return absl::InvalidArgumentError(
-      Cat("the request is not a valid ", request.GetDescriptor()->name(),
+      Cat("the request is not a valid ", type.name(),
           ": it is damaged, nested too deeply, or has a string that is not UTF-8"));
 }
 

@@ -22,6 +22,7 @@
 
 namespace htn::server {
 
+using google::protobuf::Descriptor;
 using google::protobuf::Message;
 
 inline constexpr const char* kServiceName = "htn.v1.PlanService";
@@ -30,7 +31,8 @@ inline constexpr const char* kServiceName = "htn.v1.PlanService";
 class Router {
  public:
   struct Route {
-    const Message* request = nullptr;  // Prototypes. Null unless the call is a unary one.
+    const Descriptor* declared = nullptr;  // The request's type in the contract.
+    const Message* request = nullptr;      // Prototypes. Null unless the call is a unary one.
     const Message* reply = nullptr;
     std::function<void(const Message&, Message&, CallPtr)> handle;
   };
@@ -43,11 +45,12 @@ class Router {
         memory_(memory),
         executors_{&for_planning, &for_managing} {}
 
+  // A handler may have its request parsed as another type than the `declared` one.
   template <typename Handlers, typename Request, typename Reply>
-  void Add(Rpc rpc, Handlers& handlers,
-           void (Handlers::*handler)(const Request&, Reply&, CallPtr)) {
+  void Add(Rpc rpc, Handlers& handlers, void (Handlers::*handler)(const Request&, Reply&, CallPtr),
+           const Descriptor* declared = Request::descriptor()) {
     routes_[static_cast<int>(rpc)] = {
-        &Request::default_instance(), &Reply::default_instance(),
+        declared, &Request::default_instance(), &Reply::default_instance(),
         [&handlers, handler](const Message& request, Message& reply, CallPtr call) {
           (handlers.*handler)(static_cast<const Request&>(request), static_cast<Reply&>(reply),
                               std::move(call));
@@ -69,16 +72,18 @@ class Router {
   // arguments must last until then.
   template <typename Bytes, typename Done>
   void Parse(Rpc rpc, Bytes bytes, Message& request, MemoryCharge& charge, Done done) const {
-    const auto weigh = [this, bytes, &request, &charge]() -> absl::Status {
+    const Descriptor* const type =
+        route(rpc).declared != nullptr ? route(rpc).declared : request.GetDescriptor();
+    const auto weigh = [this, bytes, type, &charge]() -> absl::Status {
       auto stream = bytes.Open();
-      auto charged = ChargeRequest(memory_, *request.GetDescriptor(), bytes.size(), stream);
+      auto charged = ChargeRequest(memory_, *type, bytes.size(), stream);
       if (!charged.ok()) return charged.status();
       charge = *std::move(charged);
       return absl::OkStatus();
     };
-    const auto parse = [bytes, &request] {
+    const auto parse = [bytes, type, &request] {
       auto stream = bytes.Open();
-      return request.ParseFromZeroCopyStream(&stream) ? absl::OkStatus() : Malformed(request);
+      return request.ParseFromZeroCopyStream(&stream) ? absl::OkStatus() : Malformed(*type);
     };
     const bool weighed = !IsSlowToWeigh(bytes.size());
     if (weighed) {
@@ -108,7 +113,7 @@ class Router {
   }
 
  private:
-  static absl::Status Malformed(const Message& request);
+  static absl::Status Malformed(const Descriptor& type);
 
   const Credentials& credentials_;
   Metrics& metrics_;

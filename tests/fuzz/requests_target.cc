@@ -1,11 +1,13 @@
 // Every request decoder, and then the server's own jobs on a small budget. See requests.h.
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <utility>
 
 #include "htn/v1/stream.pb.h"
+#include "htn_internal/raw_plan.pb.h"
 #include "planner/cache/plan_cache.h"
 #include "planner/live/progress.h"
 #include "server/handlers/answer_size.h"
@@ -46,7 +48,7 @@ class SmallServer final : server::Executor, server::Caller {
            request.ParseFromArray(bytes.data(), size);
   }
 
-  bool Serve(const v1::PlanRequest& request) {
+  bool Serve(const wire::RawPlanRequest& request) {
     const absl::StatusOr<Node> node = wire::DecodeProblem(request);
     if (!node.ok()) return false;
     absl::StatusOr<Problem> problem = ReadProblem(example_.domain(), *node);
@@ -185,11 +187,29 @@ bool ServeBinary(SmallServer& server, std::string_view input) {
   return server.Parse(input, request) && server.Serve(request);
 }
 
-template <typename Request>
-bool ServeJson(SmallServer& server, std::string_view input) {
+bool AreSame(const Node& a, const Node& b) {
+  return a.shape == b.shape && a.text == b.text && std::ranges::equal(a.items, b.items, AreSame);
+}
+
+// The server reads each `Struct` itself, and must find in it what the library would.
+bool ServePlan(SmallServer& server, std::string_view input) {
+  v1::PlanRequest parsed;
+  wire::RawPlanRequest raw;
+  if (server.Parse(input, parsed) && server.Parse(input, raw)) {
+    const absl::StatusOr<Node> direct = wire::DecodeProblem(raw);
+    Require(raw.ParseFromString(parsed.SerializeAsString()), "a request can be sent on");
+    const absl::StatusOr<Node> again = wire::DecodeProblem(raw);
+    Require(!direct.ok() || (again.ok() && AreSame(*direct, *again)), "both readers agree");
+  }
+  return ServeBinary<wire::RawPlanRequest>(server, input);
+}
+
+bool ServeJson(SmallServer& server, std::string_view input,
+               const google::protobuf::Descriptor& type,
+               bool (*serve)(SmallServer&, std::string_view)) {
   server::MemoryCharge charge;
-  const auto binary = server::BinaryFromJson(*Request::descriptor(), input, charge);
-  return binary.ok() && ServeBinary<Request>(server, *binary);
+  const auto binary = server::BinaryFromJson(type, input, charge);
+  return binary.ok() && serve(server, *binary);
 }
 
 bool Register(SmallServer& server, std::string_view input) {
@@ -209,7 +229,7 @@ bool Run(std::string_view input) {
   SmallServer server(Examples()[TakeByte(input) % Examples().size()]);
   switch (decoder) {
     case Decoder::kPlan:
-      return ServeBinary<v1::PlanRequest>(server, input);
+      return ServePlan(server, input);
     case Decoder::kPlanBatch:
       return ServeBinary<v1::PlanBatchRequest>(server, input);
     case Decoder::kTicks:
@@ -219,9 +239,10 @@ bool Run(std::string_view input) {
     case Decoder::kRegistration:
       return Register(server, input);
     case Decoder::kJsonPlan:
-      return ServeJson<v1::PlanRequest>(server, input);
+      return ServeJson(server, input, *v1::PlanRequest::descriptor(), ServePlan);
     default:
-      return ServeJson<v1::PlanBatchRequest>(server, input);
+      return ServeJson(server, input, *v1::PlanBatchRequest::descriptor(),
+                       ServeBinary<v1::PlanBatchRequest>);
   }
 }
 
