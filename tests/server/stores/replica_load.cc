@@ -12,9 +12,11 @@
 #include <list>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "client/client.h"
 #include "client/problem_builder.h"
+#include "client/runner/remote.h"
 #include "planner/language/text.h"
 
 namespace {
@@ -25,12 +27,14 @@ using htn::client::Client;
 using htn::client::ProblemBuilder;
 using namespace std::chrono_literals;
 
+std::vector<htn::SourceFile> Files(const std::string& name, std::int64_t edition) {
+  return {{"d.htn.yaml", Cat("domain: ", name, "\nactions: {stamp(int n): {}}\n",
+                             "tasks: {go: [{method: only, do: stamp(", edition, ")}]}\n")}};
+}
+
 absl::StatusOr<htn::client::Registration> Push(const Client& client, const std::string& name,
                                                std::int64_t edition) {
-  const htn::SourceFile file{"d.htn.yaml",
-                             Cat("domain: ", name, "\nactions: {stamp(int n): {}}\n",
-                                 "tasks: {go: [{method: only, do: stamp(", edition, ")}]}\n")};
-  return client.RegisterDomain({&file, 1});
+  return client.RegisterDomain(Files(name, edition));
 }
 
 absl::Status Plan(const Client& client, const std::string& name, const std::string& version,
@@ -56,6 +60,34 @@ absl::Status PushAndPlan(const Client& client, std::int64_t edition) {
   const auto pushed = Push(client, "changing", edition);
   return pushed.ok() ? Plan(client, "changing", pushed->info.version, edition) : pushed.status();
 }
+
+// One agent on a stream, which moves to another replica whenever its own goes.
+class Match {
+ public:
+  explicit Match(const Client& client) : runner_(RemotePlanner(client), Files("steady", 7)) {
+    runner_.BindAction("stamp", [this](const auto&) {
+      ++stamps_;
+      return htn::client::StepStatus::kSucceeded;
+    });
+  }
+
+  absl::Status DoTaskOnce() {
+    stamps_ = 0;
+    runner_.SetTasks(agent_, "go");
+    absl::Status status = runner_.Sync(60s);
+    while (status.ok() && runner_.activity(agent_) != htn::client::Activity::kDone) {
+      status = runner_.Tick(1ms);
+      status.Update(runner_.Sync(60s));
+    }
+    if (stamps_ != 1) status.Update(absl::InternalError(Cat("the step ran ", stamps_, " times")));
+    return status;
+  }
+
+ private:
+  htn::client::Runner runner_;
+  const htn::client::AgentId agent_ = runner_.AddAgent("");
+  int stamps_ = 0;
+};
 
 class Worker {
  public:
@@ -101,7 +133,12 @@ int main(int argc, char** argv) {
     std::cerr << pushed.status() << '\n';
     return 1;
   }
+  std::list<Match> matches;
   std::list<Worker> workers;
+  for (int replica = 0; replica < 3; ++replica) {
+    Match& match = matches.emplace_back(client);
+    workers.emplace_back("streams", 1ms, [&match](std::int64_t) { return match.DoTaskOnce(); });
+  }
   for (int player = 0; player < 4; ++player) {
     workers.emplace_back("plans", 1ms, [&](std::int64_t) { return Plan(client, "steady", "", 7); });
   }
