@@ -1,5 +1,6 @@
 #include "client/batch.h"
 
+#include <functional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -19,10 +20,6 @@ Node EntryOf(const Node& map, std::string_view key) {
     if (map.items[i].text == key) return map.items[i + 1];
   }
   return {};
-}
-
-bool IsValue(const Variable& variable) {
-  return variable.scope == Scope::kState && variable.keys.empty();
 }
 
 }  // namespace
@@ -92,6 +89,7 @@ std::vector<Word> Batch::FindTasks(const std::string& plan) {
 
 void Batch::Clear() {
   data_.agents.clear();
+  data_.earlier_values.clear();
   data_.shared.world.facts.resize(first_.world.facts.size());
   data_.shared.calls = first_.calls;
   calls_differ_ = false;
@@ -105,18 +103,18 @@ AgentWriter Batch::AddAgent(Words tasks) {
 }
 
 AgentWriter Batch::AddResolved(const Agent& agent) {
-  const bool shares_tasks =
-      (agent.script == nullptr) == (first_.script == nullptr) &&
-      std::equal(agent.calls.begin(), agent.calls.end(), first_.calls.begin(), first_.calls.end());
+  const bool shares_tasks = (agent.script == nullptr) == (first_.script == nullptr) &&
+                            std::equal(agent.calls.begin(), agent.calls.end(), first_.calls.begin(),
+                                       first_.calls.end(), std::equal_to());
   if (!shares_tasks && !calls_differ_) GiveEachAgentItsCalls();
   if (agent.script != nullptr && first_.script == nullptr) {
     Fail("an agent's own tasks need literal arguments and no loop");
   }
   wire::Agents& agents = data_.agents;
-  agents.Add({.values = agent.values,
-              .facts = agent.facts,
-              .calls = calls_differ_ ? agent.calls : Words(),
-              .seed = agent.seed});
+  data_.Add({.values = agent.values,
+             .facts = agent.facts,
+             .calls = calls_differ_ ? agent.calls : Words(),
+             .seed = agent.seed});
   return {&agents, agents.values.data() + agents.values.size() - agent.values.size()};
 }
 
@@ -137,7 +135,7 @@ int Batch::Find(std::string_view name, Kind kind, std::size_t key_count) {
 }
 
 int Batch::OffsetOf(int variable) const {
-  if (variable < 0 || !IsValue(domain().variables[variable])) return -1;
+  if (variable < 0 || !domain().variables[variable].is_value()) return -1;
   return domain().names->value_offsets[variable];
 }
 

@@ -2,17 +2,6 @@
 
 namespace htn::wire {
 
-void Agents::Add(const Agent& agent) {
-  values.insert(values.end(), agent.values.begin(), agent.values.end());
-  facts.Set(count, agent.facts);
-  calls.Set(count, agent.calls);
-  if (agent.seed != 0) {
-    seeds.resize(count);
-    seeds.push_back(static_cast<Word>(agent.seed));
-  }
-  ++count;
-}
-
 void Agents::clear() {
   count = 0;
   values.clear();

@@ -1,7 +1,7 @@
 // Many agents that share a world, as flat arrays. domain.h describes the lists of words.
 //
 //   Batch batch{.shared = {.world = problem.world, .calls = problem.calls}};
-//   for (const Npc& npc : npcs) batch.agents.Add({.values = npc.values});
+//   for (const Npc& npc : npcs) batch.Add({.values = npc.values});
 #pragma once
 
 #include <cstddef>
@@ -27,7 +27,16 @@ struct Agents {
 
   // Copies all but the script and the running plan. Give every agent values, or none; likewise
   // calls.
-  void Add(const Agent& agent);
+  void Add(const Agent& agent) {
+    values.insert(values.end(), agent.values.begin(), agent.values.end());
+    facts.Set(count, agent.facts);
+    calls.Set(count, agent.calls);
+    if (agent.seed != 0) {
+      seeds.resize(count);
+      seeds.push_back(static_cast<Word>(agent.seed));
+    }
+    ++count;
+  }
   // Keeps the memory, for the next tick's batch.
   void clear();
 };
@@ -37,8 +46,20 @@ struct Batch {
   Problem shared;    // Only its world, calls, goal and objective are sent. Ids are optional.
   std::string plan;  // As in a problem file. This is the way to send a script.
   Agents agents;
-  bool running = false;  // The agents carry their plans out and ask again. Needs the objects' ids.
+  Packer earlier_values;  // Those that come before `agents.values`.
+  bool running = false;   // The agents carry their plans out and ask again. Needs the objects' ids.
   bool cooperative = false;
+
+  // As `Agents::Add`, but packs the values of earlier agents while they are still in the nearest
+  // cache. So `agents.values` holds only the latest, always with this agent's.
+  void Add(const Agent& agent) {
+    constexpr std::size_t kMaxUnpackedWords = 1024;
+    if (agents.values.size() > kMaxUnpackedWords) {
+      earlier_values.Append(agents.values);
+      agents.values.clear();
+    }
+    agents.Add(agent);
+  }
 };
 
 // A batch as the server receives it. The agents stay packed, in the request's own memory, until a

@@ -130,7 +130,10 @@ void EncodeBatch(const Batch& batch, v1::PlanBatchRequest& request) {
   EncodeWords(batch.shared.world.facts, *request.mutable_world_facts());
   EncodeWords(batch.shared.calls, *request.mutable_calls());
   EncodeWords(batch.shared.goal, *request.mutable_goal());
-  EncodeWords(agents.values, *request.mutable_values());
+  Packer values = batch.earlier_values;
+  values.Append(agents.values);
+  request.mutable_values()->set_width(values.packed().width);
+  request.mutable_values()->set_data(std::move(values).TakeBytes());
 
   std::vector<Word> seeds = agents.seeds;
   if (!seeds.empty()) seeds.resize(agents.count);

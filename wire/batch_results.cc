@@ -78,7 +78,28 @@ void BatchResults::Add(const BatchResults& other, std::size_t agent) {
 }
 
 void BatchResults::Add(const BatchResults& later) {
-  for (std::size_t agent = 0; agent < later.size(); ++agent) Add(later, agent);
+  const std::size_t first = size();
+  // For a column that may end early.
+  const auto append = [first](auto& column, const auto& more) {
+    if (more.empty()) return;
+    column.resize(first);
+    column.insert(column.end(), more.begin(), more.end());
+  };
+  append(outcomes, later.outcomes);
+  append(totals, later.totals);
+  append(reasons, later.reasons);
+  append(aborts, later.aborts);
+  steps.Append(first, later.steps);
+  tasks_left.Append(first, later.tasks_left);
+  waits.Append(first, later.waits);
+  missing.Append(first, later.missing);
+  for (const std::size_t agent : later.unproven) unproven.push_back(first + agent);
+  for (const std::size_t agent : later.continuing) continuing.push_back(first + agent);
+  for (const auto& [agent, text] : later.messages) messages.push_back({first + agent, text});
+  if (!later.token_ends.empty()) token_ends.resize(first, tokens.size());
+  for (const std::size_t end : later.token_ends) token_ends.push_back(tokens.size() + end);
+  tokens += later.tokens;
+  message_bytes += later.message_bytes;
   search_steps += later.search_steps;
 }
 

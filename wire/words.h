@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "planner/language/value.h"
@@ -18,11 +19,11 @@ struct WordLists {
 
   // `agent` must come after every agent set so far.
   void Set(std::size_t agent, Words list) {
-    if (list.empty()) return;
-    if (ends.size() < agent) ends.resize(agent, words.size());
-    words.insert(words.end(), list.begin(), list.end());
-    ends.push_back(words.size());
+    if (!list.empty()) SetNotEmpty(agent, list);
   }
+
+  // Copies the lists of `later`, whose agents are numbered from `first_agent` here.
+  void Append(std::size_t first_agent, const WordLists& later);
 
   Words operator[](std::size_t agent) const {
     if (agent >= ends.size()) return {};
@@ -34,6 +35,9 @@ struct WordLists {
     words.clear();
     ends.clear();
   }
+
+ private:
+  void SetNotEmpty(std::size_t agent, Words list);
 };
 
 // Writes `words` as little-endian signed integers of the narrowest width that holds them all, and
@@ -50,6 +54,23 @@ struct PackedWords {
   // Replaces `words` by those from `begin` up to `end`.
   void Unpack(std::size_t begin, std::size_t end, std::vector<Word>& words) const;
   void Unpack(std::vector<Word>& words) const { Unpack(0, size(), words); }
+};
+
+// What `Pack` would write for all the words appended so far.
+class Packer {
+ public:
+  void Append(Words words);
+  PackedWords packed() const { return {bytes_, width_}; }
+  std::string TakeBytes() && { return std::move(bytes_); }
+  // Keeps the memory.
+  void clear() {
+    bytes_.clear();
+    width_ = 1;
+  }
+
+ private:
+  std::string bytes_;
+  int width_ = 1;
 };
 
 // `WordLists` whose words are still packed. `ends` is empty, or has an entry for every agent.

@@ -229,7 +229,11 @@ void Metrics::RecordPlan(Outcome outcome, std::int64_t search_steps) {
 
 void Metrics::RecordBatch(std::span<const Outcome> outcomes, std::int64_t search_steps) {
   std::array<std::size_t, kOutcomeCount> counts{};
-  for (const Outcome outcome : outcomes) ++counts[static_cast<int>(outcome)];
+  std::size_t found = 0;  // Apart, since counting in memory waits for the count before.
+  for (const Outcome outcome : outcomes) {
+    outcome == Outcome::kFound ? ++found : ++counts[static_cast<int>(outcome)];
+  }
+  counts[static_cast<int>(Outcome::kFound)] = found;
   series_->AddPlans(counts, search_steps);
   series_->batch_agents->Observe(static_cast<double>(outcomes.size()));
 }

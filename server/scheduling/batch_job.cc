@@ -1,7 +1,8 @@
-// A batch starts as one part, which plans its agents in order. Whenever a part with more than a
-// slice of work left finds threads idle, it gives each an equal share of its remaining agents. So a
-// small batch never leaves its thread, and an uneven one keeps every thread busy to the end. Parts
-// meet only between slices, and the last to finish joins the results in order.
+// A batch starts as one part, which plans its agents in order. One with many agents shares them at
+// once among a few idle threads. Later, whenever a part with more than a slice of work left finds
+// threads idle, it gives each an equal share of its remaining agents. So a small batch never leaves
+// its thread, and an uneven one keeps every thread busy to the end. Parts meet only between slices,
+// and the last to finish joins the results in order.
 #include "server/scheduling/batch_job.h"
 
 #include <algorithm>
@@ -22,6 +23,11 @@ namespace {
 constexpr std::size_t kBlockAgents = 64;
 // What an agent costs besides its search, in search steps. Each of its words costs one more.
 constexpr std::int64_t kAgentSteps = 16;
+// In search steps: the least work for which it pays to wake a thread, and what that thread misses
+// while it wakes. Each waking also holds up the thread that forks, hence the limit on parts.
+constexpr std::size_t kLeastSharedSteps = 16'000;
+constexpr std::size_t kWakingSteps = 6'000;
+constexpr std::size_t kMaxFirstParts = 4;
 constexpr std::size_t kReservedAgents = 4096;
 constexpr std::int64_t kSplitShare =
     16;  // A batch's parts start with at most 1 / this of the account.
@@ -102,7 +108,7 @@ class Gathering {
 // The agents from `begin` up to `end`.
 class Part final : public Job {
  public:
-  Part(std::shared_ptr<Gathering> shared, std::size_t begin, std::size_t end)
+  Part(std::shared_ptr<Gathering> shared, std::size_t begin, std::size_t end, bool is_first)
       : shared_(std::move(shared)),
         search_(shared_->scheduler, shared_->order, shared_->batch.shared,
                 BlockBytes(shared_->batch)),
@@ -110,7 +116,8 @@ class Part final : public Job {
                 shared_->batch.shared.world.objects),
         begin_(begin),
         end_(end),
-        block_begin_(begin) {
+        block_begin_(begin),
+        is_brief_(is_first) {
     results_.Reserve(std::min(end - begin, kReservedAgents));
   }
 
@@ -138,21 +145,29 @@ class Part final : public Job {
     if (search_.out_of_time()) {
       GiveUp();
     } else {
-      if (!search_.in_first_slice()) Split();
+      if (!search_.in_first_slice()) {
+        Split((end_ - next()) / (last_slice_agents_ + 1), 0);
+      } else if (is_brief_ && begin_ == 0) {
+        SplitAtOnce();
+      }
       RunSlice(steps);
     }
     const std::size_t reply = results_.least_bytes();
-    // A batch that is over in one slice is answered however little memory is free.
-    const bool is_brief = search_.in_first_slice() && results_.size() == shared_->batch.agent_count;
-    const std::size_t held = is_brief ? 0 : results_.bytes();
+    is_brief_ = is_brief_ && next() == end_;
+    const std::size_t held = is_brief_ ? 0 : results_.bytes();
     return shared_->Grow(reply - std::exchange(reply_bytes_, reply),
                          held - std::exchange(held_bytes_, held));
   }
 
-  void Split() {
-    const std::size_t agents_left = end_ - next();
-    const std::size_t slices_left = agents_left / (last_slice_agents_ + 1);
-    if (slices_left < 2) return;
+  // Before any agent has been planned, all that is known of the work is what loading them costs.
+  void SplitAtOnce() {
+    const std::size_t each = kAgentSteps + shared_->batch.shared.values.size();
+    Split(std::min(end_ * each / kLeastSharedSteps, kMaxFirstParts), kWakingSteps / each);
+  }
+
+  // Into at most `most_parts`. This part keeps `head_start` agents more than the others get.
+  void Split(std::size_t most_parts, std::size_t head_start) {
+    if (most_parts < 2) return;
     Executor& executor = shared_->scheduler.executor;
     // Each part loads the world again, and the batch must not be refused memory for that.
     const std::int64_t affordable =
@@ -160,9 +175,10 @@ class Part final : public Job {
     const std::int64_t others =
         std::min<std::int64_t>(executor.idle(), affordable - shared_.use_count());
     if (others < 1) return;
-    for (std::size_t parts = std::min<std::size_t>(others + 1, slices_left); parts > 1; --parts) {
-      const std::size_t cut = end_ - (end_ - next()) / parts;
-      executor.Fork(std::make_unique<Part>(shared_, cut, end_));
+    for (std::size_t parts = std::min<std::size_t>(others + 1, most_parts); parts > 1; --parts) {
+      const std::size_t cut = end_ - (end_ - next() - head_start) / parts;
+      if (cut == end_) continue;
+      executor.Fork(std::make_unique<Part>(shared_, cut, end_, is_brief_));
       end_ = cut;
     }
   }
@@ -243,6 +259,9 @@ class Part final : public Job {
   std::size_t end_;
   wire::Agents block_;
   std::size_t block_begin_;
+  // It began with the batch, and has needed no second slice. A batch that is over so soon is
+  // answered however little memory is free.
+  bool is_brief_;
   wire::BatchResults results_;
   bool searching_ = false;  // The planner is in the middle of agent `next()`.
   std::size_t last_slice_agents_ = 0;
@@ -262,7 +281,7 @@ void ScheduleBatch(const Scheduler& scheduler, Order order, wire::PackedBatch ba
   scheduler.Run(std::make_unique<Part>(
       std::make_shared<Gathering>(scheduler, std::move(order), std::move(batch), max_bytes,
                                   std::move(done)),
-      0, count));
+      0, count, true));
 }
 
 }  // namespace htn::server

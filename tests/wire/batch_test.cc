@@ -41,6 +41,21 @@ TEST(Words, AreLittleEndian) {
   EXPECT_EQ(bytes, "\x02\x01\xfe\xff");
 }
 
+TEST(Words, PackedInPiecesAreAsIfPackedAtOnce) {
+  Packer packer;
+  List all;
+  for (const List& piece : {List{}, {1, -2}, {300}, {-3}, {-70000, 4}, {INT64_MIN}, {5}}) {
+    packer.Append(piece);
+    all.insert(all.end(), piece.begin(), piece.end());
+    std::string bytes;
+    EXPECT_EQ(packer.packed().width, Pack(all, bytes));
+    EXPECT_EQ(packer.packed().bytes, bytes);
+  }
+  packer.clear();
+  packer.Append(List{7});
+  EXPECT_EQ(packer.packed().bytes, "\x07");
+}
+
 class BatchCodec : public testing::Test {
  protected:
   void SetUp() override {
@@ -80,6 +95,20 @@ TEST_F(BatchCodec, CarriesEveryPartOfABatch) {
   EXPECT_THAT(Copy(third.facts), IsEmpty());
   EXPECT_THAT(Copy(third.calls), ElementsAre(9));
   EXPECT_EQ(third.seed, 0);
+}
+
+TEST_F(BatchCodec, CarriesTheValuesOfManyAgentsAsTheyGrowWider) {
+  Batch many{.shared = {.world = batch.shared.world}, .plan = "buy"};
+  List sent;
+  for (Word agent = 0; agent < 3000; ++agent) {
+    const List values = {agent / 20, agent < 2900 ? -agent : agent << 40};
+    many.Add({.values = values});
+    sent.insert(sent.end(), values.begin(), values.end());
+  }
+  EncodeBatch(many, request);
+  Agents got;
+  DecodeBatch(*domain, request).value().Unpack(0, 3000, got);
+  EXPECT_EQ(got.values, sent);
 }
 
 TEST_F(BatchCodec, AReusedRequestKeepsNothingAndAgentsTakeTheDefaults) {
@@ -172,6 +201,35 @@ TEST(ResultsCodec, CarriesEachAgentsOwnResult) {
   EXPECT_FALSE(DecodeResults(reply, 5, got).ok());
   reply.mutable_steps()->clear_words();
   EXPECT_THAT(DecodeResults(reply, 4, got).ToString(), HasSubstr("steps.sizes"));
+}
+
+TEST(ResultsCodec, JoinedPartsGiveTheReplyOfOnePart) {
+  constexpr int kAgents = 12;
+  const auto add = [](int agent, BatchResults& results) {
+    const auto sometimes = [agent](int period) { return List(agent % period == 1 ? 2 : 0, agent); };
+    results.AddRunning({.outcome = static_cast<Outcome>(agent % 3),
+                        .proven_best = agent % 4 != 2,
+                        .steps = sometimes(2),
+                        .search_steps = agent,
+                        .tasks_left = sometimes(3),
+                        .waits = sometimes(4),
+                        .missing = sometimes(5),
+                        .value = agent % 5 == 3 ? 0.5 : 0,
+                        .message = agent % 6 == 2 ? "why" : "",
+                        .reason = static_cast<Reason>(agent % 7),
+                        .continues = agent % 4 == 3},
+                       std::string(agent % 3, 't'), agent % 5 / 4);
+  };
+  const auto reply_of = [&](int cut) {
+    BatchResults first;
+    BatchResults second;
+    for (int agent = 0; agent < kAgents; ++agent) add(agent, agent < cut ? first : second);
+    first.Add(second);
+    v1::PlanBatchReply reply;
+    EncodeResults(first, Objective::kCheapest, reply);
+    return std::pair(reply.SerializeAsString(), first.least_bytes());
+  };
+  for (int cut = 0; cut < kAgents; ++cut) EXPECT_EQ(reply_of(cut), reply_of(kAgents)) << cut;
 }
 
 TEST(ResultsCodec, LeavesOutWhatNoAgentHas) {

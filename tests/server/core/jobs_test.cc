@@ -239,6 +239,20 @@ TEST_F(JobsTest, ABatchKeepsItsOrderHoweverItIsSplit) {
   }
 }
 
+TEST_F(JobsTest, ManyAgentsAreSharedOutBeforeAnyIsPlannedButFewAreNot) {
+  executor.threads = 16;
+  for (const auto& [agents, forks] : {std::pair(100, 0), {2000, 1}, {20'000, 3}}) {
+    std::vector<Word> targets(agents);
+    for (int i = 0; i < agents; ++i) targets[i] = i % 3;
+    ended.reset();
+    executor.forks = 0;
+    PlanBatch({executor, planners}, targets);
+    EXPECT_EQ(executor.forks, forks) << agents;
+    executor.RunAll();
+    EXPECT_EQ(PlanLengths(), targets);
+  }
+}
+
 TEST_F(JobsTest, ABatchKeepsItsOrderOnRealThreads) {
   ThreadPool pool(4, 1);
   PlanBatch({pool, planners, 1000}, UnevenTargets());
