@@ -23,11 +23,20 @@ void RaiseOpenFileLimit() {
   }
 }
 
+// glibc gives free memory back to the system once there is twice as much as its largest mapped
+// block so far. Until then, each request of a few thousand values would fault all its pages in
+// again.
+void KeepMemoryBetweenRequests() {
+  void* volatile block = std::malloc(2 << 20);
+  std::free(block);
+}
+
 int Serve(const ServerOptions& options) {
   // Debian's Abseil is built with this debugging aid on, which slows every lock in gRPC.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   CaptureLibraryLogs();
   RaiseOpenFileLimit();
+  KeepMemoryBetweenRequests();
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files then fails one write.
 
   // Blocked before any thread starts, so that only this one receives them.

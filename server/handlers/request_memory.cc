@@ -17,6 +17,14 @@ constexpr std::int64_t kBytesPerItem = 192;  // A message or a string, and its d
 constexpr std::int64_t kBytesPerNumber = 16;
 // So small a request is taken to be all items, which spares reading it twice.
 constexpr std::size_t kSmallBytes = 1024;
+// Likewise a request's `Struct` up to this size. The densest is a list of the shortest ids.
+constexpr int kSmallSectionBytes = 256 << 10;
+constexpr std::int64_t kBytesPerSectionByte = 32;
+
+bool IsSmallSection(const Descriptor* outer, const Descriptor* type, int length) {
+  return type != nullptr && type->well_known_type() == Descriptor::WELLKNOWNTYPE_STRUCT &&
+         outer->file() != type->file() && length <= kSmallSectionBytes;
+}
 
 // Adds to `weight` what the fields that are left cost beyond their own bytes. Returns false once
 // the rest need not be read: it is malformed, or `weight` has passed `most`.
@@ -30,9 +38,13 @@ bool Weigh(const Descriptor* type, CodedInputStream& input, std::int64_t most,
       int length = 0;
       if (!input.ReadVarintSizeAsInt(&length)) return false;
       weight += kBytesPerItem;
-      if (field != nullptr && field->message_type() != nullptr) {
+      const Descriptor* const inner = field == nullptr ? nullptr : field->message_type();
+      if (IsSmallSection(type, inner, length)) {
+        if (!input.Skip(length)) return false;
+        weight += length * kBytesPerSectionByte;
+      } else if (inner != nullptr) {
         const auto [limit, depth_left] = input.IncrementRecursionDepthAndPushLimit(length);
-        if (depth_left < 0 || !Weigh(field->message_type(), input, most, weight)) return false;
+        if (depth_left < 0 || !Weigh(inner, input, most, weight)) return false;
         // A message that ends badly is the parser's to refuse.
         static_cast<void>(input.DecrementRecursionDepthAndPopLimit(limit));
       } else {
