@@ -7,7 +7,6 @@
 // which is as much as the server can do without refusing any.
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <iostream>
 #include <list>
 #include <map>
@@ -96,12 +95,12 @@ int main(int argc, char** argv) {
     return 2;
   }
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-  const htn::client::Client client("127.0.0.1:" + std::to_string(std::atoi(argv[1])));
+  const htn::client::Client client("127.0.0.1:" + std::to_string(std::stoi(argv[1])));
   const htn::SourceFile file{"safe.htn.yaml", htn::client::kDomain};
   if (const auto registered = client.RegisterDomain({&file, 1}); !registered.ok()) {
     std::cerr << "bench-overload: " << registered.status().message() << '\n';
     return 1;
   }
-  htn::client::Run(client.WithTimeout(Seconds(std::atof(argv[5]))),
-                   {std::atoll(argv[2]), std::atof(argv[3]), Seconds(std::atof(argv[4]))});
+  htn::client::Run(client.WithTimeout(Seconds(std::stod(argv[5]))),
+                   {std::stoll(argv[2]), std::stod(argv[3]), Seconds(std::stod(argv[4]))});
 }

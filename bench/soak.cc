@@ -6,7 +6,6 @@
 // stream. Streams are dropped while idle or in the middle of a tick, or ended for their version.
 // Now and then every domain is deleted.
 #include <chrono>
-#include <cstdlib>
 #include <deque>
 #include <future>
 #include <iostream>
@@ -131,6 +130,6 @@ int main(int argc, char** argv) {
     return 2;
   }
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-  htn::client::Run(htn::client::Client("127.0.0.1:" + std::to_string(std::atoi(argv[1]))),
-                   std::atoi(argv[2]), htn::client::Seconds(std::atof(argv[3])));
+  htn::client::Run(htn::client::Client("127.0.0.1:" + std::to_string(std::stoi(argv[1]))),
+                   std::stoi(argv[2]), htn::client::Seconds(std::stod(argv[3])));
 }

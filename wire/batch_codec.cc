@@ -190,7 +190,7 @@ absl::StatusOr<PackedBatch> DecodeBatch(const Domain& domain, const v1::PlanBatc
     return absl::InvalidArgumentError("plan: give exactly one of plan, calls and agent_calls");
   }
   if (!request.plan().empty()) {
-    const absl::Status status = ReadPlan(domain, request.plan(), batch.shared);
+    absl::Status status = ReadPlan(domain, request.plan(), batch.shared);
     if (!status.ok()) return status;
   }
   return batch;

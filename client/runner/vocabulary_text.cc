@@ -81,6 +81,7 @@ std::string Vocabulary::WhyNotEntry(int variable, Words keys) const {
     return Cat("the domain no longer has ", Cite(declaration.name), " as it was looked up");
   }
   std::vector<std::string> types;
+  types.reserve(declaration.keys.size());
   for (const Type key : declaration.keys) types.push_back(SpellType(*domain_, key));
   return Cat("there is no entry ", SpellEntry(variable, keys), " in ",
              Enclose(declaration.name, '[', types, ']'));

@@ -14,7 +14,7 @@ namespace htn::examples {
 
 absl::StatusOr<std::unique_ptr<HtndProcess>> HtndProcess::Start(
     const std::filesystem::path& program, const std::string& listen) {
-  const absl::Status failure = absl::UnavailableError("cannot start " + program.string());
+  absl::Status failure = absl::UnavailableError("cannot start " + program.string());
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return failure;
 

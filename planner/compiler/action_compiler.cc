@@ -70,6 +70,7 @@ void ActionCompiler::BindLets(const Action& action, Environment& environment) {
 
 void ActionCompiler::Watch(const Action& action, Environment& environment) {
   std::vector<int> lets;
+  lets.reserve(action.lets.size());
   for (const Let& let : action.lets) lets.push_back(let.local);
   const auto uses_lets = [&](const Expression& item) { return UsesAny(item, lets); };
   if (std::any_of(action.holds_while.begin(), action.holds_while.end(), uses_lets) ||

@@ -28,6 +28,7 @@ void ChoiceCompiler::SetProbe(const Choice& choice, std::span<const Subtask> sub
   expressions_.SetProbe(traits.reads_sensed, [&] {
     Environment probe = environment;
     std::vector<Loop> loops;
+    loops.reserve(choice.with.size());
     for (const int local : choice.with) loops.push_back({local});
     const Label next = expressions_.OpenLoops(loops, probe, unit_.needs_facts);
     for (const Expression& condition : choice.when) expressions_.Require(condition, probe, next);

@@ -50,7 +50,7 @@ Subtask WithOwnChoice(Domain& domain, const Script& script, Subtask call, std::v
 
 absl::StatusOr<std::shared_ptr<const Domain>> WithNetwork(const Domain& domain,
                                                           const Script& script) {
-  const auto copy = std::make_shared<Domain>(domain);
+  auto copy = std::make_shared<Domain>(domain);
   std::vector<int> uses(script.locals.size());
   for (const Expression& condition : script.choice.when) CountUses(condition, uses, 2);
   for (const Subtask& call : script.subtasks) {

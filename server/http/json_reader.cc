@@ -177,7 +177,7 @@ absl::StatusOr<std::string> BinaryFromJson(const pb::Descriptor& type, std::stri
   const std::int64_t values = std::count_if(json.begin(), json.end(), [](char c) {
     return c == ',' || c == ':' || c == '[' || c == '{';
   });
-  const absl::Status room =
+  absl::Status room =
       charge.Resize(kBytesPerJsonByte * std::ssize(json) + kBytesPerJsonValue * values);
   if (!room.ok()) return room;
   const absl::StatusOr<Node> root = ParseDocument(kFileName, json);

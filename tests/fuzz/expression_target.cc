@@ -57,6 +57,7 @@ void AddConditions(const Domain& domain, std::vector<Seed>& seeds) {
 
 std::vector<Seed> Seeds() {
   std::vector<Seed> seeds;
+  seeds.reserve(kPlaces.size());
   for (std::size_t i = 0; i < kPlaces.size(); ++i)
     seeds.push_back({static_cast<char>(i) + std::string(kPlaces[i].richer)});
   const Domain* last = nullptr;

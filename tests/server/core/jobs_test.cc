@@ -82,6 +82,7 @@ class JobsTest : public testing::Test {
 
   std::vector<Word> PlanLengths() const {
     std::vector<Word> lengths;
+    lengths.reserve(results.size());
     for (std::size_t i = 0; i < results.size(); ++i)
       lengths.push_back(std::ssize(results[i].steps));
     return lengths;

@@ -129,6 +129,7 @@ TEST_F(Live, ACooperativeBatchClaimsNoPileTwice) {
     request.set_domain("quarry");
     results = Results(request);
     std::vector<Word> claimed;
+    claimed.reserve(results.size());
     for (std::size_t i = 0; i < results.size(); ++i) {
       claimed.push_back(results.steps[i].empty() ? kNull : results.steps[i][1]);
     }
