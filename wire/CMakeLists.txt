@@ -1,14 +1,10 @@
 # Plain data, such as flat batches, for code that must not depend on Protocol Buffers.
 file(GLOB plain CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     batch.cc batch_results.cc domain_files.cc words.cc)
+     batch.cc batch_results.cc domain_files.cc packer.cc words.cc)
 htn_library(batch ${plain})
 target_link_libraries(htn_batch PUBLIC htn::planner)
 # At -O2, GCC leaves the loops that widen and narrow arrays unvectorised.
 set_source_files_properties(words.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-# Prefetching for a write, which the x86-64 processors that lack it pass over.
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  set_property(SOURCE words.cc APPEND PROPERTY COMPILE_OPTIONS -mprfchw)
-endif()
 
 if(HTN_BUILD_CLIENT)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)

@@ -8,12 +8,18 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "htn/v1/batch.pb.h"
+#include "wire/packer.h"
 #include "wire/words.h"
 
 namespace htn::wire {
 
 inline void EncodeWords(Words words, v1::WordArray& array) {
   array.set_width(Pack(words, *array.mutable_data()));
+}
+
+inline void EncodeWords(Packer words, v1::WordArray& array) {
+  array.set_width(words.packed().width);
+  array.set_data(std::move(words).TakeBytes());
 }
 
 inline void EncodeLists(const WordLists& lists, std::size_t agent_count, v1::WordLists& message) {

@@ -11,6 +11,7 @@
 
 #include "planner/language/problem.h"
 #include "planner/search/request.h"
+#include "wire/packer.h"
 #include "wire/running.h"
 #include "wire/words.h"
 
@@ -50,11 +51,10 @@ struct Batch {
   bool running = false;   // The agents carry their plans out and ask again. Needs the objects' ids.
   bool cooperative = false;
 
-  // As `Agents::Add`, but packs the values of earlier agents while they are still in the nearest
-  // cache. So `agents.values` holds only the latest, always with this agent's.
+  // As `Agents::Add`, but packs the values of earlier agents.
+  // So `agents.values` holds only the latest, always with this agent's.
   void Add(const Agent& agent) {
-    constexpr std::size_t kMaxUnpackedWords = 1024;
-    if (agents.values.size() > kMaxUnpackedWords) {
+    if (agents.values.size() > kPackedAtOnce) {
       earlier_values.Append(agents.values);
       agents.values.clear();
     }

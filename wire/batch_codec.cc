@@ -132,8 +132,7 @@ void EncodeBatch(const Batch& batch, v1::PlanBatchRequest& request) {
   EncodeWords(batch.shared.goal, *request.mutable_goal());
   Packer values = batch.earlier_values;
   values.Append(agents.values);
-  request.mutable_values()->set_width(values.packed().width);
-  request.mutable_values()->set_data(std::move(values).TakeBytes());
+  EncodeWords(std::move(values), *request.mutable_values());
 
   std::vector<Word> seeds = agents.seeds;
   if (!seeds.empty()) seeds.resize(agents.count);
@@ -225,6 +224,13 @@ void EncodeResults(const BatchResults& results, Objective objective, v1::PlanBat
     reply.add_tokens()->assign(results.token(agent));
   }
   if (!results.aborts.empty()) EncodeWords(results.aborts, *reply.mutable_abort_steps());
+}
+
+void EncodeResults(const PackedResults& results, Objective objective, v1::PlanBatchReply& reply) {
+  EncodeResults(results.others, objective, reply);
+  if (results.steps.word_count() == 0) return;
+  EncodeWords(results.steps.sizes(), *reply.mutable_steps()->mutable_sizes());
+  EncodeWords(results.steps.words(), *reply.mutable_steps()->mutable_words());
 }
 
 absl::Status DecodeResults(const v1::PlanBatchReply& reply, std::size_t agent_count,

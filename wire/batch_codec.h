@@ -9,6 +9,7 @@
 #include "planner/language/domain.h"
 #include "wire/batch.h"
 #include "wire/batch_results.h"
+#include "wire/packed_results.h"
 
 namespace htn::v1 {
 class PlanBatchReply;
@@ -29,6 +30,7 @@ absl::StatusOr<PackedBatch> DecodeBatch(const Domain& domain, const v1::PlanBatc
 
 // Sets every field of an empty reply but the versions.
 void EncodeResults(const BatchResults& results, Objective objective, v1::PlanBatchReply& reply);
+void EncodeResults(const PackedResults& results, Objective objective, v1::PlanBatchReply& reply);
 
 // Replaces `results`, reusing its memory. Fails if the reply is malformed or has another size.
 absl::Status DecodeResults(const v1::PlanBatchReply& reply, std::size_t agent_count,

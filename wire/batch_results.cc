@@ -32,18 +32,10 @@ Result BatchResults::operator[](std::size_t agent) const {
   return result;
 }
 
-void BatchResults::Reserve(std::size_t agents) {
-  constexpr std::size_t kUsualWords = 8;
-  outcomes.reserve(agents);
-  steps.ends.reserve(agents);
-  steps.words.reserve(agents * kUsualWords);
-}
-
-void BatchResults::Add(const Result& result) {
+void BatchResults::AddBesidesSteps(const Result& result) {
   const std::size_t agent = size();
   outcomes.push_back(result.outcome);
   search_steps += result.search_steps;
-  steps.Set(agent, result.steps);
   tasks_left.Set(agent, result.tasks_left);
   waits.Set(agent, result.waits);
   missing.Set(agent, result.missing);
@@ -70,11 +62,6 @@ void BatchResults::AddRunning(const Result& result, std::string_view token, int 
     aborts.push_back(abort_count);
   }
   Add(result);
-}
-
-void BatchResults::Add(const BatchResults& other, std::size_t agent) {
-  if (other.reasons.empty()) return Add(other[agent]);
-  AddRunning(other[agent], other.token(agent), other.abort_steps(agent));
 }
 
 void BatchResults::Add(const BatchResults& later) {

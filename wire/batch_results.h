@@ -59,17 +59,17 @@ struct BatchResults {
     return agent < aborts.size() ? static_cast<int>(aborts[agent]) : 0;
   }
 
-  // Makes room for that many agents with short plans.
-  void Reserve(std::size_t agents);
   // Copies the next agent's result.
-  void Add(const Result& result);
+  void Add(const Result& result) {
+    steps.Set(size(), result.steps);
+    AddBesidesSteps(result);
+  }
+  void AddBesidesSteps(const Result& result);
   // Likewise, with what it says of a running plan. Use this for every agent, or for none.
   void AddRunning(const Result& result, std::string_view token) {
     AddRunning(result, token, result.running == nullptr ? 0 : result.running->abort_steps);
   }
   void AddRunning(const Result& result, std::string_view token, int abort_count);
-  // Copies that of one of `other`'s agents, without its search steps.
-  void Add(const BatchResults& other, std::size_t agent);
   // Copies the results of the agents that follow.
   void Add(const BatchResults& later);
 };

@@ -1,6 +1,5 @@
 #include "wire/words.h"
 
-#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -9,15 +8,6 @@ namespace htn::wire {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "Packed words are copied as they lie.");
-
-constexpr std::size_t kFewWords = 8;  // Too few for a call of `memmove` to pay.
-
-// Another core may have had this memory last, and a store that waits for it holds up later ones.
-template <typename T>
-void PrefetchRoom(const std::vector<T>& items) {
-  constexpr std::size_t kAhead = 64;
-  __builtin_prefetch(items.data() + std::min(items.size() + kAhead, items.capacity()), 1);
-}
 
 // Calls `visit` with a value of the signed integer type that is `width` bytes wide.
 template <typename Visit>
@@ -32,6 +22,21 @@ void WithWidth(int width, Visit visit) {
     default:
       return visit(std::int64_t{});
   }
+}
+
+}  // namespace
+
+void WordLists::SetNotEmpty(std::size_t agent, Words list) {
+  if (ends.size() < agent) ends.resize(agent, words.size());
+  words.insert(words.end(), list.begin(), list.end());
+  ends.push_back(words.size());
+}
+
+void WordLists::Append(std::size_t first_agent, const WordLists& later) {
+  if (later.words.empty()) return;
+  ends.resize(first_agent, words.size());
+  for (const std::size_t end : later.ends) ends.push_back(words.size() + end);
+  words.insert(words.end(), later.words.begin(), later.words.end());
 }
 
 int NarrowestWidth(Words words) {
@@ -54,43 +59,11 @@ void AppendNarrowed(Words words, int width, std::string& bytes) {
   });
 }
 
-}  // namespace
-
-void WordLists::SetNotEmpty(std::size_t agent, Words list) {
-  if (ends.size() < agent) ends.resize(agent, words.size());
-  PrefetchRoom(words);
-  PrefetchRoom(ends);
-  if (list.size() > kFewWords) {
-    words.insert(words.end(), list.begin(), list.end());
-  } else {
-    for (const Word word : list) words.push_back(word);
-  }
-  ends.push_back(words.size());
-}
-
-void WordLists::Append(std::size_t first_agent, const WordLists& later) {
-  if (later.words.empty()) return;
-  ends.resize(first_agent, words.size());
-  for (const std::size_t end : later.ends) ends.push_back(words.size() + end);
-  words.insert(words.end(), later.words.begin(), later.words.end());
-}
-
 int Pack(Words words, std::string& bytes) {
   const int width = NarrowestWidth(words);
   bytes.clear();
   AppendNarrowed(words, width, bytes);
   return width;
-}
-
-void Packer::Append(Words words) {
-  if (const int width = NarrowestWidth(words); width > width_) {
-    std::vector<Word> earlier;
-    packed().Unpack(earlier);
-    bytes_.clear();
-    width_ = width;
-    AppendNarrowed(earlier, width_, bytes_);
-  }
-  AppendNarrowed(words, width_, bytes_);
 }
 
 void PackedWords::Unpack(std::size_t begin, std::size_t end, std::vector<Word>& words) const {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "planner/language/value.h"
@@ -43,6 +42,9 @@ struct WordLists {
 // Writes `words` as little-endian signed integers of the narrowest width that holds them all, and
 // returns that width: 1, 2, 4 or 8 bytes.
 int Pack(Words words, std::string& bytes);
+// Its two halves.
+int NarrowestWidth(Words words);
+void AppendNarrowed(Words words, int width, std::string& bytes);
 
 // A view of what `Pack` wrote.
 struct PackedWords {
@@ -54,23 +56,6 @@ struct PackedWords {
   // Replaces `words` by those from `begin` up to `end`.
   void Unpack(std::size_t begin, std::size_t end, std::vector<Word>& words) const;
   void Unpack(std::vector<Word>& words) const { Unpack(0, size(), words); }
-};
-
-// What `Pack` would write for all the words appended so far.
-class Packer {
- public:
-  void Append(Words words);
-  PackedWords packed() const { return {bytes_, width_}; }
-  std::string TakeBytes() && { return std::move(bytes_); }
-  // Keeps the memory.
-  void clear() {
-    bytes_.clear();
-    width_ = 1;
-  }
-
- private:
-  std::string bytes_;
-  int width_ = 1;
 };
 
 // `WordLists` whose words are still packed. `ends` is empty, or has an entry for every agent.

@@ -212,9 +212,9 @@ void PlanHandlers::StartBatch(const v1::PlanBatchRequest& request, v1::PlanBatch
 
   auto done = [this, objective = batch->shared.objective, &reply, call = std::move(admitted.call),
                memory =
-                   std::move(admitted.memory)](const absl::StatusOr<wire::BatchResults>& results) {
+                   std::move(admitted.memory)](const absl::StatusOr<wire::PackedResults>& results) {
     if (!results.ok()) return call->Finish(results.status());
-    metrics_.RecordBatch(results->outcomes, results->search_steps);
+    metrics_.RecordBatch(results->others.outcomes, results->others.search_steps);
     wire::EncodeResults(*results, objective, reply);
     call->Finish(absl::OkStatus());
   };

@@ -29,8 +29,8 @@ constexpr std::size_t kLeastSharedSteps = 16'000;
 constexpr std::size_t kWakingSteps = 6'000;
 constexpr std::size_t kMaxFirstParts = 4;
 constexpr std::size_t kReservedAgents = 4096;
-constexpr std::int64_t kSplitShare =
-    16;  // A batch's parts start with at most 1 / this of the account.
+// A batch's parts start with at most 1 / this of the account.
+constexpr std::int64_t kSplitShare = 16;
 
 // The most that one block of agents can take once it is unpacked and loaded.
 std::int64_t BlockBytes(const wire::PackedBatch& batch) {
@@ -64,7 +64,7 @@ class Gathering {
       done_(status_);
       return;
     }
-    wire::BatchResults all = std::move(parts_.begin()->second);
+    wire::PackedResults all = std::move(parts_.begin()->second);
     parts_.erase(parts_.begin());
     for (const auto& [first, results] : parts_) all.Add(results);
     done_(std::move(all));
@@ -86,7 +86,7 @@ class Gathering {
     status_.Update(status);
   }
 
-  void HandIn(std::size_t first_agent, wire::BatchResults results) {
+  void HandIn(std::size_t first_agent, wire::PackedResults results) {
     const std::lock_guard lock(mutex_);
     parts_.emplace(first_agent, std::move(results));
   }
@@ -99,10 +99,10 @@ class Gathering {
   const std::size_t max_bytes_;
   BatchDone done_;
   std::mutex mutex_;
-  absl::Status status_;                              // Guarded by `mutex_`.
-  MemoryCharge charge_;                              // Guarded by `mutex_`.
-  std::size_t reply_bytes_ = 0;                      // Guarded by `mutex_`.
-  std::map<std::size_t, wire::BatchResults> parts_;  // Guarded by `mutex_`.
+  absl::Status status_;                               // Guarded by `mutex_`.
+  MemoryCharge charge_;                               // Guarded by `mutex_`.
+  std::size_t reply_bytes_ = 0;                       // Guarded by `mutex_`.
+  std::map<std::size_t, wire::PackedResults> parts_;  // Guarded by `mutex_`.
 };
 
 // The agents from `begin` up to `end`.
@@ -135,6 +135,8 @@ class Part final : public Job {
     return is_over || !status.ok();
   }
 
+  bool has_forked() const { return end_ - begin_ < shared_->batch.agent_count; }
+
   void Abandon(const absl::Status& reason) override { shared_->Fail(reason); }
   Clock::time_point deadline() const override { return shared_->order.caller->deadline(); }
 
@@ -162,7 +164,11 @@ class Part final : public Job {
   // Before any agent has been planned, all that is known of the work is what loading them costs.
   void SplitAtOnce() {
     const std::size_t each = kAgentSteps + shared_->batch.shared.values.size();
-    Split(std::min(end_ * each / kLeastSharedSteps, kMaxFirstParts), kWakingSteps / each);
+    const std::size_t worthwhile = std::min(end_ * each / kLeastSharedSteps, kMaxFirstParts);
+    if (worthwhile < 2) return;
+    // The thread that brought the batch is not the executor's, but takes a core as well.
+    const std::size_t cores = std::max(shared_->scheduler.executor.idle(), 2);
+    Split(std::min(worthwhile, cores), kWakingSteps / each);
   }
 
   // Into at most `most_parts`. This part keeps `head_start` agents more than the others get.
@@ -262,7 +268,7 @@ class Part final : public Job {
   // It began with the batch, and has needed no second slice. A batch that is over so soon is
   // answered however little memory is free.
   bool is_brief_;
-  wire::BatchResults results_;
+  wire::PackedResults results_;
   bool searching_ = false;  // The planner is in the middle of agent `next()`.
   std::size_t last_slice_agents_ = 0;
   std::size_t reply_bytes_ = 0;  // These two are of the results that `shared_` has counted.
@@ -278,10 +284,14 @@ void ScheduleBatch(const Scheduler& scheduler, Order order, wire::PackedBatch ba
                                     std::move(done));
   }
   const std::size_t count = batch.agent_count;
-  scheduler.Run(std::make_unique<Part>(
+  auto first = std::make_unique<Part>(
       std::make_shared<Gathering>(scheduler, std::move(order), std::move(batch), max_bytes,
                                   std::move(done)),
-      0, count, true));
+      0, count, true);
+  if (first->Advance()) return;
+  // A batch that found idle threads is not to be refused for the room that its own parts now take.
+  Executor& executor = scheduler.executor;
+  first->has_forked() ? executor.Fork(std::move(first)) : executor.Submit(std::move(first));
 }
 
 }  // namespace htn::server

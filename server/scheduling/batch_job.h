@@ -7,11 +7,11 @@
 #include "absl/status/statusor.h"
 #include "server/scheduling/scheduler.h"
 #include "wire/batch.h"
-#include "wire/batch_results.h"
+#include "wire/packed_results.h"
 
 namespace htn::server {
 
-using BatchDone = absl::AnyInvocable<void(const absl::StatusOr<wire::BatchResults>&)>;
+using BatchDone = absl::AnyInvocable<void(const absl::StatusOr<wire::PackedResults>&)>;
 
 // Calls `done` once, before returning or later on another thread. The memory that `batch` points
 // into must live until then. `done` gets a status if the world is invalid, the caller has gone, the

@@ -118,8 +118,8 @@ class CooperativeJob final : public Job {
     results_.Add(result);
   }
 
-  wire::BatchResults InOrder() const {
-    wire::BatchResults ordered{.search_steps = results_.search_steps};
+  wire::PackedResults InOrder() const {
+    wire::PackedResults ordered{.others = {.search_steps = results_.search_steps}};
     for (const std::size_t place : places_) ordered.Add(results_, place);
     return ordered;
   }

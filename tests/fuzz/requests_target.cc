@@ -65,7 +65,7 @@ class SmallServer final : server::Executor, server::Caller {
     if (!batch.ok()) return false;
     const Objective objective = batch->shared.objective;
     ScheduleBatch(scheduler_, OrderFor(request.has_running()), *std::move(batch),
-                  wire::kMaxMessageBytes, [&](const absl::StatusOr<wire::BatchResults>& results) {
+                  wire::kMaxMessageBytes, [&](const absl::StatusOr<wire::PackedResults>& results) {
                     if (!Answered(results.ok())) return;
                     v1::PlanBatchReply reply;
                     wire::EncodeResults(*results, objective, reply);

@@ -1,5 +1,6 @@
 #include <cstdint>
 #include <functional>
+#include <random>
 
 #include "gmock/gmock.h"
 #include "htn/v1/batch.pb.h"
@@ -54,6 +55,33 @@ TEST(Words, PackedInPiecesAreAsIfPackedAtOnce) {
   packer.clear();
   packer.Append(List{7});
   EXPECT_EQ(packer.packed().bytes, "\x07");
+}
+
+TEST(Words, ListsPackedInPartsAreAsIfPackedAtOnce) {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 100; ++round) {
+    ListPacker all;
+    List sizes;
+    List words;
+    for (int part = 0; part < 3; ++part) {
+      ListPacker lists;
+      const int shift = 63 - static_cast<int>(random() % 40);
+      for (int count = static_cast<int>(random() % 600); count > 0; --count) {
+        List list(random() % (random() % 200 == 0 ? 3000 : 6));
+        for (Word& word : list) word = static_cast<Word>(random()) >> shift;
+        lists.Add(list);
+        sizes.push_back(std::ssize(list));
+        words.insert(words.end(), list.begin(), list.end());
+      }
+      all.Add(lists);
+    }
+    EXPECT_EQ(all.word_count(), words.size());
+    for (const auto& [packer, expected] : {std::pair(all.sizes(), sizes), {all.words(), words}}) {
+      std::string bytes;
+      ASSERT_EQ(packer.packed().width, Pack(expected, bytes));
+      ASSERT_TRUE(packer.packed().bytes == bytes) << round;
+    }
+  }
 }
 
 class BatchCodec : public testing::Test {

@@ -1,4 +1,6 @@
 #include <deque>
+#include <iterator>
+#include <numeric>
 #include <optional>
 
 #include "gmock/gmock.h"
@@ -47,6 +49,15 @@ struct FakeCaller final : Caller {
   absl::Status interruption;
 };
 
+wire::BatchResults Unpacked(const wire::PackedResults& packed) {
+  wire::BatchResults results = packed.others;
+  packed.steps.words().packed().Unpack(results.steps.words);
+  std::vector<Word> sizes;
+  packed.steps.sizes().packed().Unpack(sizes);
+  std::partial_sum(sizes.begin(), sizes.end(), std::back_inserter(results.steps.ends));
+  return results;
+}
+
 class JobsTest : public testing::Test {
  protected:
   void Plan(const std::string& text) {
@@ -69,9 +80,9 @@ class JobsTest : public testing::Test {
                   {.shared = {.world = world, .values = domain->default_values},
                    .agent_count = targets.size(),
                    .calls = {{request_bytes, width}, calls.ends}},
-                  max_bytes, [this](const absl::StatusOr<wire::BatchResults>& all) {
+                  max_bytes, [this](const absl::StatusOr<wire::PackedResults>& all) {
                     End(all.status());
-                    if (all.ok()) results = *all;
+                    if (all.ok()) results = Unpacked(*all);
                   });
   }
 
@@ -242,7 +253,7 @@ TEST_F(JobsTest, ABatchKeepsItsOrderHoweverItIsSplit) {
 
 TEST_F(JobsTest, ManyAgentsAreSharedOutBeforeAnyIsPlannedButFewAreNot) {
   executor.threads = 16;
-  for (const auto& [agents, forks] : {std::pair(100, 0), {2000, 1}, {20'000, 3}}) {
+  for (const auto& [agents, forks] : {std::pair(100, 0), {2000, 1}, {4000, 3}}) {
     std::vector<Word> targets(agents);
     for (int i = 0; i < agents; ++i) targets[i] = i % 3;
     ended.reset();
@@ -252,6 +263,15 @@ TEST_F(JobsTest, ManyAgentsAreSharedOutBeforeAnyIsPlannedButFewAreNot) {
     executor.RunAll();
     EXPECT_EQ(PlanLengths(), targets);
   }
+}
+
+TEST_F(JobsTest, ABatchIsNotRefusedOnceItsOwnPartsHaveFilledTheQueue) {
+  executor.threads = 2;
+  executor.full = true;
+  const std::vector<Word> targets(2000, 50);
+  PlanBatch(scheduler, targets);
+  executor.RunAll();
+  EXPECT_EQ(PlanLengths(), targets);
 }
 
 TEST_F(JobsTest, ABatchKeepsItsOrderOnRealThreads) {

@@ -1,0 +1,71 @@
+// Packing words a few at a time, while they are still in the nearest cache.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "wire/words.h"
+
+namespace htn::wire {
+
+// As many as are worth packing together.
+inline constexpr std::size_t kPackedAtOnce = 1024;
+
+// What `Pack` would write for all the words appended so far.
+class Packer {
+ public:
+  void Reserve(std::size_t bytes) { bytes_.reserve(bytes); }
+  void Append(Words words);
+  void Append(PackedWords words);
+
+  PackedWords packed() const { return {bytes_, width_}; }
+  std::string TakeBytes() && { return std::move(bytes_); }
+  // Keeps the memory.
+  void clear() {
+    bytes_.clear();
+    width_ = 1;
+  }
+
+ private:
+  void WidenTo(int width);
+
+  std::string bytes_;
+  int width_ = 1;
+};
+
+// Likewise for a list of words from each agent, and the lists' sizes.
+class ListPacker {
+ public:
+  void Reserve(std::size_t lists);  // Short ones.
+  void Add(Words list) {
+    latest_sizes_.push_back(std::ssize(list));
+    if (list.size() > kFewWords || latest_sizes_.size() + latest_words_.size() > kPackedAtOnce) {
+      return AddWords(list);
+    }
+    for (const Word word : list) latest_words_.push_back(word);
+  }
+  void Add(const ListPacker& later);
+
+  std::size_t word_count() const { return words_.packed().size() + latest_words_.size(); }
+  Packer sizes() const { return With(sizes_, latest_sizes_); }
+  Packer words() const { return With(words_, latest_words_); }
+
+ private:
+  static constexpr std::size_t kFewWords = 8;  // Too few for a call of `memmove` to pay.
+
+  static Packer With(Packer packer, Words latest) {
+    packer.Append(latest);
+    return packer;
+  }
+  void AddWords(Words list);
+  void PackLatest();
+
+  Packer sizes_;
+  Packer words_;
+  std::vector<Word> latest_sizes_;
+  std::vector<Word> latest_words_;
+};
+
+}  // namespace htn::wire
