@@ -42,7 +42,7 @@ bool IsCutShort(const std::string& last, const std::vector<std::string>& in_use)
 }  // namespace
 
 absl::Status Tokens::Replace(Right right, std::string_view text) {
-  Group group;
+  Group group{.loaded = true};
   std::size_t number = 0;
   for (const std::string_view line : SplitLines(text)) {
     ++number;
@@ -52,11 +52,13 @@ absl::Status Tokens::Replace(Right right, std::string_view text) {
     group.tokens.emplace_back(token);
     group.digests.push_back(DigestOf(token));
   }
-  if (group.tokens.empty()) return absl::InvalidArgumentError("the file holds no token");
 
   const std::unique_lock lock(mutex_);
   Group& current = groups_[static_cast<int>(right)];
-  if (text.ends_with(group.tokens.back()) && IsCutShort(group.tokens.back(), current.tokens)) {
+  if (group.tokens.empty()) {
+    if (!current.loaded) return absl::InvalidArgumentError("the file holds no token");
+  } else if (text.ends_with(group.tokens.back()) &&
+             IsCutShort(group.tokens.back(), current.tokens)) {
     return absl::InvalidArgumentError("the file ends in the middle of a token");
   }
   current = std::move(group);

@@ -21,6 +21,7 @@ class Tokens {
  public:
   // Replaces the tokens that have `right` by those in a file's text: one a line, with blank lines
   // and # comments. An error changes nothing, and gives a line's number but never its text.
+  // A text without tokens withdraws them all, but is an error the first time.
   absl::Status Replace(Right right, std::string_view text);
 
   // The greatest right of `token`. The time taken tells nothing of how near a guess came.
@@ -30,6 +31,7 @@ class Tokens {
   using Digest = std::array<unsigned char, 32>;
 
   struct Group {
+    bool loaded = false;
     std::vector<std::string> tokens;
     std::vector<Digest> digests;
   };

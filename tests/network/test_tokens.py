@@ -93,10 +93,16 @@ class Files(Case):
         self.assertEqual((self.accepts(PLAN_TOKEN), self.accepts(NEW_TOKEN)), (False, True))
         self.assertEqual((withdrawn.tick(), kept.tick()), ("UNAUTHENTICATED", "OK"))
 
+    def test_taking_the_last_token_out_withdraws_it(self) -> None:
+        self.server = self.start(*self.token_flags())
+        for text in ("", PLAN_TOKEN, f"# {PLAN_TOKEN}\n", "\n"):
+            self.await_reload(self.server, "ok", lambda: self.write("plan", text))
+            self.assertEqual([self.accepts(token) for token in (PLAN_TOKEN, "", MANAGE_TOKEN)],
+                             [text == PLAN_TOKEN, False, True])
+
     def test_a_half_written_or_missing_file_keeps_the_last_good_one(self) -> None:
         self.server = self.start(*self.token_flags())
-        for change in (lambda: self.write("plan", ""), lambda: self.write("plan", PLAN_TOKEN[:20]),
-                       (self.folder / "plan").unlink):
+        for change in (lambda: self.write("plan", PLAN_TOKEN[:20]), (self.folder / "plan").unlink):
             self.await_reload(self.server, "failed", change)
             self.assertEqual((self.accepts(PLAN_TOKEN), self.accepts(PLAN_TOKEN[:20])),
                              (True, False))
