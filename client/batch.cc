@@ -88,8 +88,7 @@ std::vector<Word> Batch::FindTasks(const std::string& plan) {
 }
 
 void Batch::Clear() {
-  data_.agents.clear();
-  data_.earlier_values.clear();
+  data_.ClearAgents();
   data_.shared.world.facts.resize(first_.world.facts.size());
   data_.shared.calls = first_.calls;
   calls_differ_ = false;

@@ -38,8 +38,8 @@ std::shared_ptr<grpc::Channel> OpenChannel(const Endpoint& endpoint) {
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
   arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
-  // The SDK tries calls again itself, and gRPC's layer for that slows every call.
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // gRPC's own layer for retries slows every call, so it is on only where the SDK's is off.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, endpoint.retry_for > Seconds(0) ? 0 : 1);
   // Gives up on a host that has vanished, in time for a call to be tried on another.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20'000);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 5000);

@@ -60,6 +60,10 @@ struct Batch {
     }
     agents.Add(agent);
   }
+  void ClearAgents() {
+    agents.clear();
+    earlier_values.clear();
+  }
 };
 
 // A batch as the server receives it. The agents stay packed, in the request's own memory, until a

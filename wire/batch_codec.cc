@@ -130,9 +130,7 @@ void EncodeBatch(const Batch& batch, v1::PlanBatchRequest& request) {
   EncodeWords(batch.shared.world.facts, *request.mutable_world_facts());
   EncodeWords(batch.shared.calls, *request.mutable_calls());
   EncodeWords(batch.shared.goal, *request.mutable_goal());
-  Packer values = batch.earlier_values;
-  values.Append(agents.values);
-  EncodeWords(std::move(values), *request.mutable_values());
+  EncodeWords(batch.earlier_values.With(agents.values), *request.mutable_values());
 
   std::vector<Word> seeds = agents.seeds;
   if (!seeds.empty()) seeds.resize(agents.count);

@@ -91,6 +91,7 @@ class BinaryReader {
 
   bool damaged() const { return damaged_; }
   std::uint64_t tag() const { return tag_; }
+  std::uint64_t number() const { return tag_ / 8; }
 
   // One of these, by the tag's form.
   std::uint64_t integer() const { return integer_; }

@@ -22,6 +22,15 @@ void Packer::Append(PackedWords words) {
   }
 }
 
+Packer Packer::With(Words last) const {
+  Packer all;
+  all.WidenTo(std::max(width_, NarrowestWidth(last)));
+  all.Reserve((packed().size() + last.size()) * all.width_);
+  all.Append(packed());
+  AppendNarrowed(last, all.width_, all.bytes_);
+  return all;
+}
+
 void Packer::WidenTo(int width) {
   if (width <= width_) return;
   const std::string narrow = std::exchange(bytes_, {});

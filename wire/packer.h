@@ -20,6 +20,7 @@ class Packer {
   void Append(Words words);
   void Append(PackedWords words);
 
+  Packer With(Words last) const;  // A copy, with those appended.
   PackedWords packed() const { return {bytes_, width_}; }
   std::string TakeBytes() && { return std::move(bytes_); }
   // Keeps the memory.
@@ -49,16 +50,12 @@ class ListPacker {
   void Add(const ListPacker& later);
 
   std::size_t word_count() const { return words_.packed().size() + latest_words_.size(); }
-  Packer sizes() const { return With(sizes_, latest_sizes_); }
-  Packer words() const { return With(words_, latest_words_); }
+  Packer sizes() const { return sizes_.With(latest_sizes_); }
+  Packer words() const { return words_.With(latest_words_); }
 
  private:
   static constexpr std::size_t kFewWords = 8;  // Too few for a call of `memmove` to pay.
 
-  static Packer With(Packer packer, Words latest) {
-    packer.Append(latest);
-    return packer;
-  }
   void AddWords(Words list);
   void PackLatest();
 

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <cstddef>
 #include <functional>
-#include <optional>
-#include <utility>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/numbers.h"
@@ -123,6 +121,9 @@ class Encoder {
 
 absl::Status Damaged() { return absl::InvalidArgumentError(": the message is damaged"); }
 
+// The format allows that, but no encoder does it.
+absl::Status InPieces() { return absl::InvalidArgumentError(": a value was sent in pieces"); }
+
 bool IsUtf8(std::string_view text) {
   char bits = 0;
   for (const char byte : text) bits |= byte;
@@ -157,7 +158,8 @@ absl::Status DecodeNumber(double number, Node& node) {
 
 absl::Status DecodeValue(std::string_view value, int depth, Node& node);
 
-[[gnu::flatten]] bool ReadEntries(std::string_view map, Entries<std::string_view>& entries) {
+[[gnu::flatten]] absl::Status ReadEntries(std::string_view map,
+                                          Entries<std::string_view>& entries) {
   BinaryReader item(map);
   while (item.Next()) {
     if (item.tag() != Tag(kItem, Form::kBytes)) continue;
@@ -166,18 +168,18 @@ absl::Status DecodeValue(std::string_view value, int depth, Node& node);
     while (field.Next()) {
       if (field.tag() == Tag(kKey, Form::kBytes)) entry.key = field.bytes();
       if (field.tag() != Tag(kValue, Form::kBytes)) continue;
-      if (!entry.value.empty()) return false;  // No encoder sends a value in pieces.
+      if (!entry.value.empty()) return InPieces();
       entry.value = field.bytes();
     }
-    if (field.damaged()) return false;
+    if (field.damaged()) return Damaged();
   }
-  return !item.damaged();
+  return item.damaged() ? Damaged() : absl::OkStatus();
 }
 
 absl::Status DecodeMap(std::span<const std::string_view> parts, int depth, Node& node) {
   Entries<std::string_view> entries;
   for (const std::string_view part : parts) {
-    if (!ReadEntries(part, entries)) return Damaged();
+    if (absl::Status status = ReadEntries(part, entries); !status.ok()) return status;
   }
   const bool distinct = Sort(entries);
   node.shape = Node::Shape::kMap;
@@ -208,41 +210,41 @@ absl::Status DecodeList(std::string_view list, int depth, Node& node) {
   return item.damaged() ? Damaged() : absl::OkStatus();
 }
 
-// Nothing, if the field is not one of a `Value`'s.
-std::optional<absl::Status> DecodeKind(const BinaryReader& field, int depth, Node& node) {
-  switch (const std::string_view bytes = field.bytes(); field.tag()) {
-    case Tag(kStringValue, Form::kBytes):
-      return DecodeText(bytes, node);
-    case Tag(kNumberValue, Form::kFixed64):
-      return DecodeNumber(field.real(), node);
-    case Tag(kBoolValue, Form::kVarint):
-      return DecodeText(field.integer() != 0 ? "true" : "false", node);
-    case Tag(kStructValue, Form::kBytes):
-      return DecodeMap({&bytes, 1}, depth, node);
-    case Tag(kListValue, Form::kBytes):
-      return DecodeList(bytes, depth, node);
-    case Tag(kNullValue, Form::kVarint):
-      node.text = "null";
-      return absl::OkStatus();
-    default:
-      return std::nullopt;
-  }
+bool IsKind(std::uint64_t tag) {
+  return tag == Tag(kStringValue, Form::kBytes) || tag == Tag(kNumberValue, Form::kFixed64) ||
+         tag == Tag(kBoolValue, Form::kVarint) || tag == Tag(kStructValue, Form::kBytes) ||
+         tag == Tag(kListValue, Form::kBytes) || tag == Tag(kNullValue, Form::kVarint);
 }
 
 absl::Status DecodeValue(std::string_view value, int depth, Node& node) {
   if (depth > kMaxDepth) {
     return absl::InvalidArgumentError(Cat(": nested more deeply than the limit of ", kMaxDepth));
   }
-  bool is_set = false;
   BinaryReader field(value);
+  BinaryReader kind({});  // The last counts.
   while (field.Next()) {
-    const std::optional<absl::Status> status = DecodeKind(field, depth, node);
-    if (!status) continue;
-    if (!status->ok()) return *status;
-    if (std::exchange(is_set, true)) return Damaged();
+    if (!IsKind(field.tag())) continue;
+    if (field.tag() == kind.tag() && field.number() >= kStructValue) return InPieces();
+    kind = field;
   }
   if (field.damaged()) return Damaged();
-  return is_set ? absl::OkStatus() : absl::InvalidArgumentError(": the value is not set");
+  switch (const std::string_view bytes = kind.bytes(); kind.number()) {
+    case kStringValue:
+      return DecodeText(bytes, node);
+    case kNumberValue:
+      return DecodeNumber(kind.real(), node);
+    case kBoolValue:
+      return DecodeText(kind.integer() != 0 ? "true" : "false", node);
+    case kStructValue:
+      return DecodeMap({&bytes, 1}, depth, node);
+    case kListValue:
+      return DecodeList(bytes, depth, node);
+    case kNullValue:
+      node.text = "null";
+      return absl::OkStatus();
+    default:
+      return absl::InvalidArgumentError(": the value is not set");
+  }
 }
 
 }  // namespace

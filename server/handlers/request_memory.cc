@@ -4,6 +4,8 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format_lite.h>
 
+#include "planner/language/text.h"
+
 namespace htn::server {
 namespace {
 
@@ -27,7 +29,8 @@ bool IsSmallSection(const Descriptor* outer, const Descriptor* type, int length)
 }
 
 // Adds to `weight` what the fields that are left cost beyond their own bytes. Returns false once
-// the rest need not be read: it is malformed, or `weight` has passed `most`.
+// the rest need not be read: it is malformed, or `weight` has passed `most`. It also stops at a tag
+// that ends a group or is zero, so ask `input` whether that was the end of the message.
 bool Weigh(const Descriptor* type, CodedInputStream& input, std::int64_t most,
            std::int64_t& weight) {
   while (const std::uint32_t tag = input.ReadTag()) {
@@ -45,8 +48,7 @@ bool Weigh(const Descriptor* type, CodedInputStream& input, std::int64_t most,
       } else if (inner != nullptr) {
         const auto [limit, depth_left] = input.IncrementRecursionDepthAndPushLimit(length);
         if (depth_left < 0 || !Weigh(inner, input, most, weight)) return false;
-        // A message that ends badly is the parser's to refuse.
-        static_cast<void>(input.DecrementRecursionDepthAndPopLimit(limit));
+        if (!input.DecrementRecursionDepthAndPopLimit(limit)) return false;
       } else {
         if (!input.Skip(length)) return false;
         if (field != nullptr && field->is_packable()) weight += length * kBytesPerNumber;
@@ -68,6 +70,12 @@ bool Weigh(const Descriptor* type, CodedInputStream& input, std::int64_t most,
 
 }  // namespace
 
+absl::Status Malformed(const Descriptor& type) {
+  return absl::InvalidArgumentError(
+      Cat("the request is not a valid ", type.name(),
+          ": it is damaged, nested too deeply, or has a string that is not UTF-8"));
+}
+
 absl::StatusOr<MemoryCharge> ChargeRequest(MemoryAccount& account, const Descriptor& type,
                                            std::size_t size,
                                            google::protobuf::io::ZeroCopyInputStream& bytes) {
@@ -76,7 +84,10 @@ absl::StatusOr<MemoryCharge> ChargeRequest(MemoryAccount& account, const Descrip
     weight += static_cast<std::int64_t>(size) / 2 * kBytesPerItem;
   } else {
     CodedInputStream input(&bytes);
-    Weigh(&type, input, account.capacity(), weight);
+    const bool whole =
+        Weigh(&type, input, account.capacity(), weight) && input.ConsumedEntireMessage();
+    // A parser may leave a part as bytes, and so would not stop where the weighing did.
+    if (!whole && weight <= account.capacity()) return Malformed(type);
   }
   MemoryCharge charge(account, MemoryUse::kRequests);
   if (absl::Status status = charge.Resize(weight); !status.ok()) return status;

@@ -17,8 +17,11 @@ class ZeroCopyInputStream;
 
 namespace htn::server {
 
+// INVALID_ARGUMENT, for bytes that are no message of `type`.
+absl::Status Malformed(const google::protobuf::Descriptor& type);
+
 // `bytes` gives the `size` bytes of a message of `type`; a small one is not read. Hold the charge
-// until the message is freed. Malformed bytes are left for the parser to refuse.
+// until the message is freed. Bytes that cannot be read to their end are `Malformed`.
 absl::StatusOr<MemoryCharge> ChargeRequest(MemoryAccount& account,
                                            const google::protobuf::Descriptor& type,
                                            std::size_t size,

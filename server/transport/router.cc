@@ -37,12 +37,6 @@ absl::Status Router::Admit(Rpc rpc, std::string_view authorization,
   return status;
 }
 
-absl::Status Router::Malformed(const Descriptor& type) {
-  return absl::InvalidArgumentError(
-      Cat("the request is not a valid ", type.name(),
-          ": it is damaged, nested too deeply, or has a string that is not UTF-8"));
-}
-
 absl::Status ChargeReply(Rpc rpc, std::size_t size, MemoryCharge& charge) {
   if (absl::Status status = CheckReplySize(size, wire::kMaxMessageBytes); !status.ok()) {
     return status;

@@ -113,8 +113,6 @@ class Router {
   }
 
  private:
-  static absl::Status Malformed(const Descriptor& type);
-
   const Credentials& credentials_;
   Metrics& metrics_;
   MemoryAccount& memory_;

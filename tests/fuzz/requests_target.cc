@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <deque>
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 #include "htn/v1/stream.pb.h"
@@ -42,10 +43,16 @@ class SmallServer final : server::Executor, server::Caller {
 
   template <typename Request>
   bool Parse(std::string_view bytes, Request& request) {
+    const auto& declared = std::is_same_v<Request, wire::RawPlanRequest>
+                               ? *v1::PlanRequest::descriptor()
+                               : *Request::descriptor();
     const int size = static_cast<int>(bytes.size());
     google::protobuf::io::ArrayInputStream stream(bytes.data(), size);
-    return server::ChargeRequest(memory_, *Request::descriptor(), size, stream).ok() &&
-           request.ParseFromArray(bytes.data(), size);
+    const absl::Status charged = server::ChargeRequest(memory_, declared, size, stream).status();
+    if (absl::IsResourceExhausted(charged) || !request.ParseFromArray(bytes.data(), size))
+      return false;
+    Require(charged.ok() || &declared != Request::descriptor(), "what parses can be weighed");
+    return charged.ok();
   }
 
   bool Serve(const wire::RawPlanRequest& request) {

@@ -68,6 +68,13 @@ TEST(StructCodec, ALaterEntryReplacesAnEarlierOneWhole) {
   EXPECT_EQ(Decode({first + second}), "{a {y 3} b 2}");
 }
 
+TEST(StructCodec, TakesTheLastKindOfAValueButNoListInPieces) {
+  const std::string entry = "\n\n\n\x01n\x12\x05";
+  EXPECT_EQ(Decode({entry + "\x08\0\x1a\x01x"s}), "{n x}");
+  EXPECT_EQ(Decode({entry + "\x1a\x01x\x32\0"s}), "{n []}");
+  EXPECT_EQ(Decode({entry + "\x32\0\x32\x01x"s}), ".n: a value was sent in pieces");
+}
+
 TEST(StructCodec, PassesOverFieldsThatItDoesNotKnow) {
   EXPECT_EQ(Decode({"\x78\x01\x7d\0\0\0\0"s + BytesOf(R"({"a": 1})") + "\x7a\x01x"}), "{a 1}");
 }
