@@ -3,6 +3,18 @@
 #include "planner/cache/subtask_cache.h"
 
 namespace htn {
+namespace {
+
+// Calls of `on_abort` that nobody took would become part of the next list of subtasks.
+class AbortDropper final : public Listener {
+ public:
+  bool Hear(const Event& event, Machine& machine) override {
+    if (event.what == Event::What::kAborts) machine.rows.Clear();
+    return true;
+  }
+};
+
+}  // namespace
 
 Descent::Descent(const StateLoader& loader) : recorder(loader) { ResetListening(); }
 
@@ -14,7 +26,9 @@ void Descent::ResetListening() {
 }
 
 void Descent::StopRecording(Listener* steering) {
-  machine.listeners[static_cast<int>(Audience::kDecisions)] = steering;
+  static AbortDropper dropper;
+  machine.listeners[static_cast<int>(Audience::kDecisions)] =
+      steering != nullptr ? steering : &dropper;
   machine.listeners[static_cast<int>(Audience::kSteps)] = nullptr;
 }
 

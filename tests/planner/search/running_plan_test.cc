@@ -289,6 +289,23 @@ TEST(RunningPlan, UnderAnObjectiveGivesWayOnlyToABetterTotal) {
   EXPECT_EQ(npc.Ask(map + "toll: {c: 2}"), "drive(b), drive(d)");
 }
 
+TEST(RunningPlan, UnderAnObjectiveNoAbortActionJoinsTheRivalPlan) {
+  Npc npc(ProgramFrom(R"(
+types: {Room: [hall]}
+state: {excused: bool, noise: int}
+actions: {enter: {}, sweep(Room r): {cost: 5}, give_up: {effect: excused = true}}
+tasks:
+  tidy: [{method: only, do: "enter, clean(r) for r in Room", on_abort: give_up}]
+  clean(Room r):
+    - {method: skip, when: excused}
+    - {method: work, do: sweep(r)}
+  day: [{method: only, do: tidy, on_abort: give_up}]
+)"),
+          "plan: day\nobjective: cheapest");
+  EXPECT_EQ(npc.Ask(""), "enter, sweep(hall)");
+  EXPECT_EQ(npc.Ask("noise: 1", {1}), "kept");
+}
+
 TEST(RunningPlan, CountsATeamsStepsThatFinishEarly) {
   Npc npc(Example("semantics"), "plan: haul\nobjects: {Worker: [ann, bo]}");
   EXPECT_EQ(npc.Ask(""), "lift(ann), lift(bo), drop(ann), drop(bo)");
