@@ -54,8 +54,7 @@ Crowd ReadCrowd(const Client& client, const std::string& domain, const std::stri
   Crowd crowd{.files = Checked(ReadDomainFiles(domain))};
   crowd.remote = Checked(client.GetDomain(Checked(client.RegisterDomain(crowd.files)).info.name));
   for (const Variable& variable : crowd.remote.domain->variables) {
-    if (variable.scope != Scope::kState || variable.type.kind != Kind::kInt ||
-        !variable.keys.empty()) {
+    if (!variable.is_value() || variable.type.kind != Kind::kInt) {
       Check(absl::InvalidArgumentError("every variable must be an int of the agent's own"));
     }
   }

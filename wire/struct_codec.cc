@@ -5,7 +5,6 @@
 #include <charconv>
 #include <cmath>
 #include <cstddef>
-#include <functional>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/numbers.h"
@@ -45,15 +44,13 @@ bool Precedes(std::string_view a, std::string_view b) {
          (in_a == a.end() || static_cast<std::uint8_t>(*in_a) < static_cast<std::uint8_t>(*in_b));
 }
 
-// Keeps the order of equal keys, and returns false if there may be any.
+// Keeps the order of equal keys. The SDK sends them sorted.
 template <typename Value>
-bool Sort(Entries<Value>& entries) {
+void Sort(Entries<Value>& entries) {
   const auto ascends = [](const auto& a, const auto& b) { return Precedes(a.key, b.key); };
-  if (std::adjacent_find(entries.begin(), entries.end(), std::not_fn(ascends)) == entries.end()) {
-    return true;
+  if (!std::is_sorted(entries.begin(), entries.end(), ascends)) {
+    std::stable_sort(entries.begin(), entries.end(), ascends);
   }
-  std::stable_sort(entries.begin(), entries.end(), ascends);
-  return false;
 }
 
 class Encoder {
@@ -66,12 +63,12 @@ class Encoder {
     for (std::size_t i = 0; i + 1 < map.items.size(); i += 2) {
       entries.push_back({map.items[i].text, &map.items[i + 1]});
     }
-    const bool distinct = Sort(entries);
+    Sort(entries);
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const auto& [key, value] = entries[i];
       const std::size_t entry = out_.Open(kItem);
       out_.AddBytes(kKey, key);
-      const absl::Status status = !distinct && i > 0 && key == entries[i - 1].key
+      const absl::Status status = i > 0 && key == entries[i - 1].key
                                       ? absl::InvalidArgumentError(": given twice")
                                       : AddValue(kValue, *value);
       if (!status.ok()) return Within(Cat(".", key), status);
@@ -124,14 +121,6 @@ absl::Status Damaged() { return absl::InvalidArgumentError(": the message is dam
 // The format allows that, but no encoder does it.
 absl::Status InPieces() { return absl::InvalidArgumentError(": a value was sent in pieces"); }
 
-bool IsUtf8(std::string_view text) {
-  char bits = 0;
-  for (const char byte : text) bits |= byte;
-  if ((bits & 0x80) == 0) return true;
-  while (const std::size_t size = FirstCharacter(text).size) text.remove_prefix(size);
-  return text.empty();
-}
-
 [[gnu::always_inline]] inline absl::Status DecodeText(std::string_view text, Node& node) {
   if (!IsUtf8(text)) return absl::InvalidArgumentError(": a string is not UTF-8");
   node.shape = Node::Shape::kScalar;
@@ -181,12 +170,12 @@ absl::Status DecodeMap(std::span<const std::string_view> parts, int depth, Node&
   for (const std::string_view part : parts) {
     if (absl::Status status = ReadEntries(part, entries); !status.ok()) return status;
   }
-  const bool distinct = Sort(entries);
+  Sort(entries);
   node.shape = Node::Shape::kMap;
   node.items.reserve(2 * entries.size());
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const auto& [key, value] = entries[i];
-    if (!distinct && i + 1 < entries.size() && key == entries[i + 1].key) continue;
+    if (i + 1 < entries.size() && key == entries[i + 1].key) continue;
     if (absl::Status status = DecodeText(key, node.items.emplace_back()); !status.ok()) {
       return status;
     }

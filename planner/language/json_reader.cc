@@ -62,11 +62,6 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   Node& root() { return stack_.front(); }
 
  private:
-  static bool IsUtf8(std::string_view text) {
-    while (const std::size_t size = FirstCharacter(text).size) text.remove_prefix(size);
-    return text.empty();
-  }
-
   Node& Push(std::size_t start, Node::Shape shape) {
     for (; at_ < start; ++at_) {
       column_ += !IsContinuationByte(text_[at_]);

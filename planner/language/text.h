@@ -18,6 +18,14 @@ struct Character {
 
 Character FirstCharacter(std::string_view text);
 
+inline bool IsUtf8(std::string_view text) {
+  char bits = 0;
+  for (const char byte : text) bits |= byte;
+  if ((bits & 0x80) == 0) return true;
+  while (const std::size_t size = FirstCharacter(text).size) text.remove_prefix(size);
+  return text.empty();
+}
+
 // The bytes at the start of `text` that are UTF-8 without control characters other than spaces.
 std::size_t ValidLength(std::string_view text);
 
