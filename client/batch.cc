@@ -5,11 +5,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/lookup.h"
-#include "planner/language/name_table.h"
-#include "planner/language/names.h"
-#include "planner/language/notation.h"
-#include "planner/language/spelling.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
+#include "planner/document/notation.h"
+#include "planner/model/name_table.h"
+#include "planner/model/names.h"
+#include "planner/model/spelling.h"
 #include "wire/nodes.h"
 
 namespace htn::client {

@@ -30,7 +30,7 @@
 #include "client/batch_plans.h"
 #include "client/fields.h"
 #include "client/registry_types.h"
-#include "planner/language/document.h"
+#include "htn/document.h"
 #include "wire/batch.h"
 
 namespace htn::client {

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "client/values.h"
-#include "planner/answer/answer.h"
+#include "htn/answer.h"
 #include "wire/batch_results.h"
 
 namespace htn::client {

@@ -12,7 +12,7 @@
 #include "client/exchanges.h"
 #include "client/stream_call.h"
 #include "client/unary_call.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "wire/endpoint.h"
 
 namespace htn::client {

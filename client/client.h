@@ -25,8 +25,8 @@
 #include "client/endpoint.h"
 #include "client/pending.h"
 #include "client/registry_types.h"
-#include "planner/answer/answer.h"
-#include "planner/language/document.h"
+#include "htn/answer.h"
+#include "htn/document.h"
 
 namespace grpc {
 class Channel;

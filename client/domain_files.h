@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "planner/language/load_domain.h"
+#include "htn/load.h"
 #include "wire/domain_files.h"
 
 namespace htn::client {

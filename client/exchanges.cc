@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "planner/language/load_domain.h"
+#include "htn/load.h"
 #include "wire/answer_codec.h"
 #include "wire/batch_codec.h"
 #include "wire/domain_codec.h"

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "planner/language/names.h"
-#include "planner/language/spelling.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
+#include "planner/model/names.h"
+#include "planner/model/spelling.h"
 
 namespace htn::client {
 

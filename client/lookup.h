@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "planner/language/domain.h"
+#include "htn/domain.h"
 
 namespace htn::client {
 

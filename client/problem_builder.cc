@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "client/values.h"
-#include "planner/language/literal.h"
+#include "planner/base/literal.h"
 #include "wire/nodes.h"
 
 namespace htn::client {

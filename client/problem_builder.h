@@ -15,9 +15,9 @@
 #include <string>
 #include <vector>
 
-#include "planner/answer/answer.h"
-#include "planner/language/document.h"
-#include "planner/language/problem.h"
+#include "htn/answer.h"
+#include "htn/document.h"
+#include "htn/problem.h"
 
 namespace htn::client {
 

@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "planner/language/diagnostic.h"
-#include "planner/language/domain.h"
+#include "htn/domain.h"
 #include "wire/endpoint.h"
 
 namespace htn::client {

@@ -7,7 +7,7 @@
 #include <concepts>
 #include <cstdint>
 
-#include "planner/language/data.h"
+#include "htn/domain.h"
 
 namespace htn::client {
 

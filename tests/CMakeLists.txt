@@ -26,7 +26,7 @@ function(htn_python_tests prefix)
   endforeach()
 endfunction()
 
-htn_test(answer_test planner/answer)
+htn_test(explain_test planner/explain)
 htn_test(language_test planner/language)
 htn_test(runner_test client/runner htn::runner)
 htn_test(search_test planner/search)

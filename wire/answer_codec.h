@@ -2,7 +2,7 @@
 #pragma once
 
 #include "absl/status/statusor.h"
-#include "planner/answer/answer.h"
+#include "htn/answer.h"
 
 namespace htn::v1 {
 class PlanReply;

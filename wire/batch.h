@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "planner/language/problem.h"
-#include "planner/search/request.h"
+#include "htn/planner.h"
+#include "htn/problem.h"
 #include "wire/packer.h"
 #include "wire/running.h"
 #include "wire/words.h"

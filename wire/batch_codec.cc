@@ -7,10 +7,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "htn/v1/batch.pb.h"
-#include "planner/language/constants.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "planner/live/progress.h"
 #include "planner/live/renumbering.h"
+#include "planner/model/constants.h"
 #include "wire/arrays.h"
 #include "wire/enums.h"
 #include "wire/nodes.h"

@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "planner/language/domain.h"
+#include "htn/domain.h"
 #include "wire/batch.h"
 #include "wire/batch_results.h"
 #include "wire/packed_results.h"

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "planner/search/request.h"
+#include "htn/planner.h"
 #include "wire/words.h"
 
 namespace htn::wire {

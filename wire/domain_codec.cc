@@ -1,7 +1,7 @@
 #include "wire/domain_codec.h"
 
-#include "planner/language/name_table.h"
-#include "planner/language/spelling.h"
+#include "planner/model/name_table.h"
+#include "planner/model/spelling.h"
 #include "wire/enums.h"
 
 namespace htn::wire {

@@ -4,9 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "htn/domain.h"
 #include "htn/v1/domain.pb.h"
-#include "planner/language/diagnostic.h"
-#include "planner/language/domain.h"
 
 namespace htn::wire {
 

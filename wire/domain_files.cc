@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "planner/language/input_limits.h"
-#include "planner/language/notation.h"
+#include "planner/base/input_limits.h"
+#include "planner/document/notation.h"
 
 namespace htn::wire {
 namespace {

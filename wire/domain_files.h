@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "planner/language/load_domain.h"
+#include "htn/load.h"
 
 namespace htn::wire {
 

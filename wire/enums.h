@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "planner/search/request.h"
+#include "htn/planner.h"
 
 namespace htn::wire {
 

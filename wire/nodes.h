@@ -4,9 +4,9 @@
 #include <string>
 #include <utility>
 
-#include "planner/language/document.h"
-#include "planner/language/domain.h"
-#include "planner/language/objects.h"
+#include "htn/document.h"
+#include "htn/domain.h"
+#include "htn/problem.h"
 
 namespace htn::wire {
 

@@ -3,7 +3,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "planner/language/document.h"
+#include "htn/document.h"
 #include "wire/running.h"
 
 namespace htn::v1 {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "planner/search/running_plan.h"
+#include "htn/planner.h"
 
 namespace htn::wire {
 

@@ -8,7 +8,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/numbers.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "wire/binary.h"
 
 namespace htn::wire {

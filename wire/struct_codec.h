@@ -12,7 +12,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "planner/language/document.h"
+#include "htn/document.h"
 
 namespace htn::wire {
 

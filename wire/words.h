@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "planner/language/value.h"
+#include "htn/value.h"
 
 namespace htn::wire {
 

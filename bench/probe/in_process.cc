@@ -6,8 +6,8 @@
 
 #include "bench/check.h"
 #include "bench/probe/probes.h"
+#include "htn/planner.h"
 #include "planner/cache/plan_cache.h"
-#include "planner/search/planner.h"
 #include "server/scheduling/batch_job.h"
 #include "server/scheduling/thread_pool.h"
 #include "wire/endpoint.h"

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "planner/language/load_domain.h"
-#include "planner/language/problem.h"
+#include "htn/load.h"
+#include "htn/problem.h"
 
 namespace htn::bench {
 

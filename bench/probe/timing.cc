@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "bench/check.h"
-#include "planner/language/spelling.h"
+#include "planner/model/spelling.h"
 
 namespace htn::bench {
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "bench/probe/scene.h"
-#include "planner/search/request.h"
+#include "htn/planner.h"
 
 namespace htn::bench {
 

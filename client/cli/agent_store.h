@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "planner/search/request.h"
+#include "htn/planner.h"
 
 namespace htn::cli {
 

@@ -5,9 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/domain_files.h"
+#include "htn/planner.h"
 #include "planner/cache/plan_cache.h"
-#include "planner/compiler/compiler.h"
-#include "planner/search/planner.h"
 
 namespace htn::cli {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "absl/status/statusor.h"
 #include "client/client.h"
-#include "planner/answer/answer.h"
-#include "planner/language/document.h"
-#include "planner/language/problem.h"
+#include "htn/answer.h"
+#include "htn/document.h"
+#include "htn/problem.h"
 
 namespace htn::cli {
 

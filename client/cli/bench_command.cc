@@ -10,7 +10,7 @@
 #include "client/cli/json_output.h"
 #include "client/cli/problem_files.h"
 #include "client/cli/workload.h"
-#include "planner/answer/answer_text.h"
+#include "htn/answer.h"
 
 namespace htn::cli {
 namespace {

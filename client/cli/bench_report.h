@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 
-#include "planner/search/request.h"
+#include "htn/planner.h"
 
 namespace htn::cli {
 

@@ -3,7 +3,7 @@
 
 #include "client/cli/commands.h"
 #include "client/domain_files.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 
 namespace htn::cli {
 namespace {

@@ -11,7 +11,7 @@
 #include "absl/strings/strip.h"
 #include "absl/strings/substitute.h"
 #include "client/cli/commands.h"
-#include "planner/language/load_domain.h"
+#include "htn/load.h"
 
 namespace htn::cli {
 namespace {

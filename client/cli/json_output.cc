@@ -6,7 +6,7 @@
 #include <utility>
 #include <variant>
 
-#include "planner/answer/answer_text.h"
+#include "htn/answer.h"
 
 namespace htn::cli {
 namespace {

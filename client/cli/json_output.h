@@ -4,7 +4,7 @@
 #include <string>
 
 #include "client/cli/bench_report.h"
-#include "planner/answer/answer.h"
+#include "htn/answer.h"
 
 namespace htn::cli {
 

@@ -9,9 +9,9 @@
 #include "client/cli/backend.h"
 #include "client/cli/workload.h"
 #include "client/domain_files.h"
+#include "htn/planner.h"
 #include "planner/cache/plan_cache.h"
-#include "planner/language/spelling.h"
-#include "planner/search/planner.h"
+#include "planner/model/spelling.h"
 
 namespace htn::cli {
 namespace {

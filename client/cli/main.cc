@@ -10,7 +10,7 @@
 #include "absl/synchronization/mutex.h"
 #include "client/cli/commands.h"
 #include "client/cli/server_flags.h"
-#include "planner/language/keys.h"
+#include "planner/document/keys.h"
 #include "wire/endpoint.h"
 
 namespace htn::cli {

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "absl/strings/str_cat.h"
-#include "planner/language/spelling.h"
+#include "planner/model/spelling.h"
 
 namespace htn::cli {
 

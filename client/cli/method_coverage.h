@@ -4,8 +4,8 @@
 #include <set>
 #include <string>
 
-#include "planner/language/domain.h"
-#include "planner/search/explanation.h"
+#include "htn/answer.h"
+#include "htn/domain.h"
 
 namespace htn::cli {
 

@@ -7,8 +7,8 @@
 #include "client/cli/commands.h"
 #include "client/cli/json_output.h"
 #include "client/cli/problem_files.h"
-#include "planner/answer/answer_text.h"
-#include "planner/answer/ipc_format.h"
+#include "htn/answer.h"
+#include "planner/explain/ipc_format.h"
 
 namespace htn::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "planner/language/input_limits.h"
-#include "planner/language/notation.h"
+#include "planner/base/input_limits.h"
+#include "planner/document/notation.h"
 #include "wire/domain_files.h"
 #include "wire/nodes.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "planner/language/document.h"
+#include "htn/document.h"
 
 namespace htn::cli {
 

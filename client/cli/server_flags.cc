@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/domain_files.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 
 namespace htn::cli {
 namespace {

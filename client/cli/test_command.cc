@@ -16,8 +16,8 @@
 #include "client/cli/problem_files.h"
 #include "client/cli/step_diff.h"
 #include "client/domain_files.h"
-#include "planner/answer/answer_text.h"
-#include "planner/language/test_file.h"
+#include "htn/answer.h"
+#include "planner/load/test_file.h"
 
 namespace htn::cli {
 namespace {

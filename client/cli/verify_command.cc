@@ -4,7 +4,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/problem_files.h"
 #include "client/domain_files.h"
-#include "planner/hddl/verifier.h"
+#include "planner/verify/verifier.h"
 
 namespace htn::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include "absl/status/statusor.h"
 #include "client/cli/bench_report.h"
 #include "client/cli/commands.h"
-#include "planner/search/request.h"
+#include "htn/planner.h"
 
 namespace htn::cli {
 

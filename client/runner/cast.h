@@ -13,7 +13,7 @@
 #include "client/runner/store.h"
 #include "client/runner/types.h"
 #include "client/runner/vocabulary.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 
 namespace htn::client {
 

@@ -13,7 +13,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "client/runner/cast.h"
-#include "planner/search/planner.h"
+#include "htn/planner.h"
 
 namespace htn::client {
 

@@ -7,7 +7,7 @@
 #include "client/domain_files.h"
 #include "client/lookup.h"
 #include "client/runner/dialogue.h"
-#include "planner/language/name_table.h"
+#include "planner/model/name_table.h"
 
 namespace htn::client {
 namespace {

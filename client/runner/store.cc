@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "planner/language/name_table.h"
+#include "planner/model/name_table.h"
 
 namespace htn::client {
 

@@ -3,10 +3,10 @@
 #include <optional>
 
 #include "client/lookup.h"
-#include "planner/language/literal.h"
-#include "planner/language/name_table.h"
-#include "planner/language/names.h"
-#include "planner/language/text.h"
+#include "planner/base/literal.h"
+#include "planner/base/text.h"
+#include "planner/model/name_table.h"
+#include "planner/model/names.h"
 
 namespace htn::client {
 

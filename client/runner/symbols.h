@@ -13,8 +13,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "client/values.h"
-#include "planner/language/domain.h"
-#include "planner/language/objects.h"
+#include "htn/domain.h"
+#include "htn/problem.h"
 
 namespace htn::client {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "client/values.h"
-#include "planner/language/domain.h"
-#include "planner/search/request.h"
+#include "htn/domain.h"
+#include "htn/planner.h"
 
 namespace htn::client {
 

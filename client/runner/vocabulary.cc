@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "client/lookup.h"
-#include "planner/compiler/walk.h"
-#include "planner/language/name_table.h"
-#include "planner/language/spelling.h"
-#include "planner/language/text.h"
-#include "planner/program/type_ranges.h"
+#include "planner/base/text.h"
+#include "planner/machine/type_ranges.h"
+#include "planner/model/name_table.h"
+#include "planner/model/spelling.h"
+#include "planner/model/walk.h"
 
 namespace htn::client {
 namespace {

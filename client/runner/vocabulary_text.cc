@@ -6,11 +6,11 @@
 #include "absl/strings/str_join.h"
 #include "client/lookup.h"
 #include "client/runner/vocabulary.h"
-#include "planner/language/literal.h"
-#include "planner/language/name_table.h"
-#include "planner/language/problem.h"
-#include "planner/language/spelling.h"
-#include "planner/language/text.h"
+#include "htn/problem.h"
+#include "planner/base/literal.h"
+#include "planner/base/text.h"
+#include "planner/model/name_table.h"
+#include "planner/model/spelling.h"
 #include "wire/nodes.h"
 
 namespace htn::client {

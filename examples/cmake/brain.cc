@@ -1,10 +1,9 @@
 #include "brain.h"
 
-#include "planner/answer/answer.h"
-#include "planner/answer/answer_text.h"
-#include "planner/language/load_domain.h"
-#include "planner/language/problem.h"
-#include "planner/search/planner.h"
+#include "htn/answer.h"
+#include "htn/load.h"
+#include "htn/planner.h"
+#include "htn/problem.h"
 
 namespace {
 

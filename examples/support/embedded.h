@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "planner/language/domain.h"
+#include "htn/domain.h"
 
 namespace htn::examples {
 

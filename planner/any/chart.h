@@ -16,7 +16,7 @@
 #include "planner/any/duties.h"
 #include "planner/any/moves.h"
 #include "planner/any/space.h"
-#include "planner/program/hash128.h"
+#include "planner/base/hash128.h"
 
 namespace htn::any {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "planner/any/formula_lowering.h"
-#include "planner/language/name_table.h"
+#include "planner/model/name_table.h"
 
 namespace htn::any {
 namespace {

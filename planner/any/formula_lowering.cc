@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "planner/compiler/walk.h"
+#include "planner/model/walk.h"
 
 namespace htn::any {
 namespace {

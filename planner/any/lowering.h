@@ -4,8 +4,8 @@
 
 #include <optional>
 
+#include "htn/problem.h"
 #include "planner/any/model.h"
-#include "planner/language/problem.h"
 
 namespace htn::any {
 

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "htn/problem.h"
 #include "planner/any/strategy.h"
-#include "planner/language/problem.h"
 
 namespace htn::any {
 

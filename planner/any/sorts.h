@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "planner/language/domain.h"
-#include "planner/language/objects.h"
+#include "htn/domain.h"
+#include "htn/problem.h"
 
 namespace htn::any {
 

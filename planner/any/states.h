@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "planner/any/atoms.h"
-#include "planner/program/hash128.h"
+#include "planner/base/hash128.h"
 
 namespace htn::any {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/container/inlined_vector.h"
-#include "planner/language/spelling.h"
-#include "planner/program/rows.h"
-#include "planner/search/plan_parts.h"
+#include "planner/machine/rows.h"
+#include "planner/model/lists.h"
+#include "planner/model/spelling.h"
 
 namespace htn {
 namespace {

@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "htn/planner.h"
 #include "planner/cache/plan_cache.h"
 #include "planner/compiler/program.h"
-#include "planner/search/request.h"
 
 namespace htn {
 

@@ -9,7 +9,7 @@
 #include <memory>
 #include <vector>
 
-#include "planner/language/value.h"
+#include "htn/value.h"
 
 namespace htn {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "planner/program/writes.h"
-#include "planner/search/headway.h"
-#include "planner/search/plan_parts.h"
+#include "planner/machine/headway.h"
+#include "planner/machine/writes.h"
+#include "planner/model/lists.h"
 
 namespace htn {
 namespace {

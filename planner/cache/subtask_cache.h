@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "planner/cache/cache_session.h"
-#include "planner/program/memo.h"
+#include "planner/machine/memo.h"
 
 namespace htn {
 

@@ -4,8 +4,8 @@
 #include <limits>
 #include <optional>
 
-#include "planner/compiler/walk.h"
-#include "planner/program/ops_control.h"
+#include "planner/machine/ops_control.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "planner/compiler/effort.h"
-#include "planner/compiler/walk.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {

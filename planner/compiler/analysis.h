@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "htn/domain.h"
 #include "planner/compiler/components.h"
 #include "planner/compiler/traits.h"
-#include "planner/language/domain.h"
 
 namespace htn {
 

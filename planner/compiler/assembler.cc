@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "planner/program/ops_control.h"
+#include "planner/machine/ops_control.h"
 
 namespace htn {
 namespace {

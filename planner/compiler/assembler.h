@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "planner/program/code.h"
-#include "planner/program/instruction.h"
-#include "planner/program/ops_arithmetic.h"
+#include "planner/machine/code.h"
+#include "planner/machine/instruction.h"
+#include "planner/machine/ops_arithmetic.h"
 
 namespace htn {
 

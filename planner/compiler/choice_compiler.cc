@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "planner/compiler/walk.h"
-#include "planner/program/ops_binding.h"
-#include "planner/program/ops_control.h"
+#include "planner/machine/ops_binding.h"
+#include "planner/machine/ops_control.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {

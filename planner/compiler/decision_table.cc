@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "absl/numeric/int128.h"
-#include "planner/program/ops_control.h"
-#include "planner/program/ops_state.h"
+#include "planner/machine/ops_control.h"
+#include "planner/machine/ops_state.h"
 
 namespace htn {
 namespace {

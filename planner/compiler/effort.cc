@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "planner/compiler/walk.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {

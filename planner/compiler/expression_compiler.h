@@ -13,7 +13,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "planner/compiler/unit.h"
-#include "planner/program/ops_state.h"
+#include "planner/machine/ops_state.h"
 
 namespace htn {
 

@@ -2,7 +2,7 @@
 
 #include "planner/compiler/expression_compiler.h"
 #include "planner/compiler/ranges.h"
-#include "planner/program/ops_arithmetic.h"
+#include "planner/machine/ops_arithmetic.h"
 
 namespace htn {
 namespace {

@@ -1,8 +1,8 @@
 #include <utility>
 
 #include "planner/compiler/expression_compiler.h"
-#include "planner/compiler/walk.h"
-#include "planner/program/ops_state.h"
+#include "planner/machine/ops_state.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "planner/compiler/expression_compiler.h"
-#include "planner/compiler/walk.h"
-#include "planner/program/ops_binding.h"
+#include "planner/machine/ops_binding.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {

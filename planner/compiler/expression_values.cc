@@ -2,8 +2,8 @@
 
 #include "planner/compiler/expression_compiler.h"
 #include "planner/compiler/ranges.h"
-#include "planner/compiler/walk.h"
-#include "planner/program/ops_arithmetic.h"
+#include "planner/machine/ops_arithmetic.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "planner/compiler/walk.h"
-#include "planner/program/rows.h"
+#include "planner/machine/rows.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <vector>
 
+#include "htn/domain.h"
 #include "planner/compiler/analysis.h"
-#include "planner/language/domain.h"
-#include "planner/program/layout.h"
+#include "planner/machine/layout.h"
 
 namespace htn {
 

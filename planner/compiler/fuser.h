@@ -9,7 +9,7 @@
 #include "planner/compiler/decision_table.h"
 #include "planner/compiler/ranges.h"
 #include "planner/compiler/unit.h"
-#include "planner/program/ops_state.h"
+#include "planner/machine/ops_state.h"
 
 namespace htn {
 

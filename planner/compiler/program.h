@@ -9,12 +9,12 @@
 #include <mutex>
 #include <vector>
 
+#include "htn/planner.h"
+#include "htn/problem.h"
 #include "planner/compiler/analysis.h"
-#include "planner/compiler/compiler.h"
 #include "planner/compiler/footprint.h"
-#include "planner/language/problem.h"
-#include "planner/program/code.h"
-#include "planner/program/layout.h"
+#include "planner/machine/code.h"
+#include "planner/machine/layout.h"
 
 namespace htn {
 

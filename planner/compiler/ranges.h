@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "planner/compiler/unit.h"
-#include "planner/program/ops_arithmetic.h"
+#include "planner/machine/ops_arithmetic.h"
 
 namespace htn {
 

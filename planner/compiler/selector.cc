@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "planner/program/ops_control.h"
+#include "planner/machine/ops_control.h"
 
 namespace htn {
 

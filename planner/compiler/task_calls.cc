@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "planner/compiler/task_compiler.h"
-#include "planner/program/frame.h"
-#include "planner/program/ops_agenda.h"
+#include "planner/machine/frame.h"
+#include "planner/machine/ops_agenda.h"
 
 namespace htn {
 

@@ -4,11 +4,11 @@
 #include <limits>
 
 #include "planner/compiler/exclusion.h"
-#include "planner/compiler/walk.h"
-#include "planner/program/frame.h"
-#include "planner/program/memo.h"
-#include "planner/program/ops_agenda.h"
-#include "planner/program/ops_binding.h"
+#include "planner/machine/frame.h"
+#include "planner/machine/memo.h"
+#include "planner/machine/ops_agenda.h"
+#include "planner/machine/ops_binding.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "htn/problem.h"
 #include "planner/compiler/action_compiler.h"
 #include "planner/compiler/choice_compiler.h"
 #include "planner/compiler/expression_compiler.h"
@@ -17,8 +18,7 @@
 #include "planner/compiler/selector.h"
 #include "planner/compiler/tabulator.h"
 #include "planner/compiler/unit.h"
-#include "planner/language/problem.h"
-#include "planner/program/ops_control.h"
+#include "planner/machine/ops_control.h"
 
 namespace htn {
 

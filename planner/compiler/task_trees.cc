@@ -1,5 +1,5 @@
 #include "planner/compiler/task_compiler.h"
-#include "planner/program/ops_control.h"
+#include "planner/machine/ops_control.h"
 
 namespace htn {
 

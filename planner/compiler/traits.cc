@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "planner/compiler/walk.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {

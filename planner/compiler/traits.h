@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "planner/language/domain.h"
+#include "htn/domain.h"
 
 namespace htn {
 

@@ -1,7 +1,7 @@
 #include "planner/compiler/unit.h"
 
-#include "planner/program/memo.h"
-#include "planner/program/ops_control.h"
+#include "planner/machine/memo.h"
+#include "planner/machine/ops_control.h"
 
 namespace htn {
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "htn/domain.h"
 #include "planner/compiler/analysis.h"
 #include "planner/compiler/assembler.h"
-#include "planner/language/domain.h"
-#include "planner/program/layout.h"
+#include "planner/machine/layout.h"
 
 namespace htn {
 

@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "planner/base/input_limits.h"
+#include "planner/base/text.h"
 #include "planner/hddl/effects.h"
 #include "planner/hddl/network.h"
 #include "planner/hddl/type_tree.h"
-#include "planner/language/input_limits.h"
-#include "planner/language/names.h"
-#include "planner/language/text.h"
+#include "planner/model/names.h"
 
 namespace htn {
 namespace hddl {

@@ -6,8 +6,8 @@
 // are enforced.
 #pragma once
 
-#include "planner/language/domain.h"
-#include "planner/language/reporter.h"
+#include "htn/domain.h"
+#include "planner/document/reporter.h"
 
 namespace htn {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "planner/language/literal.h"
+#include "planner/base/literal.h"
 
 namespace htn::hddl {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
-#include "planner/language/input_limits.h"
-#include "planner/language/names.h"
-#include "planner/language/text.h"
+#include "planner/base/input_limits.h"
+#include "planner/base/text.h"
+#include "planner/model/names.h"
 
 namespace htn::hddl {
 namespace {

@@ -10,9 +10,9 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
+#include "htn/domain.h"
 #include "planner/hddl/source.h"
-#include "planner/language/domain.h"
-#include "planner/language/name_table.h"
+#include "planner/model/name_table.h"
 
 namespace htn::hddl {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 
 namespace htn::hddl {
 namespace {

@@ -4,10 +4,10 @@
 #include <memory>
 #include <utility>
 
+#include "planner/base/input_limits.h"
+#include "planner/base/text.h"
 #include "planner/hddl/effects.h"
 #include "planner/hddl/network.h"
-#include "planner/language/input_limits.h"
-#include "planner/language/text.h"
 
 namespace htn {
 namespace hddl {

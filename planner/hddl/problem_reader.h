@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "planner/language/problem.h"
+#include "htn/problem.h"
 
 namespace htn {
 

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "absl/hash/hash.h"
-#include "planner/language/input_limits.h"
-#include "planner/language/name_table.h"
-#include "planner/language/text.h"
+#include "planner/base/input_limits.h"
+#include "planner/base/text.h"
+#include "planner/model/name_table.h"
 
 namespace htn::hddl {
 namespace {

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "planner/language/reporter.h"
+#include "planner/document/reporter.h"
 
 namespace htn::hddl {
 

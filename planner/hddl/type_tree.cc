@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "planner/language/input_limits.h"
-#include "planner/language/text.h"
+#include "planner/base/input_limits.h"
+#include "planner/base/text.h"
 
 namespace htn::hddl {
 namespace {

@@ -1,9 +1,9 @@
 // The parts of `LiveAgent` that copy it into an `AgentView`.
 #include <vector>
 
-#include "planner/language/spelling.h"
 #include "planner/live/live_agent.h"
 #include "planner/live/views.h"
+#include "planner/model/spelling.h"
 #include "planner/search/plan_parts.h"
 
 namespace htn {

@@ -11,7 +11,7 @@
 #include <span>
 
 #include "absl/functional/function_ref.h"
-#include "planner/search/planner.h"
+#include "htn/planner.h"
 
 namespace htn {
 

@@ -7,14 +7,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
-#include "planner/language/domain.h"
+#include "planner/model/lists.h"
 
 namespace htn {
-
-// The words in a fact of `variable`.
-inline std::size_t FactSize(const Variable& variable) {
-  return 1 + variable.keys.size() + variable.type.width();
-}
 
 // Calls `use` with the variable and the words of each fact. They must be well formed.
 template <typename Use>

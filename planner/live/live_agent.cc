@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
-#include "planner/language/name_table.h"
 #include "planner/live/lost_tasks.h"
+#include "planner/model/name_table.h"
 
 namespace htn {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "planner/language/domain.h"
+#include "htn/domain.h"
 #include "planner/search/running_plan.h"
 
 namespace htn {

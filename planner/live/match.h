@@ -21,8 +21,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "htn/planner.h"
 #include "planner/live/tick.h"
-#include "planner/search/request.h"
 
 namespace htn {
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "planner/compiler/walk.h"
-#include "planner/language/names.h"
 #include "planner/live/token_bytes.h"
+#include "planner/model/names.h"
+#include "planner/model/walk.h"
 #include "planner/search/plan_parts.h"
 
 namespace htn {

@@ -8,9 +8,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "planner/language/domain.h"
-#include "planner/language/objects.h"
-#include "planner/program/type_ranges.h"
+#include "htn/domain.h"
+#include "htn/problem.h"
+#include "planner/machine/type_ranges.h"
 #include "planner/search/running_plan.h"
 
 namespace htn {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "planner/search/plan_parts.h"
 
 namespace htn {

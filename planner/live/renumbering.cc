@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "planner/live/fact_store.h"
 
 namespace htn {

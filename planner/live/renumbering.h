@@ -8,8 +8,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "planner/language/domain.h"
-#include "planner/language/objects.h"
+#include "htn/domain.h"
+#include "htn/problem.h"
 
 namespace htn {
 

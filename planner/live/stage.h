@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "htn/planner.h"
 #include "planner/live/fact_store.h"
 #include "planner/live/plan_token.h"
 #include "planner/live/renumbering.h"
 #include "planner/live/tick.h"
-#include "planner/program/state_loader.h"
-#include "planner/search/planner.h"
+#include "planner/machine/state_loader.h"
 
 namespace htn {
 

@@ -9,9 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "planner/compiler/compiler.h"
-#include "planner/language/objects.h"
-#include "planner/search/request.h"
+#include "htn/planner.h"
+#include "htn/problem.h"
 
 namespace htn {
 

@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "planner/live/progress.h"
 
 namespace htn {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "planner/language/value.h"
+#include "htn/value.h"
 
 namespace htn {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "planner/program/frame.h"
+#include "planner/machine/frame.h"
 
 namespace htn {
 namespace {

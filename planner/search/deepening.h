@@ -9,7 +9,7 @@
 #include <cstdint>
 
 #include "planner/compiler/analysis.h"
-#include "planner/program/machine.h"
+#include "planner/machine/machine.h"
 
 namespace htn {
 

@@ -7,17 +7,17 @@
 #include <limits>
 #include <vector>
 
+#include "htn/planner.h"
 #include "planner/compiler/program.h"
-#include "planner/program/agenda.h"
-#include "planner/program/machine.h"
-#include "planner/program/state_loader.h"
+#include "planner/explain/tracer.h"
+#include "planner/machine/agenda.h"
+#include "planner/machine/headway.h"
+#include "planner/machine/machine.h"
+#include "planner/machine/state_loader.h"
 #include "planner/search/deepening.h"
-#include "planner/search/headway.h"
 #include "planner/search/optimizer.h"
 #include "planner/search/recorder.h"
-#include "planner/search/request.h"
 #include "planner/search/team.h"
-#include "planner/search/tracer.h"
 
 namespace htn {
 

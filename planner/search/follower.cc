@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "planner/program/machine.h"
+#include "planner/machine/machine.h"
 #include "planner/search/plan_parts.h"
 
 namespace htn {

@@ -10,8 +10,8 @@
 #include <span>
 #include <vector>
 
-#include "planner/language/domain.h"
-#include "planner/program/event.h"
+#include "htn/domain.h"
+#include "planner/machine/event.h"
 #include "planner/search/running_plan.h"
 
 namespace htn {

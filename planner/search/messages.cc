@@ -1,8 +1,8 @@
 #include "planner/search/messages.h"
 
 #include "absl/strings/str_cat.h"
-#include "planner/language/spelling.h"
-#include "planner/search/trace_wording.h"
+#include "planner/explain/trace_wording.h"
+#include "planner/model/spelling.h"
 
 namespace htn {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "planner/language/domain.h"
+#include "htn/domain.h"
+#include "htn/planner.h"
 #include "planner/search/descent.h"
-#include "planner/search/request.h"
 
 namespace htn {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "planner/language/input_limits.h"
+#include "planner/base/input_limits.h"
 
 namespace htn {
 namespace {

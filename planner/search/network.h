@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "planner/language/problem.h"
+#include "htn/problem.h"
 
 namespace htn {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "planner/program/agenda.h"
-#include "planner/program/frame.h"
-#include "planner/program/machine.h"
+#include "planner/machine/agenda.h"
+#include "planner/machine/frame.h"
+#include "planner/machine/machine.h"
 
 namespace htn {
 namespace {

@@ -24,9 +24,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
-#include "planner/language/problem.h"
-#include "planner/program/event.h"
-#include "planner/program/hash128.h"
+#include "htn/problem.h"
+#include "planner/base/hash128.h"
+#include "planner/machine/event.h"
 
 namespace htn {
 

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "absl/numeric/int128.h"
-#include "planner/language/spelling.h"
+#include "planner/model/spelling.h"
 
 namespace htn {
 namespace {
@@ -50,12 +50,6 @@ bool IsWithin(Progress progress, const RunningPlan& plan) {
   const bool is_between_steps = progress.next == Progress::Next::kWaiting && progress.early == 0;
   return is_between_steps ||
          static_cast<int>(std::bit_width(progress.early)) < plan.step_count - progress.finished;
-}
-
-Words TakeCall(const Domain& domain, Words& calls) {
-  const Words call = calls.first(CallSize(domain, calls.front()));
-  calls = calls.subspan(call.size());
-  return call;
 }
 
 Words AfterAborts(const Domain& domain, const RunningPlan& plan) {

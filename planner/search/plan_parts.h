@@ -4,7 +4,7 @@
 #include <span>
 
 #include "absl/container/inlined_vector.h"
-#include "planner/language/domain.h"
+#include "planner/model/lists.h"
 #include "planner/search/running_plan.h"
 
 namespace htn {
@@ -22,13 +22,6 @@ inline Words BindingOf(const RunningPlan& plan, const RunningPlan::Decision& dec
 inline Words AbortsOf(const RunningPlan& plan, const RunningPlan::Decision& decision) {
   return Words(plan.words).subspan(decision.aborts, decision.end - decision.aborts);
 }
-
-inline void Append(std::vector<Word>& to, Words words) {
-  to.insert(to.end(), words.begin(), words.end());
-}
-
-// Removes the first call from `calls`, and returns it.
-Words TakeCall(const Domain& domain, Words& calls);
 
 // The steps that follow the plan's `on_abort` actions.
 Words AfterAborts(const Domain& domain, const RunningPlan& plan);

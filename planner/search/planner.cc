@@ -1,4 +1,4 @@
-#include "planner/search/planner.h"
+#include "htn/planner.h"
 
 #include "planner/search/search.h"
 

@@ -1,7 +1,7 @@
 #include "planner/search/recorder.h"
 
-#include "planner/language/spelling.h"
-#include "planner/program/machine.h"
+#include "planner/machine/machine.h"
+#include "planner/model/spelling.h"
 #include "planner/search/plan_parts.h"
 
 namespace htn {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "planner/program/event.h"
-#include "planner/program/state_loader.h"
+#include "planner/machine/event.h"
+#include "planner/machine/state_loader.h"
 #include "planner/search/running_plan.h"
 
 namespace htn {

@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "planner/language/domain.h"
+#include "htn/domain.h"
 #include "planner/search/running_plan.h"
 
 namespace htn {

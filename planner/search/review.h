@@ -10,11 +10,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "htn/planner.h"
 #include "planner/compiler/program.h"
 #include "planner/search/descent.h"
 #include "planner/search/follower.h"
 #include "planner/search/plan_parts.h"
-#include "planner/search/request.h"
 
 namespace htn {
 

@@ -7,25 +7,10 @@
 #include <limits>
 #include <vector>
 
-#include "planner/language/value.h"
-#include "planner/program/read_set.h"
+#include "htn/planner.h"
+#include "planner/machine/read_set.h"
 
 namespace htn {
-
-// How far an agent has got with its running plan.
-struct Progress {
-  enum class Next : std::uint8_t { kWaiting, kUnderWay, kFailed };
-
-  int finished = 0;  // Steps that have succeeded, from the first.
-  Next next = Next::kWaiting;
-  // A team's steps finish out of order. Bit i says that step `finished + 1 + i` has succeeded too.
-  std::uint64_t early = 0;
-
-  bool Has(std::int64_t step) const {
-    const std::int64_t bit = step - finished - 1;
-    return step < finished || (bit >= 0 && bit < 64 && (early >> bit & 1) != 0);
-  }
-};
 
 struct RunningPlan {
   // The steps that a call covers.

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "planner/language/spelling.h"
+#include "planner/model/spelling.h"
 #include "planner/search/messages.h"
 #include "planner/search/network.h"
 

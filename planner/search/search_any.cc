@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "planner/search/decomposition.h"
+#include "planner/explain/decomposition.h"
 #include "planner/search/network.h"
 #include "planner/search/search.h"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "planner/language/spelling.h"
-#include "planner/program/frame.h"
-#include "planner/program/machine.h"
+#include "planner/machine/frame.h"
+#include "planner/machine/machine.h"
+#include "planner/model/spelling.h"
 
 namespace htn {
 namespace {

@@ -10,8 +10,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
-#include "planner/language/domain.h"
-#include "planner/program/event.h"
+#include "htn/domain.h"
+#include "planner/machine/event.h"
 
 namespace htn {
 

@@ -12,7 +12,7 @@
 #include <system_error>
 
 #include "absl/strings/numbers.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "wire/endpoint.h"
 
 namespace htn::server {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 
 namespace htn::server {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "server/log/log.h"
 
 namespace htn::server {

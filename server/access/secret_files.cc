@@ -6,7 +6,7 @@
 #include <system_error>
 #include <utility>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 
 namespace htn::server {
 namespace {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 
 namespace htn::server {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "planner/live/views.h"
 #include "planner/search/plan_parts.h"
 #include "server/debugger/namer.h"

@@ -4,10 +4,10 @@
 #include <array>
 #include <vector>
 
-#include "planner/language/name_table.h"
-#include "planner/language/spelling.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "planner/live/fact_store.h"
+#include "planner/model/name_table.h"
+#include "planner/model/spelling.h"
 #include "planner/search/plan_parts.h"
 
 namespace htn::server {

@@ -4,10 +4,10 @@
 #include <initializer_list>
 #include <string>
 
+#include "htn/domain.h"
+#include "htn/problem.h"
 #include "htn/v1/debug.pb.h"
-#include "planner/language/domain.h"
-#include "planner/language/objects.h"
-#include "planner/program/type_ranges.h"
+#include "planner/machine/type_ranges.h"
 
 namespace htn::server {
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "planner/language/literal.h"
-#include "planner/language/spelling.h"
-#include "planner/language/text.h"
-#include "planner/search/trace_wording.h"
+#include "planner/base/literal.h"
+#include "planner/base/text.h"
+#include "planner/explain/trace_wording.h"
+#include "planner/model/spelling.h"
 #include "server/debugger/namer.h"
 
 namespace htn::server {

@@ -1,7 +1,7 @@
 // A domain's task network as data.
 #pragma once
 
-#include "planner/language/domain.h"
+#include "htn/domain.h"
 
 namespace htn::v1 {
 class DescribeDomainReply;

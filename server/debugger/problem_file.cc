@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "planner/language/problem.h"
-#include "planner/language/test_file.h"
-#include "planner/language/text.h"
+#include "htn/problem.h"
+#include "planner/base/text.h"
+#include "planner/load/test_file.h"
 #include "server/debugger/namer.h"
 #include "wire/problem_codec.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "planner/language/domain.h"
+#include "htn/domain.h"
 
 namespace htn::v1 {
 class ReadProblemsReply;

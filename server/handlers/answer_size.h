@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
-#include "planner/language/domain.h"
-#include "planner/language/objects.h"
-#include "planner/search/request.h"
+#include "htn/domain.h"
+#include "htn/planner.h"
+#include "htn/problem.h"
 
 namespace htn::server {
 

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "planner/language/input_limits.h"
-#include "planner/language/load_domain.h"
+#include "htn/load.h"
+#include "planner/base/input_limits.h"
 #include "server/handlers/error_text.h"
 #include "server/registry/estimate.h"
 #include "server/scheduling/domain_memory.h"

@@ -4,7 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 
 namespace htn::server {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "planner/language/diagnostic.h"
+#include "htn/domain.h"
 
 namespace htn::server {
 

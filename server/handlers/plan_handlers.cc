@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "planner/answer/answer.h"
+#include "htn/answer.h"
 #include "server/handlers/answer_size.h"
 #include "server/handlers/request_memory.h"
 #include "server/scheduling/batch_job.h"

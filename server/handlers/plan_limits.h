@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "planner/search/request.h"
+#include "htn/planner.h"
 
 namespace htn::server {
 

@@ -4,7 +4,7 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format_lite.h>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 
 namespace htn::server {
 namespace {

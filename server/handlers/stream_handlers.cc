@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "server/handlers/plan_handlers.h"
 #include "server/scheduling/tick_job.h"
 #include "wire/endpoint.h"

@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "absl/strings/numbers.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "server/handlers/error_text.h"
 #include "server/http/json_reader.h"
 #include "server/http/json_writer.h"

@@ -12,9 +12,9 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
-#include "planner/language/document.h"
-#include "planner/language/names.h"
-#include "planner/language/text.h"
+#include "htn/document.h"
+#include "planner/base/text.h"
+#include "planner/model/names.h"
 #include "wire/binary.h"
 #include "wire/struct_codec.h"
 

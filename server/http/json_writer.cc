@@ -13,7 +13,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "server/log/quote.h"
 
 namespace htn::server {

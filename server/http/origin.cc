@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "server/access/address.h"
 
 namespace htn::server {

@@ -8,7 +8,7 @@
 #include <limits>
 #include <utility>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "wire/endpoint.h"
 
 namespace htn::server {

@@ -1,7 +1,7 @@
 #include "server/log/quote.h"
 
 #include "absl/strings/str_format.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 
 namespace htn::server {
 

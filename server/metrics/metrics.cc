@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "planner/answer/answer_text.h"
+#include "htn/answer.h"
 
 namespace htn::server {
 namespace {

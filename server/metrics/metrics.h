@@ -13,9 +13,9 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "htn/planner.h"
 #include "planner/cache/plan_cache.h"
 #include "planner/live/match.h"
-#include "planner/search/request.h"
 #include "server/access/calls.h"
 #include "server/scheduling/memory_account.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "planner/language/names.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
+#include "planner/model/names.h"
 
 namespace htn::server {
 namespace {

@@ -1,6 +1,6 @@
 #include "server/registry/estimate.h"
 
-#include "planner/language/expanded_size.h"
+#include "planner/check/expanded_size.h"
 
 namespace htn::server {
 namespace {

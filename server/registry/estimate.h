@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "planner/language/domain.h"
+#include "htn/domain.h"
 
 namespace htn::server {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "planner/language/load_domain.h"
-#include "planner/language/text.h"
+#include "htn/load.h"
+#include "planner/base/text.h"
 #include "server/registry/estimate.h"
 #include "server/scheduling/domain_memory.h"
 

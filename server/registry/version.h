@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "planner/compiler/compiler.h"
-#include "planner/language/domain.h"
+#include "htn/domain.h"
+#include "htn/planner.h"
 #include "server/scheduling/memory_account.h"
 
 namespace htn::server {

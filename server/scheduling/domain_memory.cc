@@ -6,11 +6,11 @@
 #include <mutex>
 #include <utility>
 
+#include "htn/document.h"
+#include "planner/base/input_limits.h"
+#include "planner/check/expanded_size.h"
 #include "planner/compiler/program.h"
-#include "planner/language/alias_bytes.h"
-#include "planner/language/document.h"
-#include "planner/language/expanded_size.h"
-#include "planner/language/input_limits.h"
+#include "planner/document/alias_bytes.h"
 
 namespace htn::server {
 namespace {

@@ -9,8 +9,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "planner/compiler/compiler.h"
-#include "planner/search/request.h"
+#include "htn/planner.h"
 #include "server/scheduling/memory_account.h"
 
 namespace htn::server {

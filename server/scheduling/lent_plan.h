@@ -5,9 +5,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "htn/planner.h"
 #include "planner/live/match.h"
 #include "planner/live/plan_token.h"
-#include "planner/search/request.h"
 #include "wire/running.h"
 
 namespace htn::server {

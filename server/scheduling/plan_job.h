@@ -3,7 +3,7 @@
 
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
-#include "planner/language/problem.h"
+#include "htn/problem.h"
 #include "server/scheduling/lent_plan.h"
 #include "server/scheduling/scheduler.h"
 

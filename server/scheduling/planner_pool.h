@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "planner/search/planner.h"
+#include "htn/planner.h"
 #include "server/scheduling/memory_account.h"
 
 namespace htn::server {

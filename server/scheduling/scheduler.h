@@ -12,8 +12,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "planner/compiler/compiler.h"
-#include "planner/search/request.h"
+#include "htn/planner.h"
 #include "server/scheduling/executor.h"
 #include "server/scheduling/memory_account.h"
 #include "server/scheduling/planner_pool.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/check/expanded_size.h"
 #include "planner/compiler/program.h"
-#include "planner/language/expanded_size.h"
 #include "planner/search/network.h"
 #include "server/scheduling/domain_memory.h"
 

@@ -11,7 +11,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "planner/language/problem.h"
+#include "htn/problem.h"
 #include "server/scheduling/planner_pool.h"
 #include "server/scheduling/scheduler.h"
 

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "planner/language/domain.h"
+#include "htn/domain.h"
 #include "server/store/database.h"
 #include "server/store/record.h"
 

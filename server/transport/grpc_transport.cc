@@ -11,7 +11,7 @@
 #include <array>
 #include <string>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "server/transport/grpc_tls.h"
 #include "server/transport/grpc_unary.h"
 #include "server/transport/stream_reactor.h"

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "server/log/log.h"
 #include "wire/endpoint.h"
 

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "absl/strings/ascii.h"
-#include "planner/language/keys.h"
-#include "planner/language/notation.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
+#include "planner/document/keys.h"
+#include "planner/document/notation.h"
 #include "wire/domain_files.h"
 
 namespace htn::server {

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "planner/language/load_domain.h"
+#include "htn/load.h"
 
 namespace htn::server {
 

@@ -9,7 +9,7 @@
 #include <thread>
 #include <utility>
 
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 #include "server/log/log.h"
 #include "server/watch/root_file.h"
 

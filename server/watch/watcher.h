@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "planner/language/diagnostic.h"
+#include "htn/domain.h"
 #include "server/registry/registry.h"
 
 namespace htn::server {

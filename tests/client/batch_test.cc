@@ -15,7 +15,7 @@
 #include "absl/strings/str_split.h"
 #include "client/domain_files.h"
 #include "client/problem_builder.h"
-#include "planner/answer/answer_text.h"
+#include "htn/answer.h"
 #include "tests/client/live_server.h"
 
 namespace htn::client {

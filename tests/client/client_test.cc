@@ -8,7 +8,7 @@
 
 #include "client/problem_builder.h"
 #include "client/tick_stream.h"
-#include "planner/answer/answer_text.h"
+#include "htn/answer.h"
 #include "tests/client/live_server.h"
 
 namespace htn::client {

@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "planner/language/test_file.h"
+#include "planner/load/test_file.h"
 #include "wire/domain_files.h"
 
 namespace htn::fuzz {

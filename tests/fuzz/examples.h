@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "planner/compiler/compiler.h"
-#include "planner/language/document.h"
-#include "planner/language/problem.h"
+#include "htn/document.h"
+#include "htn/planner.h"
+#include "htn/problem.h"
 
 namespace htn::fuzz {
 

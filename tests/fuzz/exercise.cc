@@ -6,11 +6,11 @@
 #include <string>
 #include <utility>
 
-#include "planner/answer/answer_text.h"
-#include "planner/language/keys.h"
-#include "planner/language/load_domain.h"
+#include "htn/answer.h"
+#include "htn/load.h"
+#include "htn/planner.h"
+#include "planner/document/keys.h"
 #include "planner/live/plan_token.h"
-#include "planner/search/planner.h"
 
 namespace htn::fuzz {
 namespace {

@@ -6,10 +6,9 @@
 #include <span>
 #include <string_view>
 
-#include "planner/compiler/compiler.h"
-#include "planner/language/domain.h"
-#include "planner/language/problem.h"
-#include "planner/search/request.h"
+#include "htn/domain.h"
+#include "htn/planner.h"
+#include "htn/problem.h"
 
 namespace htn::fuzz {
 

@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "planner/hddl/problem_reader.h"
-#include "planner/hddl/verifier.h"
+#include "planner/verify/verifier.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/target.h"
 #include "wire/domain_files.h"

@@ -1,6 +1,6 @@
 // The readers of problems and test files. An input is a byte that chooses the example whose domain
 // it is for, a byte of options, and the text.
-#include "planner/language/test_file.h"
+#include "planner/load/test_file.h"
 #include "tests/fuzz/examples.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/target.h"

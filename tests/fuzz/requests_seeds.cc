@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "htn/planner.h"
 #include "htn/v1/stream.pb.h"
 #include "planner/live/plan_token.h"
-#include "planner/search/planner.h"
 #include "tests/fuzz/examples.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/requests.h"

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <iterator>
 
-#include "planner/language/load_domain.h"
-#include "planner/language/test_file.h"
+#include "htn/load.h"
+#include "planner/load/test_file.h"
 #include "tests/property/compare/reply.h"
 
 namespace htn::property {

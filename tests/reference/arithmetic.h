@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "planner/language/expression.h"
+#include "htn/domain.h"
 #include "tests/reference/state.h"
 
 namespace htn::reference {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "planner/language/expression.h"
+#include "htn/domain.h"
 
 namespace htn::reference {
 

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "absl/functional/function_ref.h"
-#include "planner/language/weight_draw.h"
+#include "planner/model/weight_draw.h"
 #include "tests/reference/evaluator.h"
 
 namespace htn::reference {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "planner/language/domain.h"
-#include "planner/language/problem.h"
+#include "htn/domain.h"
+#include "htn/problem.h"
 #include "tests/reference/coverage.h"
 #include "tests/reference/state.h"
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "planner/language/domain.h"
-#include "planner/language/problem.h"
+#include "htn/domain.h"
+#include "htn/problem.h"
 
 namespace htn::reference {
 

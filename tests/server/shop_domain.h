@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "planner/language/load_domain.h"
-#include "planner/language/names.h"
-#include "planner/language/problem.h"
+#include "htn/load.h"
+#include "htn/problem.h"
+#include "planner/model/names.h"
 
 namespace htn::shop {
 

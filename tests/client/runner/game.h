@@ -12,7 +12,7 @@
 
 #include "client/runner/link.h"
 #include "client/runner/runner.h"
-#include "planner/language/load_domain.h"
+#include "htn/load.h"
 
 namespace htn::client {
 

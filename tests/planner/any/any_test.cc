@@ -6,10 +6,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "planner/answer/ipc_format.h"
 #include "planner/any/solver.h"
+#include "planner/explain/ipc_format.h"
 #include "planner/hddl/problem_reader.h"
-#include "planner/hddl/verifier.h"
+#include "planner/verify/verifier.h"
 #include "tests/planner/any/random_network.h"
 #include "tests/planner/search/support.h"
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "planner/language/problem.h"
+#include "htn/problem.h"
 
 namespace htn::any {
 

@@ -2,11 +2,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "htn/load.h"
+#include "htn/planner.h"
+#include "planner/base/text.h"
 #include "planner/hddl/problem_reader.h"
-#include "planner/language/load_domain.h"
-#include "planner/language/names.h"
-#include "planner/language/text.h"
-#include "planner/search/planner.h"
+#include "planner/model/names.h"
 #include "tests/client/runner/game.h"
 #include "tests/property/compare/reply.h"
 

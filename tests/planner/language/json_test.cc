@@ -1,6 +1,6 @@
 #include <random>
 
-#include "planner/language/notation.h"
+#include "planner/document/notation.h"
 #include "tests/planner/language/support.h"
 
 namespace htn {

@@ -1,8 +1,8 @@
 #include <filesystem>
 
 #include "absl/strings/str_replace.h"
-#include "planner/language/names.h"
-#include "planner/language/spelling.h"
+#include "planner/model/names.h"
+#include "planner/model/spelling.h"
 #include "tests/planner/language/support.h"
 
 namespace htn {

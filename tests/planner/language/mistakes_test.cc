@@ -1,7 +1,7 @@
 // Each mistake must give exactly one error, at the right place, that says what to do.
 #include <random>
 
-#include "planner/language/document.h"
+#include "htn/document.h"
 #include "tests/planner/language/support.h"
 
 namespace htn {

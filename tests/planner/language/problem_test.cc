@@ -1,13 +1,13 @@
-#include "planner/language/problem.h"
+#include "htn/problem.h"
 
 #include <cmath>
 #include <random>
 
-#include "planner/language/input_limits.h"
-#include "planner/language/keys.h"
-#include "planner/language/names.h"
-#include "planner/language/spelling.h"
-#include "planner/language/test_file.h"
+#include "planner/base/input_limits.h"
+#include "planner/document/keys.h"
+#include "planner/load/test_file.h"
+#include "planner/model/names.h"
+#include "planner/model/spelling.h"
 #include "tests/planner/language/support.h"
 
 namespace htn {

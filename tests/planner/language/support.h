@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "planner/language/load_domain.h"
-#include "planner/language/text.h"
+#include "htn/load.h"
+#include "planner/base/text.h"
 
 namespace htn {
 

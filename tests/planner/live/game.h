@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "planner/answer/answer_text.h"
-#include "planner/language/spelling.h"
+#include "htn/answer.h"
 #include "planner/live/match.h"
+#include "planner/model/spelling.h"
 #include "tests/planner/search/support.h"
 
 namespace htn {

@@ -3,9 +3,9 @@
 #include <optional>
 #include <utility>
 
-#include "planner/language/spelling.h"
 #include "planner/live/cooperation.h"
 #include "planner/live/plan_token.h"
+#include "planner/model/spelling.h"
 #include "tests/planner/search/support.h"
 
 namespace htn {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "planner/answer/answer_text.h"
+#include "htn/answer.h"
 #include "planner/cache/plan_cache.h"
 #include "tests/planner/search/support.h"
 

@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "planner/answer/answer.h"
-#include "planner/language/load_domain.h"
-#include "planner/language/problem.h"
-#include "planner/search/planner.h"
+#include "htn/answer.h"
+#include "htn/load.h"
+#include "htn/planner.h"
+#include "htn/problem.h"
 #include "tests/planner/language/support.h"
 
 namespace htn {

@@ -6,8 +6,8 @@
 #include <memory>
 #include <utility>
 
-#include "planner/language/spelling.h"
-#include "planner/language/weight_draw.h"
+#include "planner/model/spelling.h"
+#include "planner/model/weight_draw.h"
 #include "tests/property/compare/properties.h"
 #include "tests/property/generate/yaml.h"
 #include "tests/reference/evaluator.h"

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "htn/planner.h"
 #include "planner/cache/plan_cache.h"
-#include "planner/search/planner.h"
 #include "tests/property/generate/generate.h"
 #include "tests/reference/coverage.h"
 

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "planner/language/spelling.h"
+#include "planner/model/spelling.h"
 
 namespace htn::property {
 namespace {

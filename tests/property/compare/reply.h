@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "planner/search/request.h"
+#include "htn/planner.h"
 #include "tests/reference/search.h"
 
 namespace htn::property {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "planner/language/document.h"
-#include "planner/language/load_domain.h"
+#include "htn/document.h"
+#include "htn/load.h"
 
 namespace htn::property {
 

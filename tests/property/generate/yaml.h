@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "planner/language/document.h"
+#include "htn/document.h"
 
 namespace htn::property {
 

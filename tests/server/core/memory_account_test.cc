@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "gmock/gmock.h"
-#include "planner/language/alias_bytes.h"
-#include "planner/language/input_limits.h"
+#include "planner/base/input_limits.h"
+#include "planner/document/alias_bytes.h"
 #include "server/scheduling/domain_memory.h"
 #include "tests/server/shop_domain.h"
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "gtest/gtest.h"
+#include "htn/document.h"
 #include "htn/v1/plan.pb.h"
-#include "planner/language/document.h"
 #include "wire/binary.h"
 
 namespace htn::server {

@@ -17,7 +17,7 @@
 #include "client/client.h"
 #include "client/problem_builder.h"
 #include "client/runner/remote.h"
-#include "planner/language/text.h"
+#include "planner/base/text.h"
 
 namespace {
 

@@ -1,0 +1,16 @@
+// The terms of expressions once their derived values are written out, with a few more for each call
+// and definition. Compiling takes time and memory in proportion, however short the text.
+#pragma once
+
+#include <cstdint>
+
+#include "htn/domain.h"
+#include "htn/problem.h"
+
+namespace htn {
+
+std::int64_t ExpandedSize(const Domain& domain, const Script& script);
+// Of all definitions together. It takes time in proportion to the domain as written.
+std::int64_t ExpandedSize(const Domain& domain);
+
+}  // namespace htn

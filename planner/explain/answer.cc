@@ -1,0 +1,103 @@
+#include "htn/answer.h"
+
+#include <cstddef>
+#include <utility>
+
+#include "planner/explain/ipc_format.h"
+#include "planner/model/spelling.h"
+
+namespace htn {
+namespace {
+
+// The name of an enum member or an object, without the quotes that it may need in a call.
+std::string NameOf(const Domain& domain, const Objects& objects, Type type, Word value) {
+  if (type.kind == Kind::kEnum) return domain.enums[type.index].members[value];
+  if (value != kNull && std::cmp_less_equal(value, objects.ids.size())) {
+    return objects.ids[value - 1];
+  }
+  return SpellValue(domain, objects, type, &value);
+}
+
+Argument MakeArgument(const Domain& domain, const Objects& objects, Type type, const Word* value) {
+  if (type.kind == Kind::kBool) return *value != 0;
+  if (type.kind == Kind::kInt) return *value;
+  if (type.is_float()) return ToFloat(*value);
+  if (type.kind == Kind::kVec3) {
+    return std::array{ToFloat(value[0]), ToFloat(value[1]), ToFloat(value[2])};
+  }
+  return NameOf(domain, objects, type, *value);
+}
+
+Step MakeStep(const Domain& domain, const Objects& objects, const Word* call) {
+  const Action& action = domain.actions[*call];
+  Step step{.action = action.name, .text = SpellCall(domain, objects, call), .meta = action.meta};
+  step.arguments.reserve(action.parameter_count);
+  const Word* value = call + 1;
+  for (int parameter = 0; parameter < action.parameter_count; ++parameter) {
+    const Type type = action.locals[parameter].type;
+    step.arguments.push_back(MakeArgument(domain, objects, type, value));
+    if (action.by == parameter) step.agent = NameOf(domain, objects, type, *value);
+    value += type.width();
+  }
+  return step;
+}
+
+std::vector<Step> MakeSteps(const Domain& domain, const Objects& objects, const Result& result) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < result.steps.size(); at += CallSize(domain, result.steps[at]))
+    ++count;
+  std::vector<Step> steps;
+  steps.reserve(count);
+  Words waits = result.waits;
+  for (std::size_t at = 0; at < result.steps.size(); at += CallSize(domain, result.steps[at])) {
+    Step& step = steps.emplace_back(MakeStep(domain, objects, &result.steps[at]));
+    if (waits.empty()) continue;
+    const Words earlier = waits.subspan(1, waits.front());
+    step.waits_for.assign(earlier.begin(), earlier.end());
+    waits = waits.subspan(1 + earlier.size());
+  }
+  return steps;
+}
+
+std::vector<MissingFact> MakeMissing(const Domain& domain, const Objects& objects, Words entries) {
+  std::vector<MissingFact> missing;
+  for (std::size_t at = 0; at < entries.size(); ++at) {
+    const Variable& variable = domain.variables[entries[at]];
+    MissingFact fact{.variable = variable.name, .text = SpellEntry(domain, objects, &entries[at])};
+    for (const Type key : variable.keys) {
+      fact.keys.push_back(NameOf(domain, objects, key, entries[++at]));
+    }
+    missing.push_back(std::move(fact));
+  }
+  return missing;
+}
+
+}  // namespace
+
+Answer MakeAnswer(const Domain& domain, const Objects& objects, Objective objective,
+                  const Result& result) {
+  Answer answer{.outcome = result.outcome,
+                .steps = MakeSteps(domain, objects, result),
+                .missing = MakeMissing(domain, objects, result.missing),
+                .proven_best = result.proven_best,
+                .cached = result.cached,
+                .search_steps = result.search_steps,
+                .message = std::string(result.message),
+                .reason = result.reason,
+                .continues = result.continues};
+  const Words left = result.tasks_left;
+  for (std::size_t at = 0; at < left.size(); at += CallSize(domain, left[at])) {
+    answer.tasks_left.push_back(SpellCall(domain, objects, &left[at]));
+  }
+  if (result.outcome == Outcome::kFound && Optimizes(objective)) {
+    answer.value = result.value;
+  }
+  if (!result.decomposition.empty()) {
+    answer.decomposition = FormatIpcPlan(domain, objects, result.decomposition);
+  }
+  if (result.running != nullptr) answer.abort_steps = result.running->abort_steps;
+  if (result.explanation != nullptr) answer.explanation = *result.explanation;
+  return answer;
+}
+
+}  // namespace htn

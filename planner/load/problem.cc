@@ -1,0 +1,206 @@
+#include "htn/problem.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/base/input_limits.h"
+#include "planner/base/literal.h"
+#include "planner/base/text.h"
+#include "planner/check/data.h"
+#include "planner/check/statements.h"
+#include "planner/document/fields.h"
+#include "planner/document/keys.h"
+#include "planner/hddl/problem_reader.h"
+#include "planner/model/name_table.h"
+#include "planner/model/names.h"
+
+namespace htn {
+namespace {
+
+std::optional<std::uint64_t> ParseUnsigned(std::string_view text) {
+  if (const auto number = ParseWhole<std::uint64_t>(text)) return number;
+  const std::int64_t number = ParseInt(text).value_or(-1);
+  return number < 0 ? std::nullopt : std::optional<std::uint64_t>(number);
+}
+
+// What the places in a mistake are counted from: the file, or the field if it is only a part.
+std::string NameOfText(const Node& hddl, const std::string& file) {
+  if (hddl.line == 0) return "hddl";
+  if (hddl.line == 1 && hddl.column == 1) return file;
+  return Cat(file, ":", hddl.line, ":", hddl.column, ": hddl");
+}
+
+class ProblemReader {
+ public:
+  ProblemReader(const Domain& domain, Reporter& reporter)
+      : domain_(domain), reporter_(reporter), data_(domain, reporter) {}
+
+  // Adds what may stand beside the text of an HDDL problem.
+  Problem Amend(Problem problem, const Fields& fields) && {
+    problem_ = std::move(problem);
+    ReadOptions(fields);
+    for (const std::string_view name : {"plan", "objects", "state", "sensed", "goal"}) {
+      if (const Node* key = fields.Key(name)) {
+        reporter_.Error(*key,
+                        Cat(Cite(name), " cannot stand beside 'hddl', which is a whole problem"));
+      }
+    }
+    return std::move(problem_);
+  }
+
+  Problem Read(const Node& node, const Fields& fields) && {
+    problem_.world.objects = data_.ReadObjects(fields.Value("objects"));
+    // Without its objects, each use of one would be a further error.
+    if (reporter_.failed()) return {};
+    problem_.values = domain_.default_values;
+    ReadSection(fields.Value("state"), &ProblemReader::ReadState);
+    ReadSection(fields.Value("sensed"), &ProblemReader::ReadSensed);
+    ReadSection(fields.Value("goal"), &ProblemReader::ReadGoal);
+    ReadOptions(fields);
+    const Node* plan = fields.Value("plan");
+    if (plan != nullptr && !reporter_.full()) ReadPlan(*plan);
+    if (problem_.calls.empty() && problem_.script == nullptr && !reporter_.failed()) {
+      reporter_.Error(plan == nullptr ? node : *plan,
+                      "there is nothing to plan; name a task, as in 'plan: fight'");
+    }
+    return std::move(problem_);
+  }
+
+ private:
+  void ReadOptions(const Fields& fields) {
+    problem_.objective = DefaultObjective(domain_);
+    if (const Node* objective = fields.Value("objective")) ReadObjective(*objective);
+    if (const Node* seed = fields.Value("seed")) ReadSeed(*seed);
+  }
+
+  void ReadSection(const Node* section,
+                   void (ProblemReader::*read)(int, const Node&, const Node&)) {
+    ForEachEntry(section, "a value for each variable, as in {ammo: 3}", reporter_,
+                 [&](const Node& key, const Node& value) {
+                   if (const std::optional<int> variable = data_.ReadVariableName(key))
+                     (this->*read)(*variable, key, value);
+                 });
+  }
+
+  void ReadState(int index, const Node& key, const Node& value) {
+    const Variable& variable = domain_.variables[index];
+    if (variable.scope == Scope::kSensed) {
+      reporter_.Error(key, Cat(Cite(key.text), " is a sensed value; give it under 'sensed'"));
+    } else if (variable.scope == Scope::kWorld) {
+      data_.ReadFacts(index, value, problem_.world.facts);
+    } else if (!variable.keys.empty()) {
+      data_.ReadFacts(index, value, problem_.facts);
+    } else if (const std::optional<Datum> datum = data_.ReadValue(variable.type, value)) {
+      std::copy_n(datum->begin(), variable.type.width(),
+                  &problem_.values[domain_.names->value_offsets[index]]);
+    }
+  }
+
+  void ReadSensed(int index, const Node& key, const Node& value) {
+    if (domain_.variables[index].scope == Scope::kSensed) {
+      data_.ReadFacts(index, value, problem_.facts);
+    } else {
+      reporter_.Error(key, Cat(Cite(key.text), " is not a sensed value; give it under 'state'"));
+    }
+  }
+
+  void ReadGoal(int index, const Node& key, const Node& value) {
+    if (domain_.variables[index].scope == Scope::kSensed) {
+      reporter_.Error(key, Cat(Cite(key.text), " is a sensed value, which no plan can change"));
+    } else {
+      data_.ReadFacts(index, value, problem_.goal);
+    }
+  }
+
+  void ReadObjective(const Node& node) {
+    const auto* found = std::ranges::find(kObjectiveNames, node.text);
+    if (found != std::end(kObjectiveNames)) {
+      problem_.objective = static_cast<Objective>(found - kObjectiveNames);
+      return;
+    }
+    const std::string hint = DidYouMean(node.text, kObjectiveNames);
+    reporter_.Error(
+        node, Cat(Describe(node), " is not an objective",
+                  hint.empty() ? Cat("; the objectives are ", ListOf(kObjectiveNames)) : hint));
+  }
+
+  void ReadSeed(const Node& node) {
+    if (const std::optional<std::uint64_t> seed = ParseUnsigned(Trim(node.text))) {
+      problem_.seed = *seed;
+    } else {
+      Mismatch(node, "a whole number from 0 to 2^64 - 1", reporter_);
+    }
+  }
+
+  // Calls with literal arguments are read at once. Anything else, a mistake included, is left to
+  // the expression checker.
+  void ReadPlan(const Node& node) {
+    const std::string text = JoinItems(node, reporter_);
+    const auto append = [this](std::string_view call) { return AppendLiteralCall(call); };
+    if (std::ranges::all_of(SplitAtCommas(text), append)) return;
+    problem_.calls.clear();
+    const auto script = std::make_shared<Script>();
+    script->name = "plan";
+    script->text = std::make_shared<std::deque<std::string>>();
+    Context context{domain_, reporter_, *script->text, &data_};
+    context.locals.Begin(*script);
+    script->subtasks = ReadCalls(context, &node, CallSite::kOrdered);
+    problem_.script = script;
+  }
+
+  bool AppendLiteralCall(std::string_view text) {
+    const CallText call = SplitCall(text);
+    const std::optional<int> callee = text == "pause" ? kPause : FindCallee(domain_, call.name);
+    if (!callee) return false;
+    problem_.calls.push_back(*callee);
+    if (*callee == kPause) return true;
+    const Definition& definition = domain_.callee(*callee);
+    if (std::ssize(call.arguments) != definition.parameter_count) return false;
+    for (int i = 0; i < definition.parameter_count; ++i) {
+      const Type type = ParameterType(domain_, definition, i);
+      const std::optional<Datum> value = ParseArgument(type, call.arguments[i]);
+      if (!value) return false;
+      problem_.calls.insert(problem_.calls.end(), value->begin(), value->begin() + type.width());
+    }
+    return true;
+  }
+
+  std::optional<Datum> ParseArgument(Type type, std::string_view text) const {
+    if (const std::optional<std::string> content = Unquote(text))
+      return data_.Parse(type, *content);
+    if (type.kind == Kind::kBool && !DescribeValueName(domain_, text).empty()) return std::nullopt;
+    if (text == "null") return std::nullopt;
+    if (!text.starts_with('#')) return data_.Parse(type, text);
+    const Word number = ParseWhole<Word>(text.substr(1)).value_or(kNull);
+    return data_.IsObjectOf(number, type) ? std::optional(Datum{number}) : std::nullopt;
+  }
+
+  const Domain& domain_;
+  Reporter& reporter_;
+  DataReader data_;
+  Problem problem_;
+};
+
+}  // namespace
+
+std::string_view ObjectiveName(Objective objective) {
+  return kObjectiveNames[static_cast<int>(objective)];
+}
+
+absl::StatusOr<Problem> ReadProblem(const Domain& domain, const Node& problem,
+                                    const std::string& file) {
+  Reporter reporter(problem.line > 0 ? kMaxProblemErrors : 1);
+  const Fields fields(problem, kProblemKeys, "a problem", reporter);
+  absl::StatusOr<Problem> result;
+  if (const Node* hddl = fields.Value("hddl")) {
+    result = ReadHddlProblem(domain, hddl->text, NameOfText(*hddl, file));
+    if (!result.ok()) return result;
+    result = ProblemReader(domain, reporter).Amend(*std::move(result), fields);
+  } else {
+    result = ProblemReader(domain, reporter).Read(problem, fields);
+  }
+  if (reporter.failed()) return reporter.AsStatus(file, problem);
+  return result;
+}
+
+}  // namespace htn

@@ -1,0 +1,84 @@
+// What instrumented code reports as it runs. Code without `Features` has no events.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "htn/domain.h"
+#include "planner/machine/operand.h"
+
+namespace htn {
+
+class Machine;
+
+// The recorder listens as both of the last two. Either may be left without a listener.
+enum class Audience : std::uint8_t { kOptimizer, kTracer, kTeam, kDecisions, kSteps, kCount };
+
+struct Event {
+  enum class What : std::uint8_t {
+    // For the optimiser.
+    kVisit,    // A task is about to be expanded.
+    kAccount,  // `operands`: an action's cost, chance and reward.
+
+    // For the team scheduler. `operands`: the keys of the variable in `expression`.
+    // The recorder hears all but kRead, with the new value as a last operand.
+    kStep,
+    kRead,
+    kWrite,
+    kAdd,
+
+    // For the recorder. `operands`: the words of a decision, as far as they are bound.
+    kRankMethod,   // The listener may change the value at `subject.rank`,
+    kRankBinding,  // or at `subject.score`.
+    kDecide,
+    kCall,    // A loop gives the decision one more call.
+    kAborts,  // The machine's `Rows` are the decision's `on_abort` calls, for the listener to take.
+
+    // For the tracer.
+    kEnter,      // The frame's task or action begins.
+    kTry,        // A method, a binding or a tree node begins.
+    kNote,       // `operands`: the value of `expression`, part of the condition being tested.
+    kForget,     // The notes taken inside the generator `expression` explain nothing.
+    kPass,       // A condition held.
+    kReject,     // The condition `expression` failed.
+    kNoBinding,  // A `with` has no more bindings. `expression`, if any, narrowed them.
+    kRepeat,     // The ancestor rule stopped the task.
+  };
+
+  // The method or tree node that an event is about; neither, for a task or an action.
+  struct Subject {
+    // Null for a task or an action.
+    const Choice* choice() const {
+      return method != nullptr ? &method->choice : node != nullptr ? &node->choice : nullptr;
+    }
+
+    const Definition* definition = nullptr;
+    const Method* method = nullptr;
+    const TreeNode* node = nullptr;
+    Operand parent;   // Holds the attempt that it belongs under.
+    Operand attempt;  // Receives its own attempt.
+    std::optional<Operand> rank;
+    std::optional<Operand> score;
+    int callee = 0;  // These are for the recorder; see `RunningPlan::Decision`.
+    int option = 0;
+    int calls = 0;  // Its children, apart from those of loops.
+  };
+
+  What what = What::kVisit;
+  const Expression* expression = nullptr;
+  std::vector<Operand> operands;  // For kTry and kReject: the `with` variables bound so far.
+  Subject subject;
+  const Expression* generator = nullptr;  // For kNote: the one that it was taken inside.
+};
+
+class Listener {
+ public:
+  // Returns false to fail this branch of the search. May make up to four writes.
+  virtual bool Hear(const Event& event, Machine& machine) = 0;
+
+ protected:
+  ~Listener() = default;
+};
+
+}  // namespace htn

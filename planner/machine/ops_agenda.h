@@ -1,0 +1,114 @@
+// Instructions that run calls through the agenda.
+#pragma once
+
+#include <cstdint>
+
+#include "planner/machine/agenda.h"
+#include "planner/machine/instruction.h"
+#include "planner/machine/ops_control.h"
+
+namespace htn::op {
+
+// The optimiser leaves trees alone. Outside them, a list is the last thing that its frame does.
+HTN_INLINE bool NeedsFutures(const Cpu& cpu, Word context) {
+  return cpu.machine->code->features.valued && (context & frame::kInTree) == 0;
+}
+
+// Takes the calls from the machine's `Rows`.
+struct ListHeader : Transfer {
+  Operand context;
+  Operand place;
+  Operand attempt;
+
+  // Also charges for the frames.
+  HTN_INLINE Continuation List(Cpu& cpu, Continuation after) const {
+    Machine& machine = *cpu.machine;
+    const std::int64_t heap = machine.heap;
+    const Continuation first =
+        ListCalls(machine, machine.rows.words(), {cpu[context], cpu[place], cpu[attempt]}, after);
+    machine.rows.Clear();
+    cpu.memory = machine.memory;
+    cpu.fuel -= (machine.heap - heap) / Machine::kHeapPerStep;
+    return first;
+  }
+};
+
+struct CallInOrder : ListHeader {
+  Target then;  // Null to return after the last call.
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    const Word* const own = cpu.memory + cpu.frame;
+    const Continuation after =
+        then != nullptr ? Continuation{then, cpu.frame}
+                        : Continuation{AsTarget(own[frame::kReturnTo]), own[frame::kReturnFrame]};
+    const Continuation first = List(cpu, after);
+    if (cpu.machine->halt != Halt::kNone) return cpu.Stop(this, cpu.machine->halt);
+    if (NeedsFutures(cpu, cpu[context]) && first.frame != after.frame) {
+      HashFutures(*cpu.machine, first.frame,
+                  Hash128::ReadFrom(cpu.memory + cpu.frame + frame::kFuture));
+    }
+    cpu.frame = first.frame;
+    return cpu.Go(first.next);
+  }
+};
+
+// Lists the calls of an `any_order` method, and goes to the `TakeCall` at `take`.
+struct CallInAnyOrder : ListHeader {
+  Operand remaining;  // Receives the first frame.
+  Target take;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    const Continuation first = List(cpu, {take, 0});
+    if (cpu.machine->halt != Halt::kNone) return cpu.Stop(this, cpu.machine->halt);
+    cpu[remaining] = first.frame;
+    return cpu.Go(take);
+  }
+};
+
+// Unlinks one remaining call and runs it, to return to `take`: the first call, or after
+// backtracking, the one after the last tried. Goes to `done` when none remains.
+template <bool kAgain>
+struct TakeCall : Transfer {
+  Operand remaining;
+  Target take;
+  Target again;
+  Target done;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    Word* const memory = cpu.memory;
+    const std::int64_t link = kAgain ? static_cast<std::int64_t>(cpu.machine->choices.top->datum)
+                                     : remaining.SlotIn(cpu.frame);
+    const std::int64_t call = memory[link];
+    if (call == 0) return cpu.Go(done);
+    if (memory[call + frame::kSibling] != 0) {
+      cpu.PrepareChoice(again)->datum = call + frame::kSibling;
+      ++cpu.machine->choices.top;
+    }
+    cpu.Write(link, memory[call + frame::kSibling]);
+    memory[call + frame::kReturnTo] = AsWord(take);
+    memory[call + frame::kReturnFrame] = cpu.frame;
+
+    std::int64_t steps = 1;
+    if (NeedsFutures(cpu, memory[call + frame::kContext])) {
+      Hash128 future = Hash128::ReadFrom(memory + cpu.frame + frame::kFuture);
+      Hash128 others;
+      for (Word other = cpu[remaining]; other != 0; other = memory[other + frame::kSibling]) {
+        others = others + HashCall(*cpu.machine, other);
+        ++steps;
+      }
+      future.Then(others).Then(steps).WriteTo(memory + call + frame::kFuture);
+    }
+    cpu.frame = call;
+    return cpu.Go(cpu.machine->code->entry(memory[call + frame::kCallee]).start, steps);
+  }
+};
+
+struct Pause : Transfer {
+  HTN_INLINE void Run(Cpu cpu) const {
+    if ((cpu.memory[cpu.frame + frame::kContext] & frame::kWhole) != 0) return Return{}.Run(cpu);
+    CollectTasksLeft(*cpu.machine, cpu.frame);
+    return cpu.Stop(this, Halt::kFound);
+  }
+};
+
+}  // namespace htn::op

@@ -1,0 +1,50 @@
+#include "planner/machine/ops_binding.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace htn::op {
+
+std::int64_t ListMatches::Fill(Machine& machine) const {
+  SparseTable& entries = machine.CurrentSparse().table(table);
+  const Word low = machine[before_first];
+  const Word high = machine[last];
+  unsigned positions = 0;
+  Word pattern = 0;
+  Word mask = 0;
+  bool has_null = false;
+  for (const Key& key : std::span(known, known_count)) {
+    const SparseTable::Field& field = entries.field(key.position);
+    const Word value = machine[key.value];
+    has_null |= key.is_object && value == kNull;
+    positions |= 1U << key.position;
+    pattern |= value << field.shift;
+    mask |= field.mask();
+  }
+
+  const SparseTable::Row row = entries.ShortestRow(positions, pattern);
+  const std::int64_t room = has_null ? high - low : row.size;
+  machine.ReserveHeap(room);
+  Word* const first = machine.memory + machine.heap;
+  Word* end = first;
+  if (has_null) {
+    // Every member is a candidate, so that the condition itself raises the error if it is reached.
+    for (Word member = high; member > low; --member) *end++ = member;
+  } else {
+    const SparseTable::Field wanted = entries.field(position);
+    for (int cell = row.first; cell != SparseTable::kAbsent; cell = entries.Next(row, cell)) {
+      const Word key = entries.key(cell);
+      const Word member = wanted.Of(key);
+      if ((key & mask) == pattern && member > low && member <= high) *end++ = member;
+    }
+    if (end - first > 1) {
+      std::sort(first, end, std::greater());
+      end = std::unique(first, end);
+    }
+  }
+  machine[list + 1] = machine.heap;
+  machine[list] = machine.heap += end - first;
+  return 1 + room;
+}
+
+}  // namespace htn::op

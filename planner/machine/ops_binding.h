@@ -1,0 +1,158 @@
+// Instructions that bind variables to each member of a type or each row of a list.
+//
+// A list lies on the heap, last row first. A loop over it keeps two words, a cursor and the list's
+// first slot, and frees the list when they meet.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <functional>
+#include <limits>
+
+#include "planner/machine/instruction.h"
+#include "planner/machine/ops_arithmetic.h"
+#include "planner/machine/ops_state.h"
+#include "planner/model/weight_draw.h"
+
+namespace htn::op {
+
+// Counts `variable` up, and goes to `no` once it has passed `last`.
+struct NextMember : Branch {
+  Operand variable;
+  Operand last;
+
+  HTN_INLINE void Run(Cpu cpu) const { return Take(cpu, ++cpu[variable] <= cpu[last]); }
+};
+
+// The same, but passes over the members whose entry, keyed by `variable` alone, is false.
+struct NextTrueMember : Branch {
+  DenseEntry entry;
+  Operand last;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    const Word* const table = cpu.memory + cpu.memory[entry.origin];
+    const Word start = cpu[entry.key];
+    const Word end = cpu[last];
+    Word member = start + 1;
+    while (member <= end && table[member] == 0) ++member;
+    cpu[entry.key] = member;
+    const std::int64_t steps = 1 + (member - start) / 4;
+    if (member <= end) return cpu.Go(yes, steps);
+    return cpu.Go(no, steps);
+  }
+};
+
+HTN_INLINE void OpenList(Cpu& cpu, Operand list, std::int64_t words) {
+  cpu[list + 1] = cpu.machine->heap;
+  cpu[list] = cpu.machine->heap += words;
+}
+
+// Lists the values of one key among the true entries of a relation that agree with the known keys.
+struct ListMatches : Instruction {
+  struct Key {
+    Operand value;
+    std::int32_t position;
+    bool is_object;
+  };
+
+  Operand list;
+  Operand before_first;  // The range of the variable's type, which may be narrower than the key's.
+  Operand last;
+  const Key* known;
+  int known_count;
+  int table;
+  int position;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    const std::int64_t steps = Fill(cpu.Save());
+    cpu.Restore();
+    return cpu.GoPast(this, steps);
+  }
+
+  std::int64_t Fill(Machine& machine) const;
+};
+
+struct NextRow : Branch {
+  Operand list;
+  Operand to;
+  int width;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    Word* const cursor = &cpu[list];
+    if (cursor[0] == cursor[1]) {
+      cpu.machine->heap = cursor[1];
+      return cpu.Go(no);
+    }
+    const Word* const row = cpu.memory + (cursor[0] -= width);
+    Word* const locals = &cpu[to];
+    locals[0] = row[0];
+    for (int i = 1; i < width; ++i) locals[i] = row[i];
+    return cpu.Go(yes);
+  }
+};
+
+// Adds words to the machine's `Rows`.
+struct AddToRow : Instruction {
+  const Operand* words;
+  int count;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    for (int i = 0; i < count; ++i) cpu.machine->rows.Append(cpu[words[i]]);
+    return cpu.GoPast(this, 1 + count / Machine::kHeapPerStep);
+  }
+};
+
+struct RankRow : Instruction {
+  Operand score;
+  bool is_float;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    cpu.machine->rows.Rank(is_float ? OrderedBits(cpu[score]) : cpu[score]);
+    return cpu.GoPast(this);
+  }
+};
+
+// Turns the machine's ranked `Rows` into a list.
+struct ListRanked : Instruction {
+  Operand list;
+  std::int64_t limit;
+  int width;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    Machine& machine = *cpu.machine;
+    const std::int64_t steps = 1 + machine.rows.size();
+    machine.ReserveHeap(machine.rows.size());
+    cpu.memory = machine.memory;
+    OpenList(cpu, list, machine.rows.WriteRanked(width, limit, cpu.memory + machine.heap));
+    machine.rows.Clear();
+    return cpu.GoPast(this, steps);
+  }
+};
+
+// See weight_draw.h.
+struct DescendTo : Instruction {
+  Operand to;
+  Operand place;
+  int position;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    cpu[to] = static_cast<Word>(Descend(cpu[place], position));
+    return cpu.GoPast(this);
+  }
+};
+
+struct Draw : Instruction {
+  Operand to;
+  Operand place;
+  Operand weight;
+  int position;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    cpu[to] = FromFloat(WeightDraw(Descend(cpu[place], position), cpu.Float(weight)));
+    return cpu.GoPast(this);
+  }
+};
+
+}  // namespace htn::op

@@ -1,0 +1,102 @@
+#include "planner/model/walk.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace htn {
+namespace {
+
+void VisitAll(std::span<const Expression> expressions, ExpressionVisitor visit) {
+  for (const Expression& expression : expressions) visit(expression);
+}
+
+void VisitAll(const std::optional<Expression>& expression, ExpressionVisitor visit) {
+  if (expression) visit(*expression);
+}
+
+void VisitAll(std::span<const Let> lets, ExpressionVisitor visit) {
+  for (const Let& let : lets) visit(let.value);
+}
+
+void VisitAll(std::span<const Loop> loops, ExpressionVisitor visit) {
+  for (const Loop& loop : loops) VisitAll(loop.filter, visit);
+}
+
+}  // namespace
+
+void ForEachChild(const Expression& expression, ExpressionVisitor visit) {
+  VisitAll(expression.loops, visit);
+  VisitAll(expression.operands, visit);
+}
+
+bool UsesAny(const Expression& expression, std::span<const int> locals) {
+  bool uses = expression.op == Op::kLocal && std::ranges::binary_search(locals, expression.index);
+  ForEachChild(expression, [&](const Expression& child) { uses |= UsesAny(child, locals); });
+  return uses;
+}
+
+void ForEachExpression(const Choice& choice, ExpressionVisitor visit) {
+  VisitAll(choice.when, visit);
+  VisitAll(choice.lets, visit);
+  VisitAll(choice.score, visit);
+}
+
+void ForEachExpression(std::span<const Subtask> subtasks, ExpressionVisitor visit) {
+  for (const Subtask& subtask : subtasks) {
+    VisitAll(subtask.loops, visit);
+    VisitAll(subtask.arguments, visit);
+  }
+}
+
+void ForEachExpression(const Action& action, ExpressionVisitor visit) {
+  VisitAll(action.when, visit);
+  VisitAll(action.lets, visit);
+  VisitAll(action.cost, visit);
+  VisitAll(action.chance, visit);
+  VisitAll(action.reward, visit);
+  ForEachAssignment(action, [&](const Assignment& assignment) {
+    VisitAll(assignment.loops, visit);
+    VisitAll(assignment.target.operands, visit);
+    visit(assignment.value);
+  });
+}
+
+void ForEachExpression(const Task& task, ExpressionVisitor visit) {
+  for (const Method& method : task.methods) {
+    VisitAll(method.rank, visit);
+    ForEachExpression(method.choice, visit);
+    ForEachExpression(method.subtasks, visit);
+  }
+  if (!task.tree) return;
+  ForEachNode(*task.tree, [&](const TreeNode& node) {
+    ForEachExpression(node.choice, visit);
+    ForEachExpression(node.subtasks, visit);
+  });
+}
+
+LocalNumbers DecisionLocals(const Definition& task, const Choice& choice) {
+  LocalNumbers locals(task.parameter_count);
+  std::iota(locals.begin(), locals.end(), 0);
+  locals.insert(locals.end(), choice.with.begin(), choice.with.end());
+  for (const Let& let : choice.lets) locals.push_back(let.local);
+  return locals;
+}
+
+void ForEachNode(const TreeNode& node, absl::FunctionRef<void(const TreeNode&)> visit) {
+  visit(node);
+  for (const TreeNode& child : node.children) ForEachNode(child, visit);
+}
+
+void ForEachAssignment(const Action& action, absl::FunctionRef<void(const Assignment&)> visit) {
+  for (const Assignment& assignment : action.effects) visit(assignment);
+  for (const Assignment& assignment : action.expects) visit(assignment);
+}
+
+void ForEachDo(const Task& task,
+               absl::FunctionRef<void(std::span<const Subtask>, const Method*)> visit) {
+  for (const Method& method : task.methods) visit(method.subtasks, &method);
+  if (!task.tree) return;
+  ForEachNode(*task.tree, [&](const TreeNode& node) { visit(node.subtasks, nullptr); });
+}
+
+}  // namespace htn
