@@ -30,13 +30,22 @@ find_package(absl CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-# htn_library(NAME SOURCE...): htn::NAME, a library that games link. It is position-independent, as
-# an engine's plug-in is a shared object, but calls its own functions as directly as a program does.
+# Only the project's own targets see the internal headers.
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+
+# An engine's plug-in is a shared object, so the code that games link is position-independent. It
+# still calls its own functions as directly as a program does.
+function(htn_position_independent target)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+endfunction()
+
+# htn_library(NAME SOURCE...): htn::NAME, a library that games link.
 function(htn_library name)
   add_library(htn_${name} STATIC ${ARGN})
   add_library(htn::${name} ALIAS htn_${name})
-  set_target_properties(htn_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(htn_${name} PRIVATE -fno-semantic-interposition)
+  set_target_properties(htn_${name} PROPERTIES EXPORT_NAME ${name})
+  htn_position_independent(htn_${name})
 endfunction()
 
 add_subdirectory(planner)

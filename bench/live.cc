@@ -22,8 +22,8 @@
 #include "absl/synchronization/mutex.h"
 #include "bench/check.h"
 #include "client/domain_files.h"
-#include "client/runner/remote.h"
-#include "client/tick_stream.h"
+#include "htn/client.h"
+#include "htn/stream.h"
 
 namespace htn::client {
 namespace {

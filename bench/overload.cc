@@ -15,8 +15,7 @@
 #include <vector>
 
 #include "absl/synchronization/mutex.h"
-#include "client/client.h"
-#include "client/problem_builder.h"
+#include "htn/client.h"
 
 namespace htn::client {
 namespace {

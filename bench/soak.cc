@@ -16,9 +16,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 #include "absl/synchronization/mutex.h"
-#include "client/client.h"
-#include "client/problem_builder.h"
-#include "client/tick_stream.h"
+#include "htn/client.h"
+#include "htn/stream.h"
 
 namespace htn::client {
 namespace {

@@ -1,40 +1,19 @@
-#include "client/batch.h"
+#include "htn/batch.h"
 
 #include <functional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "client/lookup.h"
+#include "client/script_text.h"
+#include "htn/client.h"
 #include "planner/base/text.h"
-#include "planner/document/notation.h"
 #include "planner/model/name_table.h"
 #include "planner/model/names.h"
 #include "planner/model/spelling.h"
 #include "wire/nodes.h"
 
 namespace htn::client {
-namespace {
-
-Node EntryOf(const Node& map, std::string_view key) {
-  for (std::size_t i = 0; i + 1 < map.items.size(); i += 2) {
-    if (map.items[i].text == key) return map.items[i + 1];
-  }
-  return {};
-}
-
-}  // namespace
-
-std::string ScriptText(const Node& node, const Problem& problem) {
-  if (problem.script == nullptr) return "";
-  if (Node hddl = EntryOf(node, "hddl"); !hddl.is_null()) {
-    MendHddlComments(hddl.text);
-    return std::move(hddl.text);
-  }
-  const Node plan = EntryOf(node, "plan");  // One string, or a list of them.
-  std::string text = plan.text;
-  for (const Node& item : plan.items) absl::StrAppend(&text, text.empty() ? "" : ", ", item.text);
-  return text;
-}
 
 Batch::Batch(const RemoteDomain& domain, const Node& problem, const BatchOptions& options) {
   absl::StatusOr<Problem> read = ReadProblem(*domain.domain, problem);

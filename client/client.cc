@@ -1,4 +1,4 @@
-#include "client/client.h"
+#include "htn/client.h"
 
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>

@@ -11,8 +11,8 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "client/client.h"
 #include "client/deadline.h"
+#include "htn/client.h"
 #include "htn/v1/service.grpc.pb.h"
 
 namespace htn::client {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "client/values.h"
+#include "htn/fields.h"
 
 namespace htn::client {
 

@@ -1,11 +1,11 @@
-// Domains on disk.
+// Loading a domain from disk, for the tools. Games use `ReadDomainFiles` from htn/runner.h.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <memory>
 
 #include "absl/status/statusor.h"
 #include "htn/load.h"
+#include "htn/runner.h"
 #include "wire/domain_files.h"
 
 namespace htn::client {
@@ -15,8 +15,5 @@ using wire::ReadFile;
 
 // The domain, or INVALID_ARGUMENT with its errors as `FormatDiagnostics` writes them.
 absl::StatusOr<std::shared_ptr<const Domain>> DomainOrErrors(LoadedDomain loaded);
-
-// The root file at `path` and all that it imports, for `Client::RegisterDomain`.
-absl::StatusOr<std::vector<SourceFile>> ReadDomainFiles(const std::string& path);
 
 }  // namespace htn::client

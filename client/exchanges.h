@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/client.h"
+#include "htn/client.h"
 #include "htn/v1/batch.pb.h"
 #include "htn/v1/domain.pb.h"
 #include "htn/v1/plan.pb.h"

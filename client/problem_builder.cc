@@ -1,10 +1,10 @@
-#include "client/problem_builder.h"
+#include "htn/problem_builder.h"
 
 #include <cstddef>
 #include <utility>
 #include <variant>
 
-#include "client/values.h"
+#include "htn/fields.h"
 #include "planner/base/literal.h"
 #include "wire/nodes.h"
 

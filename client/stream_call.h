@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "client/connection.h"
-#include "client/tick_stream.h"
+#include "htn/stream.h"
 #include "wire/stream_codec.h"
 
 namespace htn::client {

@@ -15,7 +15,7 @@
 
 #include "client/connection.h"
 #include "client/exchanges.h"
-#include "client/pending.h"
+#include "htn/client.h"
 
 namespace htn::client {
 

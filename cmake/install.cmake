@@ -5,24 +5,20 @@ include(GNUInstallDirs)
 
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/htn)
 set(data_dir ${CMAKE_INSTALL_DATADIR}/htn)
-set(include_dir ${CMAKE_INSTALL_INCLUDEDIR}/htn)
 
 function(htn_install_libraries component)
-  install(TARGETS ${ARGN} EXPORT htn-${component} INCLUDES DESTINATION ${include_dir})
+  install(TARGETS ${ARGN} EXPORT htn-${component} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(EXPORT htn-${component} NAMESPACE htn:: DESTINATION ${config_dir})
 endfunction()
 
 htn_install_libraries(planner htn_planner htn_batch htn_runner)
-install(DIRECTORY planner wire client DESTINATION ${include_dir}
-        FILES_MATCHING PATTERN *.h PATTERN cli EXCLUDE)
+install(DIRECTORY include/htn TYPE INCLUDE)
 install(DIRECTORY schema DESTINATION ${data_dir})
 install(DIRECTORY examples/domains DESTINATION ${data_dir}/examples)
 install(DIRECTORY proto/htn DESTINATION ${data_dir}/proto)
 
 if(HTN_BUILD_CLIENT)
   htn_install_libraries(client htn_client htn_wire htn_grpc htn_proto)
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/proto/htn DESTINATION ${include_dir}
-          FILES_MATCHING PATTERN *.h)
 endif()
 if(HTN_BUILD_SERVICE)
   install(TARGETS htnd htn)

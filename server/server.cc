@@ -3,7 +3,7 @@
 #include <atomic>
 #include <optional>
 
-#include "planner/cache/plan_cache.h"
+#include "htn/planner.h"
 #include "server/access/credentials.h"
 #include "server/debugger/assets.h"
 #include "server/debugger/debug_handlers.h"

@@ -6,9 +6,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "htn/arrays.h"
 #include "htn/domain.h"
 #include "wire/batch.h"
-#include "wire/batch_results.h"
 #include "wire/packed_results.h"
 
 namespace htn::v1 {

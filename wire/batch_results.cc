@@ -1,6 +1,7 @@
-#include "wire/batch_results.h"
-
 #include <algorithm>
+
+#include "htn/arrays.h"
+#include "planner/search/running_plan.h"
 
 namespace htn::wire {
 
@@ -48,6 +49,10 @@ void BatchResults::AddBesidesSteps(const Result& result) {
     messages.push_back({agent, std::string(result.message)});
     message_bytes += result.message.size();
   }
+}
+
+void BatchResults::AddRunning(const Result& result, std::string_view token) {
+  AddRunning(result, token, result.running == nullptr ? 0 : result.running->abort_steps);
 }
 
 void BatchResults::AddRunning(const Result& result, std::string_view token, int abort_count) {

@@ -8,7 +8,4 @@ inline constexpr const char* kDefaultAddress = "127.0.0.1:7420";
 // In both directions. gRPC's own limit of 4 MiB is too small for large batches and their replies.
 inline constexpr int kMaxMessageBytes = 64 << 20;
 
-// The expected version of a domain that must not exist yet.
-inline constexpr char kNoVersion[] = "none";
-
 }  // namespace htn::wire

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "wire/batch_results.h"
+#include "htn/arrays.h"
 #include "wire/packer.h"
 
 namespace htn::wire {

@@ -2,41 +2,13 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
-#include <utility>
 #include <vector>
 
 #include "wire/words.h"
 
 namespace htn::wire {
 
-// As many as are worth packing together.
-inline constexpr std::size_t kPackedAtOnce = 1024;
-
-// What `Pack` would write for all the words appended so far.
-class Packer {
- public:
-  void Reserve(std::size_t bytes) { bytes_.reserve(bytes); }
-  void Append(Words words);
-  void Append(PackedWords words);
-
-  Packer With(Words last) const;  // A copy, with those appended.
-  PackedWords packed() const { return {bytes_, width_}; }
-  std::string TakeBytes() && { return std::move(bytes_); }
-  // Keeps the memory.
-  void clear() {
-    bytes_.clear();
-    width_ = 1;
-  }
-
- private:
-  void WidenTo(int width);
-
-  std::string bytes_;
-  int width_ = 1;
-};
-
-// Likewise for a list of words from each agent, and the lists' sizes.
+// A `Packer` for a list of words from each agent, and the lists' sizes.
 class ListPacker {
  public:
   void Reserve(std::size_t lists);  // Short ones.

@@ -3,8 +3,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "htn/arrays.h"
 #include "htn/document.h"
-#include "wire/running.h"
 
 namespace htn::v1 {
 class PlanRequest;

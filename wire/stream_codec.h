@@ -3,9 +3,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "htn/stream.h"
 #include "planner/live/match.h"
-#include "planner/live/tick.h"
-#include "wire/tick_reply.h"
 
 namespace htn::v1 {
 class PlanStreamReply;
@@ -15,7 +14,7 @@ class StreamOptions;
 
 namespace htn::wire {
 
-// Neither touches the budget or `admit`.
+// Neither touches the budget.
 void EncodeStreamOptions(const MatchOptions& options, v1::StreamOptions& message);
 absl::StatusOr<MatchOptions> DecodeStreamOptions(const v1::StreamOptions& message);
 

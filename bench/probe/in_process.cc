@@ -7,9 +7,10 @@
 #include "bench/check.h"
 #include "bench/probe/probes.h"
 #include "htn/planner.h"
-#include "planner/cache/plan_cache.h"
+#include "planner/search/running_plan.h"
 #include "server/scheduling/batch_job.h"
 #include "server/scheduling/thread_pool.h"
+#include "wire/batch.h"
 #include "wire/endpoint.h"
 
 namespace htn::bench {

@@ -10,9 +10,9 @@
 
 #include "bench/check.h"
 #include "bench/probe/probes.h"
-#include "client/client.h"
 #include "client/domain_files.h"
-#include "client/tick_stream.h"
+#include "htn/client.h"
+#include "htn/stream.h"
 
 namespace htn::bench {
 namespace {

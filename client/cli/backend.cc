@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "client/domain_files.h"
 #include "htn/planner.h"
-#include "planner/cache/plan_cache.h"
 
 namespace htn::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "client/client.h"
 #include "htn/answer.h"
+#include "htn/client.h"
 #include "htn/document.h"
 #include "htn/problem.h"
 

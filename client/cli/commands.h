@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "client/cli/exit_status.h"
-#include "client/client.h"
+#include "htn/client.h"
 
 namespace htn::cli {
 

@@ -10,7 +10,6 @@
 #include "client/cli/workload.h"
 #include "client/domain_files.h"
 #include "htn/planner.h"
-#include "planner/cache/plan_cache.h"
 #include "planner/model/spelling.h"
 
 namespace htn::cli {

@@ -9,6 +9,7 @@
 #include "client/cli/agent_store.h"
 #include "client/cli/backend.h"
 #include "client/cli/workload.h"
+#include "client/script_text.h"
 
 namespace htn::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "client/endpoint.h"
+#include "htn/client.h"
 
 namespace htn::cli {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "client/runner/types.h"
 #include "client/runner/vocabulary.h"
-#include "wire/tick_reply.h"
+#include "htn/runner.h"
+#include "htn/stream.h"
 
 namespace htn::client {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "client/runner/types.h"
+#include "htn/runner.h"
 
 namespace htn::client {
 

@@ -11,8 +11,8 @@
 #include "client/runner/agent_plan.h"
 #include "client/runner/backoff.h"
 #include "client/runner/store.h"
-#include "client/runner/types.h"
 #include "client/runner/vocabulary.h"
+#include "htn/runner.h"
 #include "planner/base/text.h"
 
 namespace htn::client {

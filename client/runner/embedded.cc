@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "client/runner/link.h"
-#include "client/runner/runner.h"
+#include "htn/runner.h"
+#include "planner/live/match.h"
 
 namespace htn::client {
 namespace {

@@ -7,9 +7,8 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "client/runner/types.h"
-#include "planner/live/match.h"
-#include "wire/tick_reply.h"
+#include "htn/runner.h"
+#include "htn/stream.h"
 
 namespace htn::client {
 

@@ -1,7 +1,5 @@
 // A match on a server. A thread of the link's own does all the waiting, and the game's thread only
 // swaps ticks and events with it under a lock that is never held across a call.
-#include "client/runner/remote.h"
-
 #include <algorithm>
 #include <condition_variable>
 #include <functional>
@@ -12,7 +10,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "client/runner/link.h"
-#include "client/tick_stream.h"
+#include "htn/client.h"
+#include "htn/stream.h"
 
 namespace htn::client {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/runner/runner.h"
+#include "htn/runner.h"
 
 #include <algorithm>
 #include <cmath>

@@ -12,8 +12,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
-#include "client/values.h"
 #include "htn/domain.h"
+#include "htn/fields.h"
 #include "htn/problem.h"
 
 namespace htn::client {

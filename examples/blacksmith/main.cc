@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "client/runner/runner.h"
 #include "examples/blacksmith/village.h"
 #include "examples/support/embedded.h"
 #include "examples/support/helpers.h"
+#include "htn/runner.h"
 
 namespace blacksmith {
 namespace {

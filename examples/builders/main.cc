@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "client/runner/remote.h"
 #include "examples/builders/site.h"
 #include "examples/support/embedded.h"
 #include "examples/support/helpers.h"
 #include "examples/support/htnd_process.h"
+#include "htn/client.h"
 
 namespace builders {
 namespace {

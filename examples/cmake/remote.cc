@@ -1,8 +1,7 @@
 // Asks a server that has the blacksmith's domain: remote [ADDRESS].
 #include <iostream>
 
-#include "client/client.h"
-#include "client/problem_builder.h"
+#include "htn/client.h"
 
 int main(int argc, char** argv) {
   const htn::client::Client client(argc > 1 ? argv[1] : "127.0.0.1:7420");

@@ -7,9 +7,7 @@
 #include <string>
 #include <thread>
 
-#include "client/client.h"
-#include "client/domain_files.h"
-#include "client/problem_builder.h"
+#include "htn/client.h"
 
 namespace {
 

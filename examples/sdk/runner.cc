@@ -2,13 +2,14 @@
 // server's address or, to plan in this process, without one:
 //
 //   example-runner guard.htn.yaml [127.0.0.1:7420]
+#include "htn/runner.h"
+
 #include <chrono>
 #include <cstdint>
 #include <iostream>
 #include <string>
 
-#include "client/domain_files.h"
-#include "client/runner/remote.h"
+#include "htn/client.h"
 
 namespace {
 

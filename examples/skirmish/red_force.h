@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "client/runner/remote.h"
 #include "examples/skirmish/battle.h"
 #include "examples/skirmish/intent.h"
+#include "htn/client.h"
 
 namespace skirmish {
 

@@ -9,7 +9,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "client/runner/runner.h"
+#include "htn/runner.h"
 
 namespace htn::examples {
 

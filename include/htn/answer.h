@@ -1,4 +1,8 @@
-// A result with its names put back: what every interface shows, wherever the plan was made.
+// An answer is a planner's `Result` with its names put back. It is what every interface shows,
+// wherever the plan was made. It owns its data, so it outlives the planner and the domain.
+//
+//   const Answer answer = MakeAnswer(domain, problem.world.objects, problem.objective, result);
+//   std::cout << FormatSteps(answer) << FormatRemarks(answer);
 #pragma once
 
 #include <array>
@@ -41,6 +45,7 @@ struct TaskEffort {
   double share = 0;  // Of all search steps, 0..1.
 };
 
+// Why a search ended as it did.
 struct Explanation {
   std::string summary;              // Without a plan: the failure that got furthest, or the budget.
   std::vector<Attempt> attempts;    // The search tree, parents first.
@@ -84,7 +89,7 @@ struct Answer {
   Reason reason = Reason::kNone;
   bool continues = false;
   int abort_steps = 0;  // The first steps are this many `on_abort` actions.
-  std::string token;    // Of a new plan, from `PlanTokens`. `MakeAnswer` leaves it empty.
+  std::string token;    // Of a new plan, from the server. `MakeAnswer` leaves it empty.
 };
 
 Answer MakeAnswer(const Domain& domain, const Objects& objects, Objective objective,

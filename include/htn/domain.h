@@ -1,5 +1,6 @@
-// A checked domain: what the readers produce and the compiler consumes. It is plain data, immutable
-// once loaded and safe to share between threads.
+// A checked domain: what `LoadDomain` produces and `Compile` consumes. It is plain data, immutable
+// once loaded and safe to share between threads. A game mostly reads the names and parameters of
+// `Domain::actions`, and the `Diagnostic`s that report an author's mistakes.
 //
 // Three things travel as flat lists of words, in the planner and on the wire:
 //   values  every `state` variable without keys, in the order of `variables`
@@ -22,12 +23,14 @@
 
 namespace htn {
 
+// A place in a domain's files.
 struct Location {
   int file = 0;    // Into `Domain::files`.
   int line = 0;    // From 1; 0 when the text came from no file.
   int column = 0;  // From 1, in characters.
 };
 
+// An author's mistake, and where it is.
 struct Diagnostic {
   enum class Severity { kError, kWarning };
 
@@ -96,6 +99,7 @@ enum class Op : std::uint8_t {
 
 struct Loop;
 
+// A type-checked expression, with every name resolved and every conversion explicit.
 struct Expression {
   Op op = Op::kConstant;
   Type type;  // Never `Kind::kProbability`: a probability reads as a float.
@@ -258,7 +262,7 @@ struct SourceFile {
 // Owns the text that expressions point to.
 using TextStore = std::shared_ptr<std::deque<std::string>>;
 
-struct Names;  // Finds a declaration by its name; see names.h.
+struct Names;  // The planner's index of the declarations by name.
 
 struct Domain {
   std::string name;

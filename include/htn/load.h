@@ -1,5 +1,10 @@
-// Source text to checked domain. Opens no file itself, and is safe to call from any thread. The
-// most deeply nested input that it accepts needs about 512 KiB of stack.
+// Turns source text into a checked domain, or into a list of its mistakes.
+//
+//   const LoadedDomain loaded = LoadDomain(files);
+//   if (loaded.domain == nullptr) std::cerr << FormatDiagnostics(loaded.diagnostics);
+//
+// It opens no file itself, and is safe to call from any thread. The most deeply nested input that
+// it accepts needs about 512 KiB of stack.
 #pragma once
 
 #include <functional>
@@ -21,7 +26,7 @@ struct LoadedDomain {
 // Returns the text at a path. An import's path is joined to its importer's folder and normalised.
 using FileReader = std::function<absl::StatusOr<std::string>(const std::string& path)>;
 
-// The path's extension says whether the domain is YAML, JSON or HDDL; see notation.h.
+// The path's extension says whether the domain is YAML, JSON or HDDL.
 LoadedDomain LoadDomain(const std::string& path, const FileReader& read);
 
 // The first file is the root, and imports resolve among the others.

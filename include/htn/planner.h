@@ -1,17 +1,19 @@
 // Finds plans. A planner is one search's memory, reused from plan to plan so that planning
 // allocates nothing. It may move between threads, but only one may use it at a time.
 //
+//   const std::shared_ptr<const Program> program = Compile(loaded.domain);
 //   Planner planner;
 //   if (absl::Status status = planner.Load(program, problem.world); !status.ok()) return status;
 //   const Result& result = planner.Plan(AgentOf(problem), {.objective = problem.objective});
 //
 // The same program, world, agent and options give the same result, however the search is sliced and
-// whatever the cache holds.
+// whatever the cache holds. htn/domain.h describes the lists of words.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "htn/domain.h"
@@ -27,10 +29,47 @@ std::shared_ptr<const Program> Compile(std::shared_ptr<const Domain> domain);
 
 const Domain& DomainOf(const Program& program);
 
-class PlanCache;
-class ReadSet;
-struct Explanation;
+struct Explanation;  // In htn/answer.h.
+class ReadSet;       // These two are internal.
 struct RunningPlan;
+
+// Remembers requests and costly subtasks by (program, calls, options, state signature). Safe to
+// share between threads and programs. Pass it to a planner in `Options::cache`.
+//
+// Keys are compared whole. A new entry is on probation until its first hit, and those on probation
+// are evicted first, so a stream of requests that never repeat cannot push out the ones that do.
+class PlanCache {
+ public:
+  struct Stats {
+    std::int64_t hits = 0;  // Of whole requests. All but the last two only grow.
+    std::int64_t misses = 0;
+    std::int64_t subtask_hits = 0;
+    std::int64_t subtask_misses = 0;
+    std::int64_t evictions = 0;
+    std::int64_t entries = 0;
+    std::int64_t bytes = 0;
+  };
+
+  explicit PlanCache(std::int64_t max_bytes);
+  ~PlanCache();
+
+  Stats stats() const;
+
+  // The rest is for planners.
+
+  enum class Kind : std::uint8_t { kRequest, kSubtask, kAbbreviation };
+
+  bool Find(Words key, std::vector<Word>& value, Kind kind = Kind::kRequest);
+  void Insert(Words key, Words value, Kind kind = Kind::kRequest);
+
+  // A number that stands for `words`, and for nothing else in any cache, so that many keys can
+  // share a long part. Once evicted, the same words get a new number.
+  Word Abbreviate(Words words);
+
+ private:
+  class Shard;
+  std::unique_ptr<Shard[]> shards_;
+};
 
 // How far an agent has got with its running plan.
 struct Progress {
@@ -77,7 +116,7 @@ struct Agent {
   Words calls;                     // The tasks to plan, unless there is a script.
   const Script* script = nullptr;  // See `Problem::script`.
   std::uint64_t seed = 0;
-  // These count only with `Options::running`. A plan from a client comes through `PlanTokens`.
+  // These count only with `Options::running`.
   const RunningPlan* running = nullptr;  // Null if it has none yet.
   Progress progress;
   bool repeat = false;  // Plan the tasks afresh whenever the plan is finished.

@@ -1,4 +1,9 @@
-// A request with its names resolved, and the one path that leads there from named data.
+// A problem is what to plan: the objects, the state and the tasks, with their names resolved to
+// words. It is plain data, and has a meaning only with the domain that it was read for.
+//
+//   const absl::StatusOr<Node> node = ParseDocument("problem", "{plan: attack, state: {ammo: 0}}");
+//   if (!node.ok()) return node.status();
+//   const absl::StatusOr<Problem> problem = ReadProblem(domain, *node);
 #pragma once
 
 #include <cstdint>
@@ -54,7 +59,7 @@ struct World {
   std::vector<Word> facts;  // Of `world` variables.
 };
 
-// domain.h describes the lists of words.
+// htn/domain.h describes the lists of words.
 struct Problem {
   World world;
   std::vector<Word> values;

@@ -13,7 +13,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "htn/planner.h"
-#include "planner/cache/plan_cache.h"
 #include "planner/compiler/program.h"
 
 namespace htn {

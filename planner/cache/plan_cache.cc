@@ -1,5 +1,3 @@
-#include "planner/cache/plan_cache.h"
-
 #include <algorithm>
 #include <atomic>
 #include <deque>
@@ -9,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
 #include "absl/types/span.h"
+#include "htn/planner.h"
 
 namespace htn {
 namespace {

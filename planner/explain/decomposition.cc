@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "planner/explain/trace.h"
+#include "planner/model/lists.h"
 #include "planner/model/spelling.h"
-#include "planner/search/plan_parts.h"
 
 namespace htn {
 

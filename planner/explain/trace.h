@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "htn/answer.h"
 #include "htn/planner.h"
 #include "htn/problem.h"
 #include "planner/machine/event.h"

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "htn/answer.h"
 #include "htn/domain.h"
 #include "htn/problem.h"
 #include "planner/explain/trace.h"

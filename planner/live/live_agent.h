@@ -9,9 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "htn/stream.h"
 #include "planner/live/fact_store.h"
 #include "planner/live/stage.h"
-#include "planner/live/tick.h"
+#include "planner/machine/read_set.h"
+#include "planner/search/running_plan.h"
 
 namespace htn {
 

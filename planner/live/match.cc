@@ -12,6 +12,7 @@
 #include "planner/live/progress.h"
 #include "planner/live/tick_check.h"
 #include "planner/live/views.h"
+#include "planner/machine/read_set.h"
 
 namespace htn {
 namespace {
@@ -26,8 +27,9 @@ constexpr std::int64_t kMaxSpareBytes = 4096;
 
 class Match::State {
  public:
-  explicit State(const MatchOptions& options)
+  State(const MatchOptions& options, AdmitSize admit)
       : options_(options),
+        admit_(std::move(admit)),
         search_{.objective = options.objective, .budget = options.budget, .running = true} {}
 
   // A lone mutex would go straight back to the thread that runs slice after slice. Whoever waits
@@ -39,7 +41,7 @@ class Match::State {
 
   absl::Status Start(const Tick& tick) {
     for (const Changes& changes : tick.changes) Prefetch(changes);
-    absl::StatusOr<CheckedTick> checked = CheckTick(tick, cast_, bytes(), options_);
+    absl::StatusOr<CheckedTick> checked = CheckTick(tick, cast_, bytes(), options_, admit_);
     if (!checked.ok()) return checked.status();
     effort_ = {};
     ++ticks_;
@@ -101,7 +103,7 @@ class Match::State {
   std::size_t agent_count() const { return cast_.agents.size(); }
 
   absl::Status CheckSize(std::int64_t more_bytes) const {
-    return options_.admit({agent_count(), bytes() + more_bytes});
+    return admit_({agent_count(), bytes() + more_bytes});
   }
 
   MatchView View() const {
@@ -310,6 +312,7 @@ class Match::State {
   }
 
   const MatchOptions options_;
+  const AdmitSize admit_;
   const Options search_;
 
   std::mutex turnstile_;
@@ -337,7 +340,8 @@ class Match::State {
   Cooperation cooperation_;
 };
 
-Match::Match(const MatchOptions& options) : state_(std::make_unique<State>(options)) {}
+Match::Match(const MatchOptions& options, AdmitSize admit)
+    : state_(std::make_unique<State>(options, std::move(admit))) {}
 Match::~Match() = default;
 
 absl::Status Match::Start(const Tick& tick) {

@@ -22,7 +22,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "htn/planner.h"
-#include "planner/live/tick.h"
+#include "htn/stream.h"
 
 namespace htn {
 
@@ -37,16 +37,10 @@ struct MatchSize {
   std::int64_t bytes = 0;  // Objects, facts, agents, plans, and the planners' own memory.
 };
 
-struct MatchOptions {
-  // Agents respect each other's plans, and have their turn in the order of their ids. They must all
-  // use one domain.
-  bool cooperative = false;
-  bool tokens = false;  // Give each new plan's token.
-  Objective objective = Objective::kFirst;
-  Budget budget;  // For each look at an agent.
-  // Says whether the match may be this large. It must not call the match.
-  std::function<absl::Status(MatchSize)> admit = [](MatchSize) { return absl::OkStatus(); };
-};
+// Says whether the match may be this large. It must not call the match.
+using AdmitSize = std::function<absl::Status(MatchSize)>;
+
+inline absl::Status AdmitAnySize(MatchSize) { return absl::OkStatus(); }
 
 class Match {
  public:
@@ -59,14 +53,14 @@ class Match {
     std::int64_t search_steps = 0;
   };
 
-  explicit Match(const MatchOptions& options);
+  explicit Match(const MatchOptions& options, AdmitSize admit = AdmitAnySize);
   ~Match();
 
   // Takes in a tick, once the last has ended, and keeps no pointer into it. A tick that is refused
   // changes nothing, and does not count as the next one:
   //   INVALID_ARGUMENT     it is malformed; the message names the field
   //   FAILED_PRECONDITION  it names another version of a domain than earlier ticks did
-  // and whatever `MatchOptions::admit` says of the size that the tick could bring the match to.
+  // and whatever `admit` says of the size that the tick could bring the match to.
   absl::Status Start(const Tick& tick);
   // Looks at agents for about `steps` search steps, and returns true once the tick has ended. Each
   // agent is reported at most once a tick.
@@ -79,7 +73,7 @@ class Match {
   bool unsettled() const;
   const Effort& effort() const;
   std::size_t agent_count() const;
-  // Plans and searches grow while a tick goes on. This asks `MatchOptions::admit` about the present
+  // Plans and searches grow while a tick goes on. This asks `admit` about the present
   // size, with `more_bytes` that the caller holds for the match.
   absl::Status CheckSize(std::int64_t more_bytes) const;
 

@@ -10,10 +10,11 @@
 
 #include "absl/status/statusor.h"
 #include "htn/planner.h"
+#include "htn/stream.h"
 #include "planner/live/fact_store.h"
 #include "planner/live/plan_token.h"
 #include "planner/live/renumbering.h"
-#include "planner/live/tick.h"
+#include "planner/machine/read_set.h"
 #include "planner/machine/state_loader.h"
 
 namespace htn {

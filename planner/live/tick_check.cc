@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "planner/base/text.h"
 #include "planner/live/progress.h"
+#include "planner/search/running_plan.h"
 
 namespace htn {
 namespace {
@@ -30,8 +31,9 @@ std::int64_t WordBytes(const Changes& changes) {
 // It keeps the first mistake, and checks no record after that.
 class TickChecker {
  public:
-  TickChecker(const Cast& cast, std::int64_t bytes, const MatchOptions& options)
-      : cast_(cast), options_(options), size_{cast.agents.size(), bytes} {}
+  TickChecker(const Cast& cast, std::int64_t bytes, const MatchOptions& options,
+              const AdmitSize& admit)
+      : cast_(cast), options_(options), admit_(admit), size_{cast.agents.size(), bytes} {}
 
   absl::StatusOr<CheckedTick> Check(const Tick& tick) && {
     Records("removed", tick.removed, {1}, [&](AgentId id, Words) {
@@ -51,7 +53,7 @@ class TickChecker {
       if (!status_.ok()) return Within(Cite(changes.domain), status_);
       // A few words can make a large stage, so the next is not made unless there is room.
       size_.bytes += WordBytes(changes);
-      if (status_ = options_.admit(size_); !status_.ok()) return status_;
+      if (status_ = admit_(size_); !status_.ok()) return status_;
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       CheckAgents(tick.changes[i], parts_[i]);
@@ -59,7 +61,7 @@ class TickChecker {
     }
     if (!checked_.restored.empty()) {
       for (const auto& [id, plan] : checked_.restored) size_.bytes += plan.running.bytes();
-      if (status_ = options_.admit(size_); !status_.ok()) return status_;
+      if (status_ = admit_(size_); !status_.ok()) return status_;
     }
     return std::move(checked_);
   }
@@ -184,6 +186,7 @@ class TickChecker {
 
   const Cast& cast_;
   const MatchOptions& options_;
+  const AdmitSize& admit_;
   absl::Status status_;
   CheckedTick checked_;
   std::vector<Part> parts_;
@@ -196,8 +199,8 @@ class TickChecker {
 }  // namespace
 
 absl::StatusOr<CheckedTick> CheckTick(const Tick& tick, const Cast& cast, std::int64_t bytes,
-                                      const MatchOptions& options) {
-  return TickChecker(cast, bytes, options).Check(tick);
+                                      const MatchOptions& options, const AdmitSize& admit) {
+  return TickChecker(cast, bytes, options, admit).Check(tick);
 }
 
 }  // namespace htn

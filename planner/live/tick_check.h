@@ -30,7 +30,7 @@ struct CheckedTick {
 
 // Fails as `Match::Start` does. `bytes` is the match's present size.
 absl::StatusOr<CheckedTick> CheckTick(const Tick& tick, const Cast& cast, std::int64_t bytes,
-                                      const MatchOptions& options);
+                                      const MatchOptions& options, const AdmitSize& admit);
 
 // The form of the records in one of the lists of `Changes`. Each starts with its agent.
 struct RecordForm {

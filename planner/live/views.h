@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "planner/live/tick.h"
+#include "htn/stream.h"
 
 namespace htn {
 

@@ -5,6 +5,7 @@
 #include "planner/model/spelling.h"
 #include "planner/search/messages.h"
 #include "planner/search/network.h"
+#include "planner/search/running_plan.h"
 
 namespace htn {
 namespace {

@@ -17,11 +17,13 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "htn/answer.h"
 #include "htn/planner.h"
 #include "planner/any/solver.h"
 #include "planner/cache/cache_session.h"
 #include "planner/cache/subtask_cache.h"
 #include "planner/compiler/program.h"
+#include "planner/machine/read_set.h"
 #include "planner/machine/state_loader.h"
 #include "planner/search/descent.h"
 #include "planner/search/review.h"

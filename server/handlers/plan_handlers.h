@@ -2,10 +2,10 @@
 #pragma once
 
 #include "absl/functional/any_invocable.h"
+#include "htn/planner.h"
 #include "htn/v1/batch.pb.h"
 #include "htn/v1/plan.pb.h"
 #include "htn_internal/raw_plan.pb.h"
-#include "planner/cache/plan_cache.h"
 #include "server/handlers/call.h"
 #include "server/handlers/plan_limits.h"
 #include "server/metrics/metrics.h"

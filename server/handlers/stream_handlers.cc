@@ -64,8 +64,7 @@ absl::Status Stream::Begin(const v1::StreamOptions& asked) {
   budget_ = asked.budget();
   objective_ = options->objective;
   options->budget = order.options.budget;
-  options->admit = [this](MatchSize size) { return Admit(size); };
-  match_ = std::make_shared<Match>(*options);
+  match_ = std::make_shared<Match>(*options, [this](MatchSize size) { return Admit(size); });
   const std::lock_guard lock(handlers_.mutex_);
   id_ = ++handlers_.last_id_;
   handlers_.listed_[id_] = {std::chrono::system_clock::now(), match_};

@@ -14,7 +14,6 @@
 
 #include "absl/status/status.h"
 #include "htn/planner.h"
-#include "planner/cache/plan_cache.h"
 #include "planner/live/match.h"
 #include "server/access/calls.h"
 #include "server/scheduling/memory_account.h"

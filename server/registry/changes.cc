@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "htn/arrays.h"
 #include "planner/base/text.h"
 #include "planner/model/names.h"
 

@@ -19,6 +19,7 @@
 
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
+#include "htn/arrays.h"
 #include "server/registry/history.h"
 #include "wire/endpoint.h"
 

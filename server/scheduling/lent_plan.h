@@ -5,10 +5,11 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "htn/arrays.h"
 #include "htn/planner.h"
 #include "planner/live/match.h"
 #include "planner/live/plan_token.h"
-#include "wire/running.h"
+#include "planner/search/running_plan.h"
 
 namespace htn::server {
 

@@ -1,4 +1,4 @@
-#include "client/batch.h"
+#include "htn/batch.h"
 
 #include <gmock/gmock.h>
 #include <openssl/sha.h>
@@ -14,8 +14,8 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/domain_files.h"
-#include "client/problem_builder.h"
 #include "htn/answer.h"
+#include "htn/problem_builder.h"
 #include "tests/client/live_server.h"
 
 namespace htn::client {

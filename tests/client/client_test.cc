@@ -1,4 +1,4 @@
-#include "client/client.h"
+#include "htn/client.h"
 
 #include <gmock/gmock.h>
 
@@ -6,9 +6,9 @@
 #include <thread>
 #include <vector>
 
-#include "client/problem_builder.h"
-#include "client/tick_stream.h"
 #include "htn/answer.h"
+#include "htn/problem_builder.h"
+#include "htn/stream.h"
 #include "tests/client/live_server.h"
 
 namespace htn::client {

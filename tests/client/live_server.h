@@ -7,8 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "client/client.h"
 #include "examples/support/htnd_process.h"
+#include "htn/client.h"
 
 namespace htn::client {
 

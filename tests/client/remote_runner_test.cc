@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "absl/strings/str_replace.h"
-#include "client/problem_builder.h"
-#include "client/runner/remote.h"
+#include "htn/client.h"
+#include "htn/problem_builder.h"
 #include "tests/client/live_server.h"
 #include "tests/client/runner/game.h"
 

@@ -11,8 +11,8 @@ endforeach()
 
 if(HTN_FUZZ)
   # RapidJSON 1.1 adds to a null pointer when it asks whether an empty stack has room.
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/planner/language/json_reader.cc
-    TARGET_DIRECTORY htn_planner PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/planner/document/json_reader.cc
+    TARGET_DIRECTORY htn_planner_document PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 
 file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_target.cc)

@@ -11,6 +11,7 @@
 #include "htn/planner.h"
 #include "planner/document/keys.h"
 #include "planner/live/plan_token.h"
+#include "planner/search/running_plan.h"
 
 namespace htn::fuzz {
 namespace {

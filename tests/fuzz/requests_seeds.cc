@@ -6,6 +6,7 @@
 #include "htn/planner.h"
 #include "htn/v1/stream.pb.h"
 #include "planner/live/plan_token.h"
+#include "planner/search/running_plan.h"
 #include "tests/fuzz/examples.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/requests.h"

@@ -7,9 +7,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "htn/planner.h"
 #include "htn/v1/stream.pb.h"
 #include "htn_internal/raw_plan.pb.h"
-#include "planner/cache/plan_cache.h"
 #include "planner/live/progress.h"
 #include "server/handlers/answer_size.h"
 #include "server/handlers/request_memory.h"
@@ -102,12 +102,12 @@ class SmallServer final : server::Executor, server::Caller {
       absl::StatusOr<MatchOptions> options = wire::DecodeStreamOptions(request.options());
       if (!options.ok()) return false;
       options->budget = kSmallBudget;
-      options->admit = [](MatchSize size) {
+      const auto admit = [](MatchSize size) {
         return size.agents <= kMaxAgents && size.bytes <= kMemoryBytes
                    ? absl::OkStatus()
                    : absl::ResourceExhaustedError("too large");
       };
-      if (!match) match.emplace(*options);
+      if (!match) match.emplace(*options, admit);
       ok_ = Answer(request, options->objective, *match);
     }
     return ok_;

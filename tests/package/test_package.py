@@ -45,11 +45,13 @@ class Package(Outside):
         self.assertEqual(sorted(os.listdir(data / "schema")),
                          sorted(os.listdir(harness.ROOT / "schema")))
 
-    def test_the_clients_headers_compile(self) -> None:
-        include = self.usr / "include" / "htn"
-        self.write("all.cc", "".join(f'#include "{path.relative_to(include)}"\n'
-                                     for path in sorted(include.glob("client/**/*.h"))))
-        self.call("g++", "-std=c++20", "-fsyntax-only", "-I", include, "all.cc")
+    def test_it_has_only_the_public_headers_and_each_compiles_alone(self) -> None:
+        include = self.usr / "include"
+        headers = sorted(os.listdir(include / "htn"))
+        self.assertEqual(headers, sorted(os.listdir(harness.ROOT / "include" / "htn")))
+        for header in headers:
+            self.write("one.cc", f'#include "htn/{header}"\n')
+            self.call("g++", "-std=c++20", "-fsyntax-only", "-I", include, "one.cc")
 
     def test_a_game_plans_through_find_package_without_grpc(self) -> None:
         self.configure_game(f"-DCMAKE_PREFIX_PATH={self.usr}", *WITHOUT_GRPC)

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "client/runner/link.h"
-#include "client/runner/runner.h"
 #include "htn/load.h"
+#include "htn/runner.h"
 
 namespace htn::client {
 

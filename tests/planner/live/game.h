@@ -79,7 +79,10 @@ tasks:
 
 class Game {
  public:
-  explicit Game(const MatchOptions& options = {}) : match(options) { Use("yard", kYard); }
+  explicit Game(const MatchOptions& options = {}, AdmitSize admit = AdmitAnySize)
+      : match(options, std::move(admit)) {
+    Use("yard", kYard);
+  }
 
   // Later changes are for this domain.
   void Use(const std::string& name, const std::string& text, const std::string& version = "1") {

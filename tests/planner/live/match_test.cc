@@ -218,9 +218,9 @@ TEST(Match, ATaskWhoseObjectIsGoneIsPassedOver) {
 }
 
 TEST(Match, AgentsComeAndGo) {
-  Game game({.admit = [](MatchSize size) {
+  Game game({}, [](MatchSize size) {
     return size.agents <= 2 ? absl::OkStatus() : absl::ResourceExhaustedError("a crowd");
-  }});
+  });
   game.Add(1, "day");
   game.Add(-7, "idle");
   game.Set(1, "tired: true");

@@ -4,6 +4,7 @@
 
 #include "gmock/gmock.h"
 #include "planner/live/views.h"
+#include "planner/search/running_plan.h"
 #include "tests/planner/live/game.h"
 
 namespace htn {
@@ -72,9 +73,9 @@ TEST(MatchSize, ChurnLeavesNoDrift) {
 
 TEST(MatchSize, ACrowdIsRefusedBeforeItIsMade) {
   constexpr std::int64_t kLimit = 2 << 20;
-  Game game({.admit = [](MatchSize size) {
+  Game game({}, [](MatchSize size) {
     return size.bytes <= kLimit ? absl::OkStatus() : absl::ResourceExhaustedError("too large");
-  }});
+  });
   for (AgentId id = 0; id < 10'000; ++id) game.changes().Add(id);
   EXPECT_EQ(game.Play(), "RESOURCE_EXHAUSTED: too large");
   EXPECT_EQ(game.match.agent_count(), 0);

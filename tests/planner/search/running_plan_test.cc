@@ -1,4 +1,6 @@
 // The rules of docs/running-plans.md. Every plan goes through its token between two requests.
+#include "planner/search/running_plan.h"
+
 #include <map>
 #include <optional>
 #include <utility>

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "htn/answer.h"
-#include "planner/cache/plan_cache.h"
+#include "htn/planner.h"
 #include "tests/planner/search/support.h"
 
 namespace htn {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "planner/cache/plan_cache.h"
+#include "htn/planner.h"
 #include "tests/planner/search/support.h"
 
 namespace htn {

@@ -7,7 +7,6 @@
 #include <string>
 
 #include "htn/planner.h"
-#include "planner/cache/plan_cache.h"
 #include "tests/property/generate/generate.h"
 #include "tests/reference/coverage.h"
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "planner/live/plan_token.h"
+#include "planner/search/running_plan.h"
 #include "tests/property/compare/reply.h"
 #include "tests/property/generate/yaml.h"
 #include "tests/reference/evaluator.h"

@@ -15,6 +15,7 @@
 #include "tests/server/shop_domain.h"
 #include "wire/batch_codec.h"
 #include "wire/domain_codec.h"
+#include "wire/endpoint.h"
 
 namespace htn::server {
 

@@ -14,9 +14,8 @@
 #include <thread>
 #include <vector>
 
-#include "client/client.h"
-#include "client/problem_builder.h"
-#include "client/runner/remote.h"
+#include "htn/client.h"
+#include "htn/problem_builder.h"
 #include "planner/base/text.h"
 
 namespace {

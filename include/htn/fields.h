@@ -1,13 +1,24 @@
-// The C++ types that stand for a domain's values, and their words.
+// The C++ types that stand for a domain's values, and typed handles to its variables. A `Runner` or
+// a `Batch` looks each name up once and gives a `Field`, a `Table` or a `Symbol` for it:
+//
+//   const Table<std::int64_t, 1> hp = runner.FindTable<std::int64_t, 1>("hp");
+//   const Symbol orc = runner.FindObject("orc");
+//   runner.SetWorld(hp(orc), 40);
+//
+// All of these are small values that own nothing. A runner and a batch number things differently,
+// so neither can use the other's.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "htn/domain.h"
+#include "htn/value.h"
 
 namespace htn::client {
 
@@ -74,5 +85,30 @@ T ArgumentOf(const Definition& callee, const Word* arguments, int parameter) {
   for (int i = 0; i < parameter; ++i) arguments += callee.locals[i].type.width();
   return FromWords<T>(arguments);
 }
+
+// A variable without keys, or one entry of a table.
+template <Value T, std::size_t KeyCount = 0>
+struct Field {
+  Word variable = -1;
+  int offset = -1;  // In an agent's values; -1 if it travels as a fact.
+  std::array<Word, KeyCount> keys{};
+
+  void AppendFact(const T& value, std::vector<Word>& facts) const {
+    facts.push_back(variable);
+    for (const Word key : keys) facts.push_back(key);
+    for (const Word word : ToWords(value)) facts.push_back(word);
+  }
+};
+
+template <Value T, std::size_t KeyCount>
+struct Table {
+  Word variable = -1;
+
+  template <std::same_as<Symbol>... Keys>
+  Field<T, KeyCount> operator()(Keys... keys) const {
+    static_assert(sizeof...(Keys) == KeyCount, "give one symbol for each of the table's keys");
+    return {variable, -1, {keys.word...}};
+  }
+};
 
 }  // namespace htn::client

@@ -1,6 +1,6 @@
 // Carries out plans for a game's agents, and keeps them right as the world changes.
 //
-//   Runner runner(EmbeddedPlanner(), files);  // Or `RemotePlanner(client)`, from remote.h.
+//   Runner runner(EmbeddedPlanner(), files);  // Or `RemotePlanner(client)`, from htn/client.h.
 //   const auto ammo = runner.FindVariable<std::int64_t>("ammo");
 //   const auto hp = runner.FindTable<std::int64_t, 1>("hp");
 //   runner.BindAction("fire", [&](const ActiveStep& step) {
@@ -32,10 +32,95 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "client/fields.h"
-#include "client/runner/types.h"
+#include "absl/status/statusor.h"
+#include "htn/domain.h"
+#include "htn/fields.h"
+#include "htn/planner.h"
 
 namespace htn::client {
+
+// The default names no agent, and neither does a removed agent's.
+struct AgentId {
+  std::uint32_t index = 0;  // From 0, and reused after a removal, so it can index the game's array.
+  std::uint32_t generation = 0;
+
+  friend bool operator==(AgentId, AgentId) = default;
+  friend bool operator<(AgentId a, AgentId b) {
+    return a.index != b.index ? a.index < b.index : a.generation < b.generation;
+  }
+};
+
+struct AgentOptions {
+  bool repeat = false;     // Plan the tasks afresh whenever the plan is finished.
+  std::uint64_t seed = 0;  // Decides the draws among methods that have a `weight`.
+};
+
+struct RunnerOptions {
+  bool cooperative = false;  // Agents respect each other's plans and reservations.
+  Objective objective = Objective::kFirst;
+  // After an action fails, its agent waits this long before it starts that action again. The wait
+  // doubles with each failure in a row, and a success ends it. Zero never waits.
+  Seconds first_backoff{0.1};
+  Seconds longest_backoff{5};
+};
+
+enum class StepStatus : std::uint8_t { kRunning, kSucceeded, kFailed };
+
+// Why the runner ended a step whose callback last said `kRunning`.
+enum class StopCause : std::uint8_t {
+  kReplaced,  // The agent has a new plan without it.
+  kBroken,    // Its `while` no longer holds.
+  kTimedOut,
+  kRemoved,  // Its agent, or an object among its arguments, was removed.
+};
+
+// One run of one step. Valid during the callback that is given it.
+struct ActiveStep {
+  // The argument for a parameter, counted from 0, which must exist and be of `T`'s kind.
+  template <Value T>
+  T Get(int parameter) const {
+    return ArgumentOf<T>(*declaration, arguments.data(), parameter);
+  }
+
+  AgentId agent;
+  std::uint64_t run = 0;                // The same for every call about this run, and for no other.
+  bool starting = false;                // This is the run's first call.
+  Seconds elapsed{0};                   // Since that call.
+  const Action* declaration = nullptr;  // Its name, parameters and `meta`.
+  Words arguments;
+};
+
+using ActionCallback = std::function<StepStatus(const ActiveStep&)>;
+using StopCallback = std::function<void(const ActiveStep&, StopCause)>;
+
+enum class Activity : std::uint8_t {
+  kPlanning,  // It has no step to take until the planner answers.
+  kActing,
+  kStalled,  // It has no plan, and plans again when something that matters changes.
+  kDone,     // Its tasks are finished, or it has none.
+};
+
+struct PlanChange {
+  AgentId agent;
+  // `kFound`, `kNoPlan`, `kBudgetExhausted` or `kError`; or `kKept`, when the agent is done.
+  Outcome outcome = Outcome::kFound;
+  Reason reason = Reason::kNone;
+  std::string_view message;  // The cause of an error, or the budget that ran out.
+};
+
+// A step of an agent's plan, for logs and debug views.
+struct PlannedStep {
+  enum class State : std::uint8_t { kWaiting, kRunning, kSucceeded, kFailed };
+
+  std::string text;  // `move(a, b)`.
+  State state = State::kWaiting;
+  bool on_abort = false;  // It tidies up after the plan before.
+};
+
+// Reads the root file at `path` and all that it imports, for a `Runner` or
+// `Client::RegisterDomain`. If the domain has errors, the status holds them as `FormatDiagnostics`
+// writes them.
+absl::StatusOr<std::vector<SourceFile>> ReadDomainFiles(const std::string& path);
 
 class PlannerLink;  // Where plans come from.
 
@@ -45,8 +130,8 @@ std::shared_ptr<PlannerLink> EmbeddedPlanner(std::int64_t steps_per_tick = 1'000
 
 class Runner {
  public:
-  // `files` holds the domain's root file and then its imports; see domain_files.h. A link serves
-  // one runner.
+  // `files` holds the domain's root file and then its imports, as `ReadDomainFiles` gives them. A
+  // link serves one runner.
   Runner(std::shared_ptr<PlannerLink> link, std::span<const SourceFile> files,
          const RunnerOptions& options = {});
   Runner(Runner&&) noexcept;

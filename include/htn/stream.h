@@ -1,6 +1,16 @@
-// What a game tells a `Match`, and what it hears back. domain.h describes values, facts and calls.
+// One call of `PlanStream`, for a game that carries plans out itself. Most use a `Runner` instead.
+// The server keeps the match: the world, the agents and their plans. Each tick tells it what has
+// changed, and the reply has news for the agents whose plans that affects.
+//
+//   const std::unique_ptr<TickStream> stream = client.OpenStream({});
+//   wire::TickReply reply;
+//   if (absl::Status status = stream->Exchange(tick, reply); !status.ok()) return status;
+//
+// A new plan is an offer. An agent that has moved on meanwhile declines it, by reporting progress
+// on its earlier plan in the very next tick. htn/domain.h describes values, facts and calls.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -9,10 +19,21 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
+#include "htn/arrays.h"
 #include "htn/planner.h"
 #include "htn/problem.h"
 
 namespace htn {
+
+struct MatchOptions {
+  // Agents respect each other's plans, and have their turn in the order of their ids. They must all
+  // use one domain.
+  bool cooperative = false;
+  bool tokens = false;  // Give each new plan's token.
+  Objective objective = Objective::kFirst;
+  Budget budget;  // For each look at an agent.
+};
 
 // The game chooses these, any that it likes. They are unique in a match, across its domains.
 using AgentId = Word;
@@ -88,3 +109,39 @@ struct Update {
 };
 
 }  // namespace htn
+
+namespace htn::wire {
+
+// The updates of one tick, as flat arrays.
+struct TickReply {
+  std::string error;  // Why the tick was refused. Then there is nothing else.
+  // These three have an entry for each `Update`.
+  std::vector<AgentId> agents;
+  std::vector<PlanNumber> plans;
+  BatchResults results;
+  bool unsettled = false;  // The next tick has agents to look at, even if it brings no change.
+  std::size_t looked_at = 0;
+
+  void Add(const Update& update) {
+    agents.push_back(update.agent);
+    plans.push_back(update.plan);
+    results.AddRunning(update.result, update.token);
+  }
+};
+
+}  // namespace htn::wire
+
+namespace htn::client {
+
+// From `Client::OpenStream`. Dropping it ends the match.
+class TickStream {
+ public:
+  virtual ~TickStream() = default;
+
+  // Sends a tick and waits for its reply, within the client's timeout. A failure ends the stream.
+  virtual absl::Status Exchange(const Tick& tick, wire::TickReply& reply) = 0;
+  // Ends the stream. Only this may be called from another thread.
+  virtual void Cancel() = 0;
+};
+
+}  // namespace htn::client

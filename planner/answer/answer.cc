@@ -5,6 +5,7 @@
 
 #include "planner/explain/ipc_format.h"
 #include "planner/model/spelling.h"
+#include "planner/search/running_plan.h"
 
 namespace htn {
 namespace {
