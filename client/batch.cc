@@ -15,6 +15,11 @@
 
 namespace htn::client {
 
+void RefuseFromRunner(std::string_view what, absl::Status& status) {
+  status.Update(absl::InvalidArgumentError(
+      Cat("a Runner's ", what, " was used in a Batch; look the name up in the batch instead")));
+}
+
 Batch::Batch(const RemoteDomain& domain, const Node& problem, const BatchOptions& options) {
   absl::StatusOr<Problem> read = ReadProblem(*domain.domain, problem);
   status_ = read.status();
@@ -93,7 +98,7 @@ AgentWriter Batch::AddResolved(const Agent& agent) {
              .facts = agent.facts,
              .calls = calls_differ_ ? agent.calls : Words(),
              .seed = agent.seed});
-  return {&agents, agents.values.data() + agents.values.size() - agent.values.size()};
+  return {&agents, agents.values.data() + agents.values.size() - agent.values.size(), &status_};
 }
 
 void Batch::GiveEachAgentItsCalls() {

@@ -10,9 +10,9 @@
 //   batch.SetWorld(hp(orc), 40);
 //   for (const Npc& npc : npcs) batch.AddAgent().Set(ammo, npc.ammo);
 //
-// A mistake in the problem or in a name is kept in `status`, and `PlanBatch` returns it without
-// sending anything. The server checks the values, and a bad one fails only its own agent. A batch
-// is for one thread at a time.
+// A mistake in the problem or in a name, or the use of a runner's field or symbol, is kept in
+// `status`, and `PlanBatch` returns it without sending anything. The server checks the values, and
+// a bad one fails only its own agent. A batch is for one thread at a time.
 #pragma once
 
 #include <algorithm>
@@ -41,19 +41,42 @@ using wire::Running;
 struct BatchContext;
 struct RemoteDomain;  // From `Client::GetDomain`, in htn/client.h.
 
+// Keeps in `status` that a batch was given a runner's `what`.
+void RefuseFromRunner(std::string_view what, absl::Status& status);
+
+// Whether `field`, its keys and `value` are fit for a batch. If not, `status` says why.
+template <Value T, std::size_t KeyCount>
+bool CheckForBatch(const Field<T, KeyCount>& field, const T& value, absl::Status& status) {
+  if (field.variable >= kFirstRunnerWord) [[unlikely]] {
+    RefuseFromRunner(KeyCount == 0 ? "Field" : "Table", status);
+    return false;
+  }
+  bool is_runners = false;
+  for (const Word key : field.keys) is_runners |= key >= kFirstRunnerWord;
+  if constexpr (std::is_same_v<T, Symbol>) is_runners |= value.word >= kFirstRunnerWord;
+  if (is_runners) [[unlikely]] {
+    RefuseFromRunner("Symbol", status);
+  }
+  return !is_runners;
+}
+
 // Writes the agent that was added last. Valid until its batch next gains or loses agents.
 class AgentWriter {
  public:
-  AgentWriter(wire::Agents* agents, Word* values) : agents_(agents), values_(values) {}
+  AgentWriter(wire::Agents* agents, Word* values, absl::Status* status)
+      : agents_(agents), values_(values), status_(status) {}
 
   // Sets a `state` or `sensed` value.
   template <Value T, std::size_t KeyCount>
   AgentWriter& Set(const Field<T, KeyCount>& field, const std::type_identity_t<T>& value) {
     if (KeyCount == 0 && field.offset >= 0) {
+      // Only a batch's field has an offset, so there is nothing to check but a symbol.
+      if (std::is_same_v<T, Symbol> && !CheckForBatch(field, value, *status_)) return *this;
       const auto words = ToWords(value);
       std::copy(words.begin(), words.end(), values_ + field.offset);
       return *this;
     }
+    if (!CheckForBatch(field, value, *status_)) return *this;
     wire::WordLists& facts = agents_->facts;
     facts.ends.resize(agents_->count, facts.words.size());
     field.AppendFact(value, facts.words);
@@ -78,6 +101,7 @@ class AgentWriter {
  private:
   wire::Agents* agents_;
   Word* values_;
+  absl::Status* status_;  // Of the batch.
 };
 
 struct BatchOptions {
@@ -117,7 +141,7 @@ class Batch {
   // Sets a `world` value, for all agents.
   template <Value T, std::size_t KeyCount>
   void SetWorld(const Field<T, KeyCount>& field, const std::type_identity_t<T>& value) {
-    field.AppendFact(value, data_.shared.world.facts);
+    if (CheckForBatch(field, value, status_)) field.AppendFact(value, data_.shared.world.facts);
   }
 
   AgentWriter AddAgent() { return AddResolved(AgentOf(first_)); }

@@ -6,7 +6,7 @@
 //   runner.SetWorld(hp(orc), 40);
 //
 // All of these are small values that own nothing. A runner and a batch number things differently,
-// so neither can use the other's.
+// so giving one the other's is a mistake, which it reports.
 #pragma once
 
 #include <algorithm>
@@ -24,6 +24,10 @@ namespace htn::client {
 
 using Seconds = std::chrono::duration<double>;
 using Vec3 = std::array<double, 3>;
+
+// A runner numbers its symbols and variables from here up, and a batch from 0. So each can tell
+// when it is given the other's.
+inline constexpr Word kFirstRunnerWord = Word{1} << 61;
 
 // An enum member or an object, from a batch or a runner. The default is the null object.
 struct Symbol {

@@ -152,6 +152,26 @@ TEST_F(BatchTest, AWrongNameStopsTheBatch) {
               HasSubstr("did you mean 'echo'?"));
 }
 
+TEST_F(BatchTest, ARunnersSymbolFieldOrTableStopsTheBatch) {
+  const auto error_of = [this](const std::function<void(Batch&)>& mistake) {
+    Batch batch = CampBatch("echo");
+    mistake(batch);
+    return client().PlanBatch(batch).status().ToString();
+  };
+  const Symbol symbol{kFirstRunnerWord + 1};
+  const Field<double> field{kFirstRunnerWord};
+  const Table<std::int64_t, 1> table{kFirstRunnerWord + 2};
+  EXPECT_THAT(error_of([&](Batch& b) { b.AddAgent().Set(b.FindVariable<Symbol>("mood"), symbol); }),
+              HasSubstr("a Runner's Symbol was used in a Batch"));
+  EXPECT_THAT(
+      error_of([&](Batch& b) { b.SetWorld(b.FindTable<std::int64_t, 1>("price")(symbol), 1); }),
+      HasSubstr("a Runner's Symbol was used in a Batch"));
+  EXPECT_THAT(error_of([&](Batch& b) { b.AddAgent().Set(field, 1); }),
+              HasSubstr("a Runner's Field was used in a Batch"));
+  EXPECT_THAT(error_of([&](Batch& b) { b.SetWorld(table(b.FindObject("bo")), 1); }),
+              HasSubstr("a Runner's Table was used in a Batch"));
+}
+
 TEST_F(BatchTest, AnOlderVersionIsServedAndToldOfTheNewOne) {
   Batch batch = CampBatch("heads");
   batch.AddAgent();
