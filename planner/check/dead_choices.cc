@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "planner/base/text.h"
 #include "planner/check/warnings.h"
+#include "planner/model/comparison.h"
 
 namespace htn {
 namespace {
@@ -82,20 +83,19 @@ class Fingerprint {
 
 // The values that conditions leave to one term. Floats are mapped to integers in their own order.
 struct Allowed {
-  Word low = std::numeric_limits<Word>::min();
-  Word high = std::numeric_limits<Word>::max();
+  Word low = Interval::kLeast;
+  Word high = Interval::kGreatest;
   absl::flat_hash_set<Word> excluded;
 
   // False if no value is left.
-  bool Require(Op relation, Word bound) {
-    if (relation == Op::kNotEqual) excluded.insert(bound);
-    if (relation == Op::kLess && bound <= low) return false;
-    if (relation == Op::kGreater && bound >= high) return false;
-    if (relation == Op::kEqual || relation == Op::kLess || relation == Op::kLessEqual) {
-      high = std::min(high, bound - (relation == Op::kLess));
-    }
-    if (relation == Op::kEqual || relation == Op::kGreater || relation == Op::kGreaterEqual) {
-      low = std::max(low, bound + (relation == Op::kGreater));
+  bool Require(Comparison relation, Word bound) {
+    const std::optional<Interval> passing = Interval::Of(relation, bound);
+    if (!passing) return false;
+    if (passing->negated) {
+      excluded.insert(bound);
+    } else {
+      low = std::max(low, passing->low);
+      high = std::min(high, passing->high);
     }
     while (low < high && excluded.contains(low)) ++low;
     return low <= high && !excluded.contains(low);
@@ -103,20 +103,7 @@ struct Allowed {
 };
 
 Word InOrder(const Expression& constant) {
-  const bool negative_float = constant.type.is_float() && constant.value < 0;
-  return negative_float ? std::numeric_limits<Word>::min() - constant.value : constant.value;
-}
-
-bool IsComparison(Op op) { return op >= Op::kEqual && op <= Op::kGreaterEqual; }
-
-// Both are in the order of `Op`, from `kEqual`.
-constexpr Op kNegated[] = {Op::kNotEqual, Op::kEqual,     Op::kGreaterEqual,
-                           Op::kGreater,  Op::kLessEqual, Op::kLess};
-constexpr Op kMirrored[] = {Op::kEqual,        Op::kNotEqual, Op::kGreater,
-                            Op::kGreaterEqual, Op::kLess,     Op::kLessEqual};
-
-Op Map(const Op (&table)[6], Op op) {
-  return table[static_cast<int>(op) - static_cast<int>(Op::kEqual)];
+  return constant.type.is_float() ? OrderedBits(constant.value) : constant.value;
 }
 
 class Conjunction {
@@ -130,17 +117,18 @@ class Conjunction {
       return std::ranges::all_of(condition.operands,
                                  [&](const Expression& e) { return Assume(e, truth); });
     }
-    if (!IsComparison(condition.op)) return Require(condition, Op::kEqual, truth);
-    const Op relation = truth ? condition.op : Map(kNegated, condition.op);
+    const std::optional<Comparison> comparison = Comparison::Of(condition.op);
+    if (!comparison) return Require(condition, {Comparison::kEqual}, truth);
+    const Comparison relation = truth ? *comparison : comparison->Negated();
     const Expression& left = condition.operands[0];
     const Expression& right = condition.operands[1];
     if (right.op == Op::kConstant) return Require(left, relation, InOrder(right));
-    if (left.op == Op::kConstant) return Require(right, Map(kMirrored, relation), InOrder(left));
+    if (left.op == Op::kConstant) return Require(right, relation.Mirrored(), InOrder(left));
     return terms_[Fingerprint().Of(left, right)].Require(relation, 0);  // The sign of left - right.
   }
 
  private:
-  bool Require(const Expression& term, Op relation, Word bound) {
+  bool Require(const Expression& term, Comparison relation, Word bound) {
     const auto [entry, added] = terms_.try_emplace(Fingerprint().Of(term));
     Allowed& allowed = entry->second;
     if (added && term.op == Op::kConstant) {

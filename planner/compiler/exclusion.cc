@@ -4,45 +4,28 @@
 #include <span>
 
 #include "planner/compiler/ranges.h"
+#include "planner/model/comparison.h"
 
 namespace htn {
 namespace {
 
 constexpr std::size_t kMaxConditions = 16;  // Of each method, to bound the work.
 
-// A condition as the ways in which two values may be ordered for it to hold. A bool that is not a
-// comparison stands alone, and counts as "equal" when true.
+// A condition as a comparison of values. A bool that is not a comparison stands alone, and counts
+// as "equal" when true.
 struct Ordering {
-  static constexpr unsigned kLess = 1;
-  static constexpr unsigned kEqual = 2;
-  static constexpr unsigned kGreater = 4;
-  static constexpr unsigned kAny = 7;
-
   std::span<const Expression> values;
-  unsigned holds_for = 0;
+  Comparison comparison;
 };
 
 Ordering AsOrdering(const Expression& condition) {
-  switch (condition.op) {
-    case Op::kNot: {
-      const Ordering inner = AsOrdering(condition.operands[0]);
-      return {inner.values, inner.holds_for ^ Ordering::kAny};
-    }
-    case Op::kEqual:
-      return {condition.operands, Ordering::kEqual};
-    case Op::kNotEqual:
-      return {condition.operands, Ordering::kLess | Ordering::kGreater};
-    case Op::kLess:
-      return {condition.operands, Ordering::kLess};
-    case Op::kLessEqual:
-      return {condition.operands, Ordering::kLess | Ordering::kEqual};
-    case Op::kGreater:
-      return {condition.operands, Ordering::kGreater};
-    case Op::kGreaterEqual:
-      return {condition.operands, Ordering::kGreater | Ordering::kEqual};
-    default:
-      return {{&condition, 1}, Ordering::kEqual};
+  if (condition.op == Op::kNot) {
+    const Ordering inner = AsOrdering(condition.operands[0]);
+    return {inner.values, inner.comparison.Negated()};
   }
+  if (const auto comparison = Comparison::Of(condition.op))
+    return {condition.operands, *comparison};
+  return {{&condition, 1}, {Comparison::kEqual}};
 }
 
 bool AreSame(std::span<const Expression> first, std::span<const Expression> second) {
@@ -58,7 +41,7 @@ bool Contradicts(const Expression& held, const Expression& condition,
                  const Environment& environment, const Unit& unit) {
   const Ordering first = AsOrdering(held);
   const Ordering second = AsOrdering(condition);
-  if ((first.holds_for & second.holds_for) == 0 && AreSame(first.values, second.values)) {
+  if (first.comparison.Excludes(second.comparison) && AreSame(first.values, second.values)) {
     return true;
   }
   const std::optional<Range> held_range = AsRange(held, environment, unit);
@@ -78,7 +61,7 @@ std::span<const Expression> FirstConditions(const Choice& choice) {
 bool AreOpposite(const Expression& first, const Expression& second) {
   const Ordering a = AsOrdering(first);
   const Ordering b = AsOrdering(second);
-  return (a.holds_for ^ b.holds_for) == Ordering::kAny && AreSame(a.values, b.values);
+  return a.comparison == b.comparison.Negated() && AreSame(a.values, b.values);
 }
 
 bool Excludes(const Choice& first, const Choice& second, const Environment& environment,

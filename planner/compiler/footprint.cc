@@ -1,9 +1,9 @@
 #include "planner/compiler/footprint.h"
 
 #include <algorithm>
-#include <limits>
+#include <optional>
 
-#include "planner/machine/rows.h"
+#include "planner/model/comparison.h"
 #include "planner/model/walk.h"
 
 namespace htn {
@@ -28,8 +28,8 @@ class ReadCollector {
 
  private:
   bool ReadComparison(const Expression& expression) {
-    const Op op = expression.op;
-    if (op < Op::kEqual || op > Op::kGreaterEqual) return false;
+    const std::optional<Comparison> comparison = Comparison::Of(expression.op);
+    if (!comparison) return false;
     const int side = expression.operands[0].op == Op::kVariable ? 0 : 1;
     const Expression& variable = expression.operands[side];
     const Expression& constant = expression.operands[1 - side];
@@ -41,13 +41,10 @@ class ReadCollector {
     use.kind = std::max(use.kind, Use::Kind::kCompared);
     use.is_float = variable.type.is_float();
     const Word bound = use.is_float ? OrderedBits(constant.value) : constant.value;
-    // With the variable on the left, `<` and `>=` put the constant with the values above it.
-    const bool is_ordering = op != Op::kEqual && op != Op::kNotEqual;
-    const bool joins_above = (op == Op::kLess || op == Op::kGreaterEqual) == (side == 0);
-    if (!is_ordering || joins_above) use.bounds.push_back(bound);
-    if ((!is_ordering || !joins_above) && bound != std::numeric_limits<Word>::max()) {
-      use.bounds.push_back(bound + 1);
-    }
+    const std::optional<Interval> passing =
+        Interval::Of(side == 0 ? *comparison : comparison->Mirrored(), bound);
+    if (passing && passing->low != Interval::kLeast) use.bounds.push_back(passing->low);
+    if (passing && passing->high != Interval::kGreatest) use.bounds.push_back(passing->high + 1);
     return true;
   }
 

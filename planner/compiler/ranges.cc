@@ -3,38 +3,26 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/model/comparison.h"
+
 namespace htn {
 namespace {
 
-constexpr Word kLeast = std::numeric_limits<Word>::min();
-constexpr Word kGreatest = std::numeric_limits<Word>::max();
 constexpr std::size_t kMaxKnown = 32;
 
-std::optional<Range> Negate(Range range) {
-  if (range.negated || (range.low != kLeast && range.high != kGreatest)) {
-    range.negated = !range.negated;
-    return range;
-  }
-  if (range.low != kLeast) return Range{range.variable, kLeast, range.low - 1};
-  if (range.high != kGreatest) return Range{range.variable, range.high + 1, kGreatest};
-  return std::nullopt;
+std::optional<Range> RangeOf(int variable, const std::optional<Interval>& interval) {
+  if (!interval) return std::nullopt;
+  return Range{variable, interval->low, interval->high, interval->negated};
 }
 
-std::optional<Range> CompareWithConstant(Op op, const Expression& variable, Word bound) {
-  const int index = variable.index;
-  if (op == Op::kEqual) return Range{index, bound, bound};
-  if (op == Op::kNotEqual) return Negate({index, bound, bound});
-  if (variable.type.is_float() && bound < 0) return std::nullopt;
-  if (op == Op::kLessEqual) return Range{index, kLeast, bound};
-  if (op == Op::kGreaterEqual) return Range{index, bound, kGreatest};
-  return Negate(op == Op::kLess ? Range{index, bound, kGreatest} : Range{index, kLeast, bound});
+std::optional<Range> Negate(const Range& range) {
+  return RangeOf(range.variable, Interval{range.low, range.high, range.negated}.Complement());
 }
 
-Op Mirror(Op op) {
-  if (op == Op::kLess) return Op::kGreater;
-  if (op == Op::kGreater) return Op::kLess;
-  if (op == Op::kLessEqual) return Op::kGreaterEqual;
-  return op == Op::kGreaterEqual ? Op::kLessEqual : op;
+std::optional<Range> CompareWithConstant(Comparison comparison, const Expression& variable,
+                                         Word bound) {
+  if (comparison.IsOrdering() && variable.type.is_float() && bound < 0) return std::nullopt;
+  return RangeOf(variable.index, Interval::Of(comparison, bound));
 }
 
 }  // namespace
@@ -66,17 +54,19 @@ bool IsPlainVariable(const Expression& expression, const Unit& unit) {
 std::optional<Range> AsRange(const Expression& condition, const Environment& environment,
                              const Unit& unit) {
   if (!unit.merges()) return std::nullopt;
-  if (IsPlainVariable(condition, unit)) return Range{condition.index, 1, kGreatest};
+  if (IsPlainVariable(condition, unit)) return Range{condition.index, 1, Interval::kGreatest};
   if (condition.op == Op::kNot) {
     const std::optional<Range> range = AsRange(condition.operands[0], environment, unit);
     return range ? Negate(*range) : std::nullopt;
   }
-  if (condition.op < Op::kEqual || condition.op > Op::kGreaterEqual) return std::nullopt;
+  const std::optional<Comparison> comparison = Comparison::Of(condition.op);
+  if (!comparison) return std::nullopt;
   for (const int side : {0, 1}) {
     const Expression& variable = condition.operands[side];
     const std::optional<Word> bound = AsConstant(condition.operands[1 - side], environment, unit);
     if (bound && IsPlainVariable(variable, unit)) {
-      return CompareWithConstant(side == 0 ? condition.op : Mirror(condition.op), variable, *bound);
+      return CompareWithConstant(side == 0 ? *comparison : comparison->Mirrored(), variable,
+                                 *bound);
     }
   }
   return std::nullopt;

@@ -4,17 +4,12 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <vector>
 
 #include "htn/value.h"
+#include "planner/model/comparison.h"
 
 namespace htn {
-
-// Maps floats' words to ints in the same order.
-constexpr Word OrderedBits(Word word) {
-  return word < 0 ? word ^ std::numeric_limits<Word>::max() : word;
-}
 
 class Rows {
  public:
