@@ -38,8 +38,16 @@ namespace htn::client {
 
 using wire::Running;
 
-struct BatchContext;
 struct RemoteDomain;  // From `Client::GetDomain`, in htn/client.h.
+
+// What gives a batch's words their meaning. A batch shares it with its plans.
+struct BatchContext {
+  std::shared_ptr<const Domain> domain;
+  std::string version;
+  Objects objects;
+  Objective objective = Objective::kFirst;
+  std::vector<int> call_sizes;  // For each action, the number of words in a call of it.
+};
 
 // Keeps in `status` that a batch was given a runner's `what`.
 void RefuseFromRunner(std::string_view what, absl::Status& status);
@@ -170,15 +178,6 @@ class Batch {
   absl::flat_hash_map<std::string, Symbol> symbols_;  // Of the objects.
   wire::Batch data_;
   bool calls_differ_ = false;  // Some agent has tasks of its own.
-};
-
-// What gives a batch's words their meaning. A batch shares it with its plans.
-struct BatchContext {
-  std::shared_ptr<const Domain> domain;
-  std::string version;
-  Objects objects;
-  Objective objective = Objective::kFirst;
-  std::vector<int> call_sizes;  // For each action, the number of words in a call of it.
 };
 
 // One step of a plan. Valid while its `BatchPlans` is.
