@@ -8,10 +8,10 @@
 #include "client/script_text.h"
 #include "htn/client.h"
 #include "planner/base/text.h"
+#include "planner/load/calls.h"
 #include "planner/model/name_table.h"
 #include "planner/model/names.h"
 #include "planner/model/spelling.h"
-#include "wire/nodes.h"
 
 namespace htn::client {
 
@@ -24,7 +24,6 @@ Batch::Batch(const RemoteDomain& domain, const Node& problem, const BatchOptions
   absl::StatusOr<Problem> read = ReadProblem(*domain.domain, problem);
   status_ = read.status();
   first_ = read.ok() ? *std::move(read) : Problem{.values = domain.domain->default_values};
-  objects_ = wire::ObjectsNode(*domain.domain, first_.world.objects);
   for (Word number = 0; const std::string& id : first_.world.objects.ids) {
     symbols_[id] = {++number};
   }
@@ -59,16 +58,13 @@ int Batch::FindAction(std::string_view name) {
 }
 
 std::vector<Word> Batch::FindTasks(const std::string& plan) {
-  Node node{.shape = Node::Shape::kMap};
-  wire::AddEntry(node, "plan", wire::ScalarNode(plan));
-  wire::AddEntry(node, "objects", objects_);
-  absl::StatusOr<Problem> problem = ReadProblem(domain(), node);
-  status_.Update(problem.status());
-  if (!problem.ok()) return {};
-  if (problem->script != nullptr) {
+  absl::StatusOr<Tasks> tasks = ReadTasks(domain(), plan, context_->objects);
+  status_.Update(tasks.status());
+  if (!tasks.ok()) return {};
+  if (tasks->script != nullptr) {
     Fail(absl::StrCat("an agent's own tasks need literal arguments and no loop: '", plan, "'"));
   }
-  return std::move(problem->calls);
+  return std::move(tasks->calls);
 }
 
 void Batch::Clear() {

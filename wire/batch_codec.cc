@@ -8,12 +8,13 @@
 #include "absl/strings/str_cat.h"
 #include "htn/v1/batch.pb.h"
 #include "planner/base/text.h"
+#include "planner/hddl/problem_reader.h"
 #include "planner/live/progress.h"
 #include "planner/live/renumbering.h"
+#include "planner/load/calls.h"
 #include "planner/model/constants.h"
 #include "wire/arrays.h"
 #include "wire/enums.h"
-#include "wire/nodes.h"
 
 namespace htn::wire {
 namespace {
@@ -37,23 +38,17 @@ absl::StatusOr<Objects> DecodeObjects(const Domain& domain, const v1::PlanBatchR
   return objects;
 }
 
-// Reads `plan` as a problem file's would be read, among the objects that have ids.
-absl::Status ReadPlan(const Domain& domain, const std::string& plan, Problem& shared) {
-  const Objects& objects = shared.world.objects;
-  Node problem{.shape = Node::Shape::kMap};
-  // No list of calls starts as an HDDL problem does.
-  const bool is_hddl = domain.hddl && WordLength(Trim(plan)) == 0;
-  if (!is_hddl) AddEntry(problem, "objects", ObjectsNode(domain, objects));
-  AddEntry(problem, is_hddl ? "hddl" : "plan", ScalarNode(plan));
-  absl::StatusOr<Problem> read = ReadProblem(domain, problem);
+// `plan` is a list of calls, or an HDDL problem. No list of calls starts as one of those does.
+absl::StatusOr<Tasks> ReadPlan(const Domain& domain, const std::string& plan,
+                               const Objects& objects) {
+  if (!domain.hddl || WordLength(Trim(plan)) > 0) return ReadTasks(domain, plan, objects);
+  absl::StatusOr<Problem> read = ReadHddlProblem(domain, plan, "hddl");
   if (!read.ok()) return read.status();
-  if (is_hddl && read->world.objects.counts != objects.counts) {
+  if (read->world.objects.counts != objects.counts) {
     return absl::InvalidArgumentError(
         "plan: the HDDL problem's objects are not those of the batch");
   }
-  shared.calls = std::move(read->calls);
-  shared.script = std::move(read->script);
-  return absl::OkStatus();
+  return Tasks{std::move(read->calls), std::move(read->script)};
 }
 
 void EncodeRunningStates(const Agents& agents, v1::RunningStates& message) {
@@ -187,8 +182,10 @@ absl::StatusOr<PackedBatch> DecodeBatch(const Domain& domain, const v1::PlanBatc
     return absl::InvalidArgumentError("plan: give exactly one of plan, calls and agent_calls");
   }
   if (!request.plan().empty()) {
-    absl::Status status = ReadPlan(domain, request.plan(), batch.shared);
-    if (!status.ok()) return status;
+    absl::StatusOr<Tasks> tasks = ReadPlan(domain, request.plan(), batch.shared.world.objects);
+    if (!tasks.ok()) return tasks.status();
+    batch.shared.calls = std::move(tasks->calls);
+    batch.shared.script = std::move(tasks->script);
   }
   return batch;
 }

@@ -174,7 +174,6 @@ class Batch {
   absl::Status status_;
   std::shared_ptr<const BatchContext> context_;
   Problem first_;                                     // What each agent and each tick starts from.
-  Node objects_;                                      // As the problem gave them.
   absl::flat_hash_map<std::string, Symbol> symbols_;  // Of the objects.
   wire::Batch data_;
   bool calls_differ_ = false;  // Some agent has tasks of its own.

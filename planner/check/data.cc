@@ -1,6 +1,8 @@
 #include "planner/check/data.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "planner/base/input_limits.h"
@@ -80,13 +82,11 @@ Objects DataReader::ReadObjects(const Node* objects) {
   for (const ObjectType& type : domain_.object_types) {
     constants.insert(type.constants.begin(), type.constants.end());
   }
-  numbers_.reserve(total + constants.size());
+  by_id_.reserve(total + constants.size());
   for (std::size_t type = 0; type < lists.size(); ++type) {
     const std::size_t before = ids_.size();
     for (const std::string& id : domain_.object_types[type].constants) {
-      ids_.push_back(id);
-      types_.push_back(static_cast<int>(type));
-      numbers_[id] = std::ssize(ids_);
+      AddObject(id, static_cast<int>(type));
     }
     for (const Node& id : lists[type]) {
       if (!id.is_scalar() || id.text.empty()) {
@@ -94,13 +94,8 @@ Objects DataReader::ReadObjects(const Node* objects) {
         return result;
       }
       if (constants.contains(id.text)) continue;  // A problem may list them again.
-      ids_.push_back(id.text);
-      types_.push_back(static_cast<int>(type));
-      const auto [first, added] = numbers_.try_emplace(id.text, ids_.size());
-      if (!added) {
-        reporter_.Error(id, Cat("the object ", Cite(id.text), " is already listed under ",
-                                domain_.object_types[types_[first->second - 1]].name,
-                                "; list each once, under its most specific type"));
+      if (std::string mistake = AddObject(id.text, static_cast<int>(type)); !mistake.empty()) {
+        reporter_.Error(id, std::move(mistake));
         return result;
       }
     }
@@ -110,14 +105,43 @@ Objects DataReader::ReadObjects(const Node* objects) {
   return result;
 }
 
-std::optional<DataReader::Object> DataReader::FindObject(std::string_view id) const {
-  const auto found = numbers_.find(id);
-  if (found == numbers_.end()) return std::nullopt;
-  return Object{found->second, {Kind::kObject, types_[found->second - 1]}};
+absl::Status DataReader::UseObjects(const Objects& objects) {
+  by_id_.reserve(objects.ids.size());
+  Word before = 0;
+  for (int type = 0; type < std::ssize(objects.counts); before += objects.counts[type++]) {
+    if (objects.ids.empty()) {  // Only the domain's own objects can be named.
+      for (Word number = before; const std::string& id : domain_.object_types[type].constants) {
+        by_id_[id] = {++number, {Kind::kObject, type}};
+      }
+      continue;
+    }
+    for (const std::string& id : std::span(objects.ids).subspan(before, objects.counts[type])) {
+      const std::string mistake = id.empty() ? "an object's id is empty" : AddObject(id, type);
+      if (!mistake.empty()) return absl::InvalidArgumentError(Cat("objects: ", mistake));
+    }
+  }
+  return absl::OkStatus();
+}
+
+std::string DataReader::AddObject(std::string_view id, int type) {
+  ids_.push_back(id);
+  types_.push_back(type);
+  const auto [first, added] =
+      by_id_.try_emplace(id, FoundObject{std::ssize(ids_), {Kind::kObject, type}});
+  if (added) return "";
+  return Cat("the object ", Cite(id), " is already listed under ",
+             domain_.object_types[first->second.type.index].name,
+             "; list each once, under its most specific type");
+}
+
+std::optional<FoundObject> DataReader::FindObject(std::string_view id) const {
+  if (find_) return (*find_)(id);
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<Word> DataReader::FindObject(std::string_view id, Type type) const {
-  const std::optional<Object> object = FindObject(id);
+  const std::optional<FoundObject> object = FindObject(id);
   return object && IsSubtype(domain_, object->type, type) ? std::optional(object->number)
                                                           : std::nullopt;
 }
@@ -161,7 +185,7 @@ std::string DataReader::WhyNot(Type type, std::string_view text) const {
   if (type.kind != Kind::kObject) {
     return Cat("expected ", Expectation(domain_, type), ", but found ", Cite(text));
   }
-  if (const std::optional<Object> object = FindObject(text)) {
+  if (const std::optional<FoundObject> object = FindObject(text)) {
     return Cat("expected ", DescribeType(domain_, type), ", but ", Cite(text), " is ",
                DescribeType(domain_, object->type));
   }

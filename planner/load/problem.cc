@@ -7,10 +7,10 @@
 #include "planner/base/literal.h"
 #include "planner/base/text.h"
 #include "planner/check/data.h"
-#include "planner/check/statements.h"
 #include "planner/document/fields.h"
 #include "planner/document/keys.h"
 #include "planner/hddl/problem_reader.h"
+#include "planner/load/calls.h"
 #include "planner/model/name_table.h"
 #include "planner/model/names.h"
 
@@ -57,12 +57,9 @@ class ProblemReader {
     ReadSection(fields.Value("sensed"), &ProblemReader::ReadSensed);
     ReadSection(fields.Value("goal"), &ProblemReader::ReadGoal);
     ReadOptions(fields);
-    const Node* plan = fields.Value("plan");
-    if (plan != nullptr && !reporter_.full()) ReadPlan(*plan);
-    if (problem_.calls.empty() && problem_.script == nullptr && !reporter_.failed()) {
-      reporter_.Error(plan == nullptr ? node : *plan,
-                      "there is nothing to plan; name a task, as in 'plan: fight'");
-    }
+    Tasks tasks = ReadTasks(domain_, fields.Value("plan"), node, data_, reporter_);
+    problem_.calls = std::move(tasks.calls);
+    problem_.script = std::move(tasks.script);
     return std::move(problem_);
   }
 
@@ -130,49 +127,6 @@ class ProblemReader {
     } else {
       Mismatch(node, "a whole number from 0 to 2^64 - 1", reporter_);
     }
-  }
-
-  // Calls with literal arguments are read at once. Anything else, a mistake included, is left to
-  // the expression checker.
-  void ReadPlan(const Node& node) {
-    const std::string text = JoinItems(node, reporter_);
-    const auto append = [this](std::string_view call) { return AppendLiteralCall(call); };
-    if (std::ranges::all_of(SplitAtCommas(text), append)) return;
-    problem_.calls.clear();
-    const auto script = std::make_shared<Script>();
-    script->name = "plan";
-    script->text = std::make_shared<std::deque<std::string>>();
-    Context context{domain_, reporter_, *script->text, &data_};
-    context.locals.Begin(*script);
-    script->subtasks = ReadCalls(context, &node, CallSite::kOrdered);
-    problem_.script = script;
-  }
-
-  bool AppendLiteralCall(std::string_view text) {
-    const CallText call = SplitCall(text);
-    const std::optional<int> callee = text == "pause" ? kPause : FindCallee(domain_, call.name);
-    if (!callee) return false;
-    problem_.calls.push_back(*callee);
-    if (*callee == kPause) return true;
-    const Definition& definition = domain_.callee(*callee);
-    if (std::ssize(call.arguments) != definition.parameter_count) return false;
-    for (int i = 0; i < definition.parameter_count; ++i) {
-      const Type type = ParameterType(domain_, definition, i);
-      const std::optional<Datum> value = ParseArgument(type, call.arguments[i]);
-      if (!value) return false;
-      problem_.calls.insert(problem_.calls.end(), value->begin(), value->begin() + type.width());
-    }
-    return true;
-  }
-
-  std::optional<Datum> ParseArgument(Type type, std::string_view text) const {
-    if (const std::optional<std::string> content = Unquote(text))
-      return data_.Parse(type, *content);
-    if (type.kind == Kind::kBool && !DescribeValueName(domain_, text).empty()) return std::nullopt;
-    if (text == "null") return std::nullopt;
-    if (!text.starts_with('#')) return data_.Parse(type, text);
-    const Word number = ParseWhole<Word>(text.substr(1)).value_or(kNull);
-    return data_.IsObjectOf(number, type) ? std::optional(Datum{number}) : std::nullopt;
   }
 
   const Domain& domain_;
