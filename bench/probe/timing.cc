@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "bench/check.h"
-#include "planner/model/spelling.h"
+#include "planner/model/lists.h"
 
 namespace htn::bench {
 
@@ -39,11 +39,7 @@ std::vector<double> Race(const Settings& settings, const std::vector<Trial>& tri
 }
 
 void Tally::Add(const Domain& domain, const Result& result) {
-  std::size_t count = 0;
-  for (std::size_t at = 0; at < result.steps.size(); at += CallSize(domain, result.steps[at])) {
-    ++count;
-  }
-  Add(result, count);
+  Add(result, CountCalls(domain, result.steps));
 }
 
 void Tally::Add(const Result& result, std::size_t step_count) {

@@ -10,16 +10,11 @@
 #include "client/cli/workload.h"
 #include "client/domain_files.h"
 #include "htn/planner.h"
+#include "planner/model/lists.h"
 #include "planner/model/spelling.h"
 
 namespace htn::cli {
 namespace {
-
-int CountSteps(const Domain& domain, Words steps) {
-  int count = 0;
-  for (std::size_t at = 0; at < steps.size(); at += CallSize(domain, steps[at])) ++count;
-  return count;
-}
 
 class LocalWorkload : public Workload {
  public:
@@ -51,7 +46,7 @@ class LocalWorkload : public Workload {
       options_.goal = run.goal;
       for (const Agent& agent : run.agents) {
         const Result& result = planner_.Plan(agent, options_);
-        if (tally != nullptr) tally->Add(result.outcome, CountSteps(domain(), result.steps));
+        if (tally != nullptr) tally->Add(result.outcome, CountCalls(domain(), result.steps));
       }
     }
     return absl::OkStatus();

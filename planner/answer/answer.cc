@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "planner/explain/ipc_format.h"
+#include "planner/model/lists.h"
 #include "planner/model/spelling.h"
 #include "planner/search/running_plan.h"
 
@@ -44,14 +45,11 @@ Step MakeStep(const Domain& domain, const Objects& objects, const Word* call) {
 }
 
 std::vector<Step> MakeSteps(const Domain& domain, const Objects& objects, const Result& result) {
-  std::size_t count = 0;
-  for (std::size_t at = 0; at < result.steps.size(); at += CallSize(domain, result.steps[at]))
-    ++count;
   std::vector<Step> steps;
-  steps.reserve(count);
+  steps.reserve(CountCalls(domain, result.steps));
   Words waits = result.waits;
-  for (std::size_t at = 0; at < result.steps.size(); at += CallSize(domain, result.steps[at])) {
-    Step& step = steps.emplace_back(MakeStep(domain, objects, &result.steps[at]));
+  for (const CallView call : CallList(domain, result.steps)) {
+    Step& step = steps.emplace_back(MakeStep(domain, objects, call.words.data()));
     if (waits.empty()) continue;
     const Words earlier = waits.subspan(1, waits.front());
     step.waits_for.assign(earlier.begin(), earlier.end());
@@ -62,12 +60,12 @@ std::vector<Step> MakeSteps(const Domain& domain, const Objects& objects, const 
 
 std::vector<MissingFact> MakeMissing(const Domain& domain, const Objects& objects, Words entries) {
   std::vector<MissingFact> missing;
-  for (std::size_t at = 0; at < entries.size(); ++at) {
-    const Variable& variable = domain.variables[entries[at]];
-    MissingFact fact{.variable = variable.name, .text = SpellEntry(domain, objects, &entries[at])};
-    for (const Type key : variable.keys) {
-      fact.keys.push_back(NameOf(domain, objects, key, entries[++at]));
-    }
+  for (const EntryView entry : EntryList(domain, entries)) {
+    MissingFact fact{.variable = entry.variable().name,
+                     .text = SpellEntry(domain, objects, entry.words.data())};
+    ForEachKey(domain, entry.words.data(), [&](Type type, const Word* key) {
+      fact.keys.push_back(NameOf(domain, objects, type, *key));
+    });
     missing.push_back(std::move(fact));
   }
   return missing;
@@ -86,9 +84,8 @@ Answer MakeAnswer(const Domain& domain, const Objects& objects, Objective object
                 .message = std::string(result.message),
                 .reason = result.reason,
                 .continues = result.continues};
-  const Words left = result.tasks_left;
-  for (std::size_t at = 0; at < left.size(); at += CallSize(domain, left[at])) {
-    answer.tasks_left.push_back(SpellCall(domain, objects, &left[at]));
+  for (const CallView call : CallList(domain, result.tasks_left)) {
+    answer.tasks_left.push_back(SpellCall(domain, objects, call.words.data()));
   }
   if (result.outcome == Outcome::kFound && Optimizes(objective)) {
     answer.value = result.value;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "planner/any/formula_lowering.h"
+#include "planner/model/lists.h"
 #include "planner/model/name_table.h"
 
 namespace htn::any {
@@ -28,10 +29,9 @@ void LoadFirstState(const Domain& domain, Words values, std::initializer_list<Wo
                     const Sorts& sorts, Atoms& atoms) {
   std::vector<std::vector<const Word*>> rows(domain.variables.size());  // Keys, and then a value.
   const auto list = [&](Words words) {
-    for (const Word* word = words.data(); word != words.data() + words.size();) {
-      const Variable& variable = domain.variables[*word];
-      if (FormulaLowering::IsPredicate(variable)) rows[*word].push_back(word + 1);
-      word += 1 + variable.keys.size() + variable.type.width();
+    for (const FactView fact : FactList(domain, words)) {
+      if (FormulaLowering::IsPredicate(fact.variable()))
+        rows[fact.number()].push_back(fact.keys().data());
     }
   };
   const std::vector<Word> plain = PlainFacts(domain, values);

@@ -30,14 +30,11 @@ Words TakeSized(Words& from) {
 // Appends the facts of the tables in the footprint, then a word that starts no fact.
 void AppendFacts(std::vector<Word>& to, Words facts, const Program& program,
                  const Footprint& footprint) {
-  while (!facts.empty()) {
-    const Variable& variable = program.domain().variables[facts.front()];
-    const std::size_t size = 1 + variable.keys.size() + variable.type.width();
-    if (footprint.variables[facts.front()].kind != Footprint::Use::Kind::kNone &&
-        program.layout().variables[facts.front()].form != Storage::Form::kScalar) {
-      Append(to, facts.first(size));
+  for (const FactView fact : FactList(program.domain(), facts)) {
+    if (footprint.variables[fact.number()].kind != Footprint::Use::Kind::kNone &&
+        program.layout().variables[fact.number()].form != Storage::Form::kScalar) {
+      Append(to, fact.words);
     }
-    facts = facts.subspan(size);
   }
   to.push_back(-1);
 }
@@ -63,9 +60,10 @@ bool CacheSession::Find(const Request& request, Words calls, const Word* scalars
   // A goal reads the final state, and an optimising search compares whole states.
   absl::InlinedVector<const Footprint*, kMaxFootprints + 1> footprints;
   bool whole = !options.goal.empty() || options.objective != Objective::kFirst;
-  for (std::size_t i = 0; i < calls.size() && !whole; i += CallSize(program.domain(), calls[i])) {
-    if (calls[i] == kPause) continue;
-    const Footprint* const footprint = &program.footprint(calls[i]);
+  for (const CallView call : CallList(program.domain(), calls)) {
+    if (whole) break;
+    if (call.callee() == kPause) continue;
+    const Footprint* const footprint = &program.footprint(call.callee());
     if (std::ranges::find(footprints, footprint) == footprints.end())
       footprints.push_back(footprint);
     whole = footprints.size() > kMaxFootprints;

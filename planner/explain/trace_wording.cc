@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "planner/model/lists.h"
 #include "planner/model/spelling.h"
 
 namespace htn {
@@ -74,7 +75,7 @@ std::string TraceWording::Reason(const Trace::Record& record) const {
 
 std::string TraceWording::GoalReason(Words words) const {
   const Variable& variable = domain_.variables[words.front()];
-  const Word* const wanted = &words[1 + variable.keys.size()];
+  const Word* const wanted = &words[EntryView::Size(domain_, words.front())];
   std::string reason = absl::StrCat(SpellEntry(domain_, objects_, words.data()), " should be ",
                                     SpellValue(domain_, objects_, variable.type, wanted));
   if (variable.type.width() == 1) {

@@ -8,6 +8,7 @@
 #include "planner/machine/agenda.h"
 #include "planner/machine/frame.h"
 #include "planner/machine/machine.h"
+#include "planner/model/lists.h"
 
 namespace htn {
 namespace {
@@ -221,9 +222,7 @@ void Tracer::AcceptPlan(const Machine& machine) {
 
 void Tracer::RejectGoal(const Word* fact, Word actual, Machine& machine) {
   const int record = Add(nullptr, Trace::kNone, machine);
-  const Variable& variable = domain_->variables[*fact];
-  trace_.records[record].words.assign(fact,
-                                      fact + 1 + variable.keys.size() + variable.type.width());
+  trace_.records[record].words.assign(fact, fact + FactSize(domain_->variables[*fact]));
   trace_.records[record].words.push_back(actual);
   Reject(record, nullptr);
 }

@@ -93,6 +93,12 @@ using EntryList = ListOfWords<EntryView>;
 using FactList = ListOfWords<FactView>;
 using CallList = ListOfWords<CallView>;
 
+inline int CountCalls(const Domain& domain, Words calls) {
+  int count = 0;
+  for (std::size_t at = 0; at < calls.size(); at += CallSize(domain, calls[at])) ++count;
+  return count;
+}
+
 // Removes the first call from `calls`, and returns it.
 inline Words TakeCall(const Domain& domain, Words& calls) {
   const Words call = calls.first(CallSize(domain, calls.front()));

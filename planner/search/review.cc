@@ -23,12 +23,6 @@ std::uint64_t HashOf(const Script& script) {
   return hash.low | 1;
 }
 
-int CountCalls(const Domain& domain, Words calls) {
-  int count = 0;
-  while (!calls.empty()) count += TakeCall(domain, calls).front() != kPause;
-  return count;
-}
-
 }  // namespace
 
 Review::Next Review::Begin(const Program& program, const Agent& agent, const Options& options) {

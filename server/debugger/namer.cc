@@ -6,6 +6,7 @@
 
 #include "planner/base/text.h"
 #include "planner/live/fact_store.h"
+#include "planner/model/lists.h"
 #include "planner/model/name_table.h"
 #include "planner/model/spelling.h"
 #include "planner/search/plan_parts.h"
@@ -67,12 +68,11 @@ void Namer::Entry(const Word* entry, const Word* value, v1::StateEntry& out) con
 }
 
 bool Namer::AddFacts(Words facts, StateEntries& out) const {
-  bool whole = true;
-  ForEachFact(domain_, facts, [&](const Variable& variable, Words fact) {
-    whole = out.size() < kMaxEntries;
-    if (whole) Entry(fact.data(), fact.last(variable.type.width()).data(), *out.Add());
-  });
-  return whole;
+  for (const FactView fact : FactList(domain_, facts)) {
+    if (out.size() >= kMaxEntries) return false;
+    Entry(fact.words.data(), fact.value().data(), *out.Add());
+  }
+  return true;
 }
 
 bool Namer::AddState(Words values, FactLists facts, StateEntries& out) const {

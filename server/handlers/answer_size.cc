@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "planner/model/lists.h"
+
 namespace htn::server {
 namespace {
 
@@ -23,11 +25,10 @@ class Measurer {
       AddCall(word);
       if (callee != kPause && !domain_.is_action(callee)) AddMethod(domain_.task(callee), word);
     }
-    const Words missing = result.missing;
-    for (const Word* word = missing.data(); word != missing.data() + missing.size();) {
-      const Variable& variable = domain_.variables[*word++];
-      Add(variable.name.size());
-      for (const Type key : variable.keys) AddValue(key, word);
+    for (const EntryView entry : EntryList(domain_, result.missing)) {
+      Add(entry.variable().name.size());
+      ForEachKey(domain_, entry.words.data(),
+                 [&](Type type, const Word* key) { AddValue(type, key); });
     }
     size_.text_bytes += std::ssize(result.waits);
     return size_;
