@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "planner/compiler/task_compiler.h"
+#include "planner/compiler/variants.h"
 
 namespace htn {
 namespace {
@@ -29,8 +30,8 @@ Program::Program(std::shared_ptr<const Domain> domain)
 }
 
 const Code& Program::code(Features features) const {
-  Lazy<Code>& code = codes_[features.valued | features.utility << 1 | features.traced << 2 |
-                            features.observed << 3 | features.recorded << 4];
+  static_assert(std::tuple_size_v<decltype(codes_)> == kVariantCount);
+  Lazy<Code>& code = codes_[VariantNumber(features)];
   std::call_once(code.once, [&] {
     Unit unit(*domain_, layout_, analysis_, features);
     code.value = TaskCompiler(unit).CompileDomain();

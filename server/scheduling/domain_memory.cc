@@ -19,37 +19,8 @@ constexpr std::size_t kCheckingFactor =
     20;  // Checking what aliases copy takes this times the copies.
 constexpr std::int64_t kBytesPerVariant = 20 << 10;
 
-// A set of a program's variants has a bit for each. The first three are its plain code for `first`,
-// for an optimising objective, and for `best_utility`.
-using Variants = unsigned;
-constexpr int kTiers = 3;
-constexpr int kFirstTraced = kTiers;
-constexpr int kFirstRecorded = 2 * kTiers;
-constexpr int kObserved = 3 * kTiers;
-constexpr Variants kPlain = 1;  // Charged with the version, and usually compiled with it.
-
-Variants VariantsFor(const Program& program, const Options& options) {
-  const bool is_watched = options.explain || options.running;
-  if (program.domain().hddl && options.objective == Objective::kAny && !is_watched)
-    return 0;  // No code runs.
-  const int tier = Optimizes(options.objective) + (options.objective == Objective::kBestUtility);
-  Variants variants = 1U << ((options.running || options.decompose ? kFirstRecorded : 0) + tier);
-  // A running plan is reviewed in the first tier, and a tick that remembers failures needs the
-  // next.
-  if (options.running) variants |= 3U << kFirstRecorded;
-  if (options.explain) variants |= 1U << (kFirstTraced + tier);
-  if (program.analysis().has_teams) variants |= 1U << kObserved;
-  return variants;
-}
-
-Features FeaturesOf(int variant) {
-  if (variant == kObserved) return {.observed = true};
-  const int tier = variant % kTiers;
-  return {.valued = tier > 0,
-          .utility = tier > 1,
-          .traced = variant - tier == kFirstTraced,
-          .recorded = variant - tier == kFirstRecorded};
-}
+// Charged with the version, and usually compiled with it.
+constexpr Variants kPlain = VariantOf({});
 
 class ChargedProgram {
  public:
@@ -61,21 +32,23 @@ class ChargedProgram {
 
   std::int64_t terms() const { return terms_; }
 
-  bool IsSlow(const Options& options) const { return terms_ > kSlowTerms && Lacking(options) != 0; }
+  bool IsSlow(const Options& options) const {
+    return terms_ > kSlowTerms && Lacking(options, SearchLength::kShort) != 0;
+  }
 
-  absl::Status Prepare(const Options& options) {
-    const Variants lacking = Lacking(options);
+  absl::Status Prepare(const Options& options, SearchLength length) {
+    const Variants lacking = Lacking(options, length);
     if (lacking == 0) return absl::OkStatus();
     if (absl::Status status = Charge(lacking); !status.ok()) return status;
     for (Variants left = lacking; left != 0; left &= left - 1)
-      program_->code(FeaturesOf(std::countr_zero(left)));
+      program_->code(FeaturesOfVariant(std::countr_zero(left)));
     compiled_ |= lacking;
     return absl::OkStatus();
   }
 
  private:
-  Variants Lacking(const Options& options) const {
-    return VariantsFor(*program_, options) & ~compiled_;
+  Variants Lacking(const Options& options, SearchLength length) const {
+    return VariantsFor(*program_, options, length) & ~compiled_;
   }
 
   absl::Status Charge(Variants variants) {
@@ -139,9 +112,10 @@ std::int64_t TermsOf(const std::shared_ptr<const Program>& program) {
   return keeper == nullptr ? 0 : keeper->kept->terms();
 }
 
-absl::Status PrepareCode(const std::shared_ptr<const Program>& program, const Options& options) {
+absl::Status PrepareCode(const std::shared_ptr<const Program>& program, const Options& options,
+                         SearchLength length) {
   const auto* const keeper = std::get_deleter<Keeper>(program);
-  return keeper == nullptr ? absl::OkStatus() : keeper->kept->Prepare(options);
+  return keeper == nullptr ? absl::OkStatus() : keeper->kept->Prepare(options, length);
 }
 
 bool IsSlowToPrepare(const std::shared_ptr<const Program>& program, const Options& options) {

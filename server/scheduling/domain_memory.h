@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "htn/planner.h"
+#include "planner/compiler/variants.h"
 #include "server/scheduling/memory_account.h"
 
 namespace htn::server {
@@ -34,7 +35,8 @@ std::int64_t TermsOf(const std::shared_ptr<const Program>& program);
 
 // Compiles whatever code a search with these options lacks, and adds it to the program's charge.
 // It does nothing unless the program came from `WithCharge`. Safe on any thread.
-absl::Status PrepareCode(const std::shared_ptr<const Program>& program, const Options& options);
+absl::Status PrepareCode(const std::shared_ptr<const Program>& program, const Options& options,
+                         SearchLength length = SearchLength::kShort);
 // Whether that would take too long for the thread where a request arrives.
 bool IsSlowToPrepare(const std::shared_ptr<const Program>& program, const Options& options);
 

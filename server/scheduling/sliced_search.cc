@@ -74,11 +74,8 @@ absl::StatusOr<std::int64_t> SlicedSearch::BeginSlice() {
     if (status.ok()) status = PrepareCode(order_.program, options_);
     if (status.ok() && is_large) status = planner_.Charge(start_bytes());
     if (status.ok()) status = planner_->Load(order_.program, problem_.world);
-  } else if (status.ok() && slices_ == 2 && options_.objective == Objective::kFirst) {
-    // A search this long may start to remember its failures, which takes the optimiser's code.
-    Options remembering = options_;
-    remembering.objective = Objective::kCheapest;
-    status = PrepareCode(order_.program, remembering);
+  } else if (status.ok() && slices_ == 2) {
+    status = PrepareCode(order_.program, options_, SearchLength::kLong);
   }
   if (!status.ok()) return status;
   return was_queued ? scheduler_.slice_steps : scheduler_.FirstSliceSteps();

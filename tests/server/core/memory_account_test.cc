@@ -73,9 +73,13 @@ TEST(DomainMemoryTest, AVariantIsChargedOnceAndUntilTheProgramsLastUserLetsGo) {
   const std::int64_t traced = held_after({.explain = true});
   EXPECT_GT(traced, plain);
   EXPECT_EQ(held_after({.explain = true}), traced);
+  EXPECT_TRUE(PrepareCode(program, {}, SearchLength::kLong).ok());
+  const std::int64_t valued = account.held(MemoryUse::kDomains);
+  EXPECT_GT(valued, traced);
+  EXPECT_EQ(held_after({.objective = Objective::kCheapest}), valued);
   auto pinned = program;
   program.reset();
-  EXPECT_EQ(account.held(MemoryUse::kDomains), traced);
+  EXPECT_EQ(account.held(MemoryUse::kDomains), valued);
   pinned.reset();
   EXPECT_EQ(account.held(MemoryUse::kDomains), 0);
 }
