@@ -139,6 +139,8 @@ BatchExchange PrepareBatch(const Batch& batch, const SearchOptions& options) {
   exchange.status = batch.status();
   if (!exchange.status.ok()) return exchange;
   wire::EncodeBatch(batch.data(), exchange.request);
+  // A batch's fields are typed, so a subnormal in it is a real float.
+  exchange.request.set_allow_subnormals(true);
   exchange.request.set_domain(batch.context()->domain->name);
   exchange.request.set_version(batch.context()->version);
   WriteSearchOptions(options, exchange.request);

@@ -51,6 +51,16 @@ absl::StatusOr<Tasks> ReadPlan(const Domain& domain, const std::string& plan,
   return Tasks{std::move(read->calls), std::move(read->script)};
 }
 
+// Checks the words that the agents share now, and leaves their own until they are unpacked.
+absl::Status RefuseSubnormals(const Domain& domain, PackedBatch& batch) {
+  SubnormalCheck check(domain);
+  absl::Status status = check.CheckFacts("world_facts", batch.shared.world.facts);
+  status.Update(check.CheckFacts("goal", batch.shared.goal));
+  status.Update(check.CheckCalls("calls", batch.shared.calls));
+  if (check.has_float_variables() || !batch.calls.ends.empty()) batch.subnormals = std::move(check);
+  return status;
+}
+
 void EncodeRunningStates(const Agents& agents, v1::RunningStates& message) {
   if (agents.running.empty()) return;
   std::vector<Word> finished(agents.count);
@@ -166,6 +176,9 @@ absl::StatusOr<PackedBatch> DecodeBatch(const Domain& domain, const v1::PlanBatc
   read.Array(request.calls(), "calls").Unpack(batch.shared.calls);
   read.Array(request.goal(), "goal").Unpack(batch.shared.goal);
   if (!read.status().ok()) return read.status();
+  if (!request.allow_subnormals()) {
+    if (absl::Status status = RefuseSubnormals(domain, batch); !status.ok()) return status;
+  }
 
   if (request.has_running()) {
     if (const auto numbers = NumberObjects(batch.shared.world.objects); !numbers.ok()) {

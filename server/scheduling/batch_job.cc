@@ -205,6 +205,11 @@ class Part final : public Job {
         const Agent agent = AgentOf(batch.shared, block_, index - block_begin_);
         cost += search_.start_steps() + std::ssize(agent.values) + std::ssize(agent.facts) +
                 std::ssize(agent.calls);
+        if (const absl::Status floats = batch.CheckFloats(block_, index - block_begin_);
+            !floats.ok()) {
+          steps -= cost + Refuse(floats);
+          continue;
+        }
         if (!batch.running) {
           planner.Start(agent, options);
         } else if (!StartRunning(agent, (*batch.running)[index], steps)) {
@@ -225,13 +230,19 @@ class Part final : public Job {
     steps -= kAgentSteps + kTokenByteSteps * std::ssize(running.token);
     absl::StatusOr<LentPlan> lent = LentPlan::Read(tokens_, running);
     if (!lent.ok()) {
-      const std::string message(lent.status().message());
-      Add({.outcome = Outcome::kError, .message = message});
+      Refuse(lent.status());
       return false;
     }
     lent_ = *std::move(lent);
     search_.planner().Start(lent_.GiveTo(agent), search_.options());
     return true;
+  }
+
+  // Gives the next agent this error. Returns what its message cost, in search steps.
+  std::int64_t Refuse(const absl::Status& mistake) {
+    const std::string message(mistake.message());
+    Add({.outcome = Outcome::kError, .message = message});
+    return std::ssize(message);
   }
 
   // Returns what writing its token cost, in search steps.

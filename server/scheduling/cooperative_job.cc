@@ -93,14 +93,18 @@ class CooperativeJob final : public Job {
   bool Enrol(std::int64_t steps) {
     for (; next_ < batch_.agent_count; ++next_) {
       if (steps <= 0) return false;
+      if (const absl::Status floats = batch_.CheckFloats(words_, next_); !floats.ok()) {
+        steps -= kRoundStepsPerAgent;
+        Refuse(next_, floats);
+        continue;
+      }
       Agent agent = AgentOf(batch_.shared, words_, next_);
       if (batch_.running) {
         const wire::Running& running = (*batch_.running)[next_];
         steps -= kTokenByteSteps * std::ssize(running.token);
         absl::StatusOr<LentPlan> lent = LentPlan::Read(tokens_, running);
         if (!lent.ok()) {
-          const std::string message(lent.status().message());
-          Add(next_, {.outcome = Outcome::kError, .message = message});
+          Refuse(next_, lent.status());
           continue;
         }
         agent = plans_.emplace_back(*std::move(lent)).GiveTo(agent);
@@ -110,6 +114,11 @@ class CooperativeJob final : public Job {
     }
     round_.Start(search_.planner(), agents_, search_.options());
     return in_round_ = true;
+  }
+
+  void Refuse(std::size_t agent, const absl::Status& mistake) {
+    const std::string message(mistake.message());
+    Add(agent, {.outcome = Outcome::kError, .message = message});
   }
 
   void Add(std::size_t agent, const Result& result) {

@@ -172,6 +172,14 @@ TEST_F(BatchTest, ARunnersSymbolFieldOrTableStopsTheBatch) {
               HasSubstr("a Runner's Table was used in a Batch"));
 }
 
+TEST_F(BatchTest, ARealSubnormalTravelsExactly) {
+  Batch batch = CampBatch("echo");
+  batch.AddAgent().Set(batch.FindVariable<double>("ratio"), 1e-320);
+  const BatchPlans plans = client().PlanBatch(batch).value();
+  ASSERT_EQ(plans.outcome(0), Outcome::kFound);
+  EXPECT_EQ(plans.steps(0).first.Get<double>(2), 1e-320);
+}
+
 TEST_F(BatchTest, AnOlderVersionIsServedAndToldOfTheNewOne) {
   Batch batch = CampBatch("heads");
   batch.AddAgent();

@@ -257,6 +257,56 @@ TEST_F(BatchCall, OneAgentsErrorLeavesTheOthersIntact) {
   EXPECT_THAT(Copy(results[6].tasks_left), ElementsAre(Callee(*domain, "patrol")));
 }
 
+TEST_F(BatchCall, AnIntegerSentForAFloatFailsItsAgent) {
+  using List = std::vector<Word>;
+  const Word mood = FindVariable(*domain, "mood").value();
+  const List welcome = {Callee(*domain, "welcome")};
+  wire::Batch batch{.shared = {.world = {.objects = {.counts = {1}}}}};
+  batch.agents.Add({.facts = List{mood, 1, 100}, .calls = welcome});
+  batch.agents.Add({.facts = List{mood, 1, FromFloat(100)}, .calls = welcome});
+  batch.agents.Add({.calls = List{Callee(*domain, "show"), 1, 1, 100, 0, 0, 0, 1, 1}});
+  for (const bool cooperative : {false, true}) {
+    batch.cooperative = cooperative;
+    const wire::BatchResults results = Results(batch);
+    ASSERT_THAT(results.outcomes, ElementsAre(Outcome::kError, Outcome::kFound, Outcome::kError));
+    EXPECT_THAT(results.messages[0].text, HasSubstr("facts: `mood` has the word 100"));
+    EXPECT_THAT(results.messages[1].text, HasSubstr("`f` of `show` has the word 100"));
+  }
+  v1::PlanBatchRequest request = BatchRequest(batch);
+  request.set_allow_subnormals(true);
+  EXPECT_EQ(Call(&Stub::PlanBatch, request).reply.outcomes(), std::string(3, v1::OUTCOME_FOUND));
+}
+
+TEST_F(BatchCall, AnIntegerSentForAFloatOfAllAgentsFailsTheCall) {
+  const SourceFile source{"shop.htn.yaml", R"(domain: shop
+state: {heat: float}
+world: {wind: vec3}
+actions:
+  wait(float seconds): {}
+)"};
+  version = Register({source}).reply.domain().version();
+  const std::shared_ptr<const Domain> windy = LoadDomain({&source, 1}).domain;
+  const auto status_of = [&](const Problem& shared) {
+    wire::Batch batch{.shared = shared};
+    batch.agents.Add({});
+    return Call(&Stub::PlanBatch, BatchRequest(batch)).status;
+  };
+  const Word heat = FindVariable(*windy, "heat").value();
+  const Word wind = FindVariable(*windy, "wind").value();
+  EXPECT_THAT(status_of({.world = {.facts = {wind, 0, 3, 0}}, .calls = {0, 0}}),
+              FailsWith(StatusCode::INVALID_ARGUMENT, "world_facts: `wind` has the word 3"));
+  EXPECT_THAT(status_of({.calls = {0, 0}, .goal = {heat, 100}}),
+              FailsWith(StatusCode::INVALID_ARGUMENT, "goal: `heat` has the word 100"));
+  EXPECT_THAT(status_of({.calls = {0, 100}}),
+              FailsWith(StatusCode::INVALID_ARGUMENT, "an integer was sent"));
+
+  wire::Batch batch{.shared = {.calls = {0, 0}}};
+  for (const Word word : {FromFloat(100), Word{100}}) batch.agents.Add({.values = {&word, 1}});
+  const wire::BatchResults results = Results(batch);
+  ASSERT_THAT(results.outcomes, ElementsAre(Outcome::kFound, Outcome::kError));
+  EXPECT_THAT(results.messages[0].text, HasSubstr("values: `heat` has the word 100"));
+}
+
 TEST_F(BatchCall, APlanAsTextIsEvaluatedForEachAgent) {
   wire::Batch batch = Shoppers("stamp(gold) for g in Guest", {4, 5});
   batch.shared.world.objects.counts = {2};
