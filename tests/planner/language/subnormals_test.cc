@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "planner/model/name_table.h"
 #include "planner/model/names.h"
 #include "tests/planner/language/support.h"
 

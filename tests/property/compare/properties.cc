@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "htn/answer.h"
 #include "tests/property/generate/yaml.h"
 #include "tests/reference/team.h"
 
