@@ -25,6 +25,8 @@ foreach(layer IN LISTS layers)
   set(below htn_planner_${layer})
 endforeach()
 target_link_libraries(htn_planner_document PRIVATE PkgConfig::fyaml PkgConfig::rapidjson)
+# What GCC inlines depends on the size of the unit, so the hottest code is optimised file by file.
+set_target_properties(htn_planner_machine htn_planner_search PROPERTIES UNITY_BUILD OFF)
 
 # An #include that goes upwards fails the build.
 set(patterns include/*.h planner/*.h planner/*.cc wire/*.h wire/*.cc client/*.h client/*.cc

@@ -12,7 +12,7 @@
 namespace htn::any {
 namespace {
 
-constexpr std::int64_t kMaxWork = 20'000'000;
+constexpr std::int64_t kMaxChangesWork = 20'000'000;
 constexpr std::size_t kMaxOfKind = 24;  // More are replaced by one change that covers everything.
 
 class ChangeFinder {
@@ -32,7 +32,7 @@ class ChangeFinder {
         MethodOf(i).changes.push_back(std::move(change));
       }
     }
-    for (std::size_t i = 0; i < news_.size() && work_ < kMaxWork; ++i) {
+    for (std::size_t i = 0; i < news_.size() && work_ < kMaxChangesWork; ++i) {
       const auto [task, change] = news_[i];
       if (!IsKept(task, change)) continue;
       for (const int caller : callers_[task]) {
@@ -40,7 +40,7 @@ class ChangeFinder {
       }
     }
     for (const auto& [task, change] : news_) {
-      if (work_ >= kMaxWork) return false;
+      if (work_ >= kMaxChangesWork) return false;
       if (!IsKept(task, change)) continue;
       for (const int caller : callers_[task]) {
         work_ += 8;
@@ -49,7 +49,7 @@ class ChangeFinder {
         }
       }
     }
-    return work_ < kMaxWork;
+    return work_ < kMaxChangesWork;
   }
 
  private:

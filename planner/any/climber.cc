@@ -14,7 +14,7 @@
 namespace htn::any {
 namespace {
 
-constexpr int kQuota = 64;
+constexpr int kClimberQuota = 64;
 constexpr std::int64_t kWorkPerDive = 30'000;  // Without getting further.
 constexpr std::int64_t kDivesPerClimb = 200;   // Likewise.
 
@@ -28,7 +28,7 @@ class Climber final : public Strategy {
     if (idle_work_ > patience_) EndDive();
     const std::int64_t before = space_.work;
     const bool goes_on =
-        diver_->Step(kQuota, [this](std::span<int> children) { Choose(children); });
+        diver_->Step(kClimberQuota, [this](std::span<int> children) { Choose(children); });
     idle_work_ += space_.work - before;
     return goes_on;
   }

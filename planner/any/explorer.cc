@@ -12,7 +12,7 @@
 namespace htn::any {
 namespace {
 
-constexpr int kQuota = 64;
+constexpr int kExplorerQuota = 64;
 constexpr int kFar = std::numeric_limits<int>::max();
 
 // What stands for the steps still to take.
@@ -32,7 +32,7 @@ class Explorer final : public Strategy {
     if (open_.empty()) return false;
     const OpenList::Entry entry = open_.Pop();
     children_.clear();
-    const bool has_more = chart_.Expand(entry.node, kQuota, children_);
+    const bool has_more = chart_.Expand(entry.node, kExplorerQuota, children_);
     const int needed = children_.empty() ? 0 : space_.landmarks.NeededCount();
     const std::int64_t most = distance_ == Distance::kLeastSoFar ? entry.key[2] : kFar;
     for (const int child : children_) {

@@ -8,7 +8,7 @@
 namespace htn::any {
 namespace {
 
-constexpr std::int64_t kMaxWork = 500'000;
+constexpr std::int64_t kMaxLandmarksWork = 500'000;
 
 }  // namespace
 
@@ -32,7 +32,7 @@ Landmarks::Landmarks(const Model& model, Atoms& atoms, const States& states, std
   }
   for (int landmark = 0; landmark < size(); ++landmark) {
     needs_first_.emplace_back();
-    if (work_ > kMaxWork) continue;
+    if (work_ > kMaxLandmarksWork) continue;
     const Fact fact = facts_[landmark];
     for (const Fact condition : SharedConditions(fact, makers[atoms.KindOf(fact)])) {
       needs_first_.back().push_back(number_of(condition));

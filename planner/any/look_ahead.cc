@@ -10,7 +10,7 @@
 namespace htn::any {
 namespace {
 
-constexpr std::int64_t kMaxWork = 50'000'000;
+constexpr std::int64_t kMaxLookAheadWork = 50'000'000;
 constexpr int kMaxDistance = 16;  // In steps, so that a long list of tasks takes linear time.
 constexpr std::size_t kMaxNeeds = 32;
 
@@ -43,7 +43,7 @@ class Hoister {
       for (int round = components.on_cycle[tasks.front()] ? 2 : 1; round > 0; --round) {
         for (const int task : tasks) FindNeeds(task);
       }
-      for (bool shrank = true; shrank && work_ < kMaxWork;) {
+      for (bool shrank = true; shrank && work_ < kMaxLookAheadWork;) {
         shrank = false;
         for (const int task : tasks) shrank |= Measure(task);
       }
@@ -53,7 +53,7 @@ class Hoister {
       FindLive(method);
       Hoist(method);
     }
-    return work_ < kMaxWork;
+    return work_ < kMaxLookAheadWork;
   }
 
  private:
@@ -171,7 +171,8 @@ class Hoister {
   }
 
   void Hoist(const Method& method) {
-    for (int last = method.first_step; last <= method.last_step && work_ < kMaxWork; ++last) {
+    for (int last = method.first_step; last <= method.last_step && work_ < kMaxLookAheadWork;
+         ++last) {
       ForEachNeed(model_.steps[last], [&](const Literal& need) {
         const int first = Earliest(method, last, need);
         bool is_stale = true;  // Not tested since it could have changed.
@@ -225,7 +226,8 @@ class Hoister {
         for (const Term& term : literal.terms) use(term.variable, i);
       }
     }
-    for (int variable = 0; variable < std::ssize(method.frame) && work_ < kMaxWork; ++variable) {
+    for (int variable = 0; variable < std::ssize(method.frame) && work_ < kMaxLookAheadWork;
+         ++variable) {
       for (int i = first[variable]; i <= last[variable]; ++i, ++work_) {
         model_.steps[i].live.push_back(variable);
       }

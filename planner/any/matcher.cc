@@ -6,7 +6,7 @@
 namespace htn::any {
 namespace {
 
-constexpr std::int64_t kWorkPerTurn = 20'000;
+constexpr std::int64_t kWorkBetweenPauses = 20'000;
 
 // Literals past the 64th have no bit, and are tested again at each level.
 std::uint64_t BitOf(int literal) { return literal < 64 ? std::uint64_t{1} << literal : 0; }
@@ -19,7 +19,7 @@ bool Matcher::Match(const Step& step, Sort* frame, Cursor& cursor, Use use) {
   cursor_ = &cursor;
   use_ = &use;
   is_resuming_ = !cursor.empty();
-  pause_at_ = work_ + kWorkPerTurn;
+  pause_at_ = work_ + kWorkBetweenPauses;
   if (!Join(0, 0)) return false;
   cursor.clear();
   return true;
@@ -99,7 +99,7 @@ int Matcher::FirstPlace(std::size_t depth) {
   if (!is_resuming_) return 0;
   if (depth + 1 == cursor_->size()) {
     is_resuming_ = false;
-    pause_at_ = work_ + kWorkPerTurn;
+    pause_at_ = work_ + kWorkBetweenPauses;
   }
   return (*cursor_)[depth];
 }

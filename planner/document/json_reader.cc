@@ -25,9 +25,9 @@ constexpr std::string_view kByteOrderMark = "\ufeff";
 constexpr std::string_view kHalfCharacter = "a '\\u' escape gives half of a surrogate pair";
 
 // Builds nodes from events, each of which comes when `stream` has just passed its token.
-class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> {
+class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonBuilder> {
  public:
-  Builder(Reporter& reporter, const rapidjson::MemoryStream& stream, int first_line)
+  JsonBuilder(Reporter& reporter, const rapidjson::MemoryStream& stream, int first_line)
       : reporter_(reporter),
         text_(reporter.source()),
         stream_(stream),
@@ -166,7 +166,7 @@ std::optional<Node> ReadJson(Reporter& reporter, int first_line) {
   rapidjson::MemoryStream stream(text.data(), text.size());
   if (text.starts_with(kByteOrderMark)) stream.src_ += kByteOrderMark.size();
 
-  Builder builder(reporter, stream, first_line);
+  JsonBuilder builder(reporter, stream, first_line);
   const rapidjson::ParseResult result = rapidjson::Reader().Parse<kFlags>(stream, builder);
   if (!result.IsError()) return std::move(builder.root());
   if (result.Code() == rapidjson::kParseErrorDocumentEmpty) {

@@ -77,9 +77,9 @@ Extent Measure(const Node& node) {
 }
 
 // Builds nodes from events. Its functions return false after a mistake that ends the reading.
-class Builder {
+class YamlBuilder {
  public:
-  Builder(Reporter& reporter, std::size_t& alias_bytes_left, int first_line)
+  YamlBuilder(Reporter& reporter, std::size_t& alias_bytes_left, int first_line)
       : reporter_(reporter),
         alias_bytes_left_(alias_bytes_left),
         first_line_(first_line),
@@ -266,7 +266,7 @@ std::optional<Node> ReadYaml(Reporter& reporter, std::size_t& alias_bytes_left, 
   const std::string_view text = reporter.source().empty() ? "" : reporter.source();
   fy_parser_set_string(parser.get(), text.data(), text.size());
 
-  Builder builder(reporter, alias_bytes_left, first_line);
+  YamlBuilder builder(reporter, alias_bytes_left, first_line);
   bool taken = true;
   if (!parser.ForEachEvent([&](fy_event& event) { return taken = builder.Take(event); })) {
     if (taken) ReportSyntaxError(parser.diag(), reporter, first_line);

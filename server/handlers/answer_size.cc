@@ -7,7 +7,7 @@
 namespace htn::server {
 namespace {
 
-constexpr std::int64_t kBytesPerItem = 400;
+constexpr std::int64_t kBytesPerAnswerItem = 400;
 // A name stands alone and in its call's text: in the answer, in the reply, and as sent.
 constexpr std::int64_t kBytesPerTextByte = 8;
 
@@ -77,7 +77,7 @@ class Measurer {
 }  // namespace
 
 std::int64_t AnswerSize::memory_bytes() const {
-  return items * kBytesPerItem + text_bytes * kBytesPerTextByte;
+  return items * kBytesPerAnswerItem + text_bytes * kBytesPerTextByte;
 }
 
 AnswerSize MeasureAnswer(const Domain& domain, const Objects& objects, const Result& result) {

@@ -11,7 +11,7 @@
 namespace htn::property {
 namespace {
 
-constexpr Budget kBudget{.steps = 300'000};
+constexpr Budget kAnyBudget{.steps = 300'000};
 
 // Empty if the tree is malformed.
 std::optional<std::vector<Word>> LeavesOf(const Domain& domain, Words decomposition) {
@@ -30,9 +30,9 @@ std::optional<std::vector<Word>> LeavesOf(const Domain& domain, Words decomposit
   return children_to_come == 0 ? std::optional(steps) : std::nullopt;
 }
 
-std::string_view Check(const Domain& domain, Problem problem, Rig& rig) {
+std::string_view CheckAnyPlan(const Domain& domain, Problem problem, Rig& rig) {
   const Agent agent = AgentOf(problem);
-  Options options{.objective = Objective::kAny, .goal = problem.goal, .budget = kBudget};
+  Options options{.objective = Objective::kAny, .goal = problem.goal, .budget = kAnyBudget};
   const Reply plain(domain, rig.planner.Plan(agent, options));
   rig.planner.Start(agent, options);
   while (!rig.planner.Advance(7)) {
@@ -79,7 +79,7 @@ std::optional<Difference> CheckAnyPlans(const Trial& trial, Rig& rig) {
   for (const Node& document : trial.problems) {
     const absl::StatusOr<Problem> problem = ReadProblem(*loaded.domain, document);
     if (!problem.ok() || !rig.planner.Load(program, problem->world).ok()) continue;
-    const std::string_view broken = Check(*loaded.domain, *problem, rig);
+    const std::string_view broken = CheckAnyPlan(*loaded.domain, *problem, rig);
     if (!broken.empty()) return Difference{Cat({"under `any`, ", broken}), WriteYaml(document)};
   }
   return std::nullopt;
