@@ -31,4 +31,4 @@ include(debugger/assets.cmake)
 
 add_executable(htnd flags.cc main.cc)
 target_compile_definitions(htnd PRIVATE HTN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(htnd PRIVATE htn::server absl::synchronization CLI11::CLI11)
+target_link_libraries(htnd PRIVATE htn::server absl::synchronization CLI11::CLI11 OpenSSL::Crypto)

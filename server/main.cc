@@ -1,4 +1,5 @@
 // htnd: serves until SIGTERM or SIGINT.
+#include <openssl/crypto.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -85,4 +86,8 @@ int Run(int argc, char** argv) {
 }  // namespace
 }  // namespace htn::server
 
-int main(int argc, char** argv) { return htn::server::Run(argc, argv); }
+int main(int argc, char** argv) {
+  // gRPC's threads outlive `main`, so OpenSSL must not free its state when the process exits.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+  return htn::server::Run(argc, argv);
+}

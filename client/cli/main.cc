@@ -1,4 +1,6 @@
 // htn: checks, tests and times domains, plans with them, and manages those of a server.
+#include <openssl/crypto.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdint>
@@ -216,6 +218,8 @@ class CommandLine {
 int main(int argc, char** argv) {
   // Debian's Abseil checks the order of every lock, which slows each gRPC call.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  // gRPC's threads outlive `main`, so OpenSSL must not free its state when the process exits.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
   std::ios::sync_with_stdio(false);
   htn::cli::ExitStatus status = htn::cli::CommandLine().Run(argc, argv);
   if (!std::cout.flush()) {
