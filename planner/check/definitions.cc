@@ -185,7 +185,6 @@ void ReadMethods(Context& context, const Node& body, Task& task) {
 }
 
 TreeNode ReadTreeNode(Context& context, const Node& node) {
-  using Form = TreeNode::Form;
   Reporter& reporter = context.reporter;
   TreeNode result{.location = reporter.Locate(node)};
   const Fields fields(node, kTreeNodeKeys, "a tree node", reporter);
@@ -198,15 +197,15 @@ TreeNode ReadTreeNode(Context& context, const Node& node) {
     return result;
   }
   const std::string_view* key = std::ranges::find_if(kTreeNodeKeys, present);
-  result.form = static_cast<Form>(key - kTreeNodeKeys);
+  result.form = static_cast<TreeNode::Form>(key - kTreeNodeKeys);
   const Node* value = fields.Value(*key);
   if (value == nullptr) {
     reporter.Error(fields.Key(*key)[1], Cat(Cite(*key), " is empty; indent what belongs to it"));
-  } else if (result.form == Form::kCondition) {
+  } else if (result.form == TreeNode::Form::kCondition) {
     result.choice.when = ReadConditions(context, value);
-  } else if (result.form == Form::kDo) {
+  } else if (result.form == TreeNode::Form::kDo) {
     result.subtasks = ReadCalls(context, value, CallSite::kTree);
-  } else if (result.form == Form::kPick) {
+  } else if (result.form == TreeNode::Form::kPick) {
     const Locals::Block block(context.locals);
     const Fields pick(*value, kPickKeys, "a 'pick'", reporter);
     result.choice = ReadChoice(context, pick);
