@@ -58,6 +58,27 @@ class Package(Outside):
         self.build("embedded")
         self.assertEqual(self.call("built/embedded"), EMBEDDED_PLAN)
 
+    def test_the_runners_header_is_enough_to_read_a_domain(self) -> None:
+        self.write("CMakeLists.txt", """
+            cmake_minimum_required(VERSION 3.25)
+            project(reader CXX)
+            find_package(htn REQUIRED COMPONENTS planner)
+            add_executable(reader reader.cc)
+            target_link_libraries(reader PRIVATE htn::runner)
+            """)
+        self.write("reader.cc", """
+            #include <iostream>
+            #include "htn/runner.h"
+            int main(int, char** argv) {
+              std::cout << htn::client::ReadDomainFiles(argv[1])->size();
+            }
+            """)
+        self.call("cmake", "-B", "built", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={self.usr}",
+                  *WITHOUT_GRPC)
+        self.build("reader")
+        domain = self.usr / "share" / "htn" / "examples" / "domains" / "blacksmith.htn.yaml"
+        self.assertEqual(self.call("built/reader", domain), "2")  # It imports one file.
+
     def test_its_server_answers_its_tool_and_a_game(self) -> None:
         self.configure_game(f"-DCMAKE_PREFIX_PATH={self.usr}", "-DGAME_USES_SERVER=ON")
         self.build("remote")
