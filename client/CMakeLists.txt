@@ -1,6 +1,6 @@
 # The runner with the embedded planner, which needs no gRPC.
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-     domain_files.cc lookup.cc runner/*.cc)
+     domain_files.cc runner/*.cc)
 list(REMOVE_ITEM embedded runner/remote.cc)
 htn_library(runner ${embedded})
 target_link_libraries(htn_runner PUBLIC htn::planner htn::batch absl::inlined_vector)

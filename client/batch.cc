@@ -4,16 +4,16 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/lookup.h"
 #include "client/script_text.h"
 #include "htn/client.h"
 #include "planner/base/text.h"
 #include "planner/load/calls.h"
+#include "planner/model/lookup.h"
 #include "planner/model/name_table.h"
 #include "planner/model/names.h"
 #include "planner/model/spelling.h"
 
-namespace htn::client {
+namespace htn {
 
 void RefuseFromRunner(std::string_view what, absl::Status& status) {
   status.Update(absl::InvalidArgumentError(
@@ -122,4 +122,4 @@ void Batch::Fail(const std::string& message) {
   status_.Update(absl::InvalidArgumentError(message));
 }
 
-}  // namespace htn::client
+}  // namespace htn

@@ -158,7 +158,14 @@ BatchExchange PrepareBatch(const Batch& batch, const SearchOptions& options) {
 v1::StreamOptions PrepareStream(const MatchOptions& options, const SearchOptions& search) {
   v1::StreamOptions message;
   wire::EncodeStreamOptions(options, message);
-  WriteBudget(search, *message.mutable_budget());
+  v1::Budget& budget = *message.mutable_budget();
+  WriteBudget(search, budget);
+  // The server has the same defaults, and a time limit lifts the one for steps.
+  if (budget.steps() == 0 && options.budget.steps != Budget().steps) {
+    budget.set_steps(options.budget.steps);
+  }
+  if (budget.depth() == 0) budget.set_depth(options.budget.depth);
+  if (budget.memory_bytes() == 0) budget.set_memory_bytes(options.budget.bytes);
   return message;
 }
 

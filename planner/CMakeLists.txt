@@ -3,7 +3,7 @@ pkg_check_modules(rapidjson REQUIRED IMPORTED_TARGET RapidJSON)
 
 # The folders, from the ground up. Each is a library, and may include only those before it.
 set(layers base model document check hddl load machine compiler any cache explain search answer
-           verify live)
+           verify live match)
 set(dependencies absl::flat_hash_map absl::flat_hash_set absl::int128 absl::status absl::statusor
                  absl::strings absl::str_format Threads::Threads)
 

@@ -26,12 +26,20 @@ constexpr std::array kArrays = {
     ArrayField{"tasks", &Changes::tasks, &Message::tasks, &Message::mutable_tasks},
     ArrayField{"values", &Changes::values, &Message::values, &Message::mutable_values},
     ArrayField{"facts", &Changes::facts, &Message::facts, &Message::mutable_facts},
+    ArrayField{"sensed", &Changes::sensed, &Message::sensed, &Message::mutable_sensed},
+    ArrayField{"bars", &Changes::bars, &Message::bars, &Message::mutable_bars},
     ArrayField{"progress", &Changes::progress, &Message::progress, &Message::mutable_progress},
+    ArrayField{"under_way", &Changes::under_way, &Message::under_way, &Message::mutable_under_way},
 };
 
 void EncodeChanges(const Changes& changes, Message& message) {
   message.set_domain(changes.domain);
   message.set_version(changes.version);
+  for (const auto& [number, id] : changes.edits) {
+    v1::ObjectEdit& edit = *message.add_edits();
+    edit.set_number(number);
+    edit.set_id(id);
+  }
   if (const auto& objects = changes.objects) {
     v1::ObjectList& list = *message.mutable_objects();
     list.mutable_counts()->Assign(objects->counts.begin(), objects->counts.end());
@@ -51,6 +59,9 @@ void EncodeChanges(const Changes& changes, Message& message) {
 
 Changes DecodeChanges(const Message& message, ArrayReader& read) {
   Changes changes{.domain = message.domain(), .version = message.version()};
+  for (const v1::ObjectEdit& edit : message.edits()) {
+    changes.edits.push_back({edit.number(), edit.id()});
+  }
   if (message.has_objects()) {
     const v1::ObjectList& list = message.objects();
     changes.objects = {{list.counts().begin(), list.counts().end()},
@@ -70,24 +81,29 @@ Changes DecodeChanges(const Message& message, ArrayReader& read) {
 void EncodeStreamOptions(const MatchOptions& options, v1::StreamOptions& message) {
   message.set_cooperative(options.cooperative);
   message.set_tokens(options.tokens);
+  message.set_runner(options.runner);
   message.set_objective(std::string(ObjectiveName(options.objective)));
 }
 
 absl::StatusOr<MatchOptions> DecodeStreamOptions(const v1::StreamOptions& message) {
   const absl::StatusOr<Objective> objective = DecodeObjective(message.objective());
   if (!objective.ok()) return objective.status();
-  return MatchOptions{
-      .cooperative = message.cooperative(), .tokens = message.tokens(), .objective = *objective};
+  return MatchOptions{.cooperative = message.cooperative(),
+                      .tokens = message.tokens(),
+                      .objective = *objective,
+                      .runner = message.runner()};
 }
 
 void EncodeTick(const Tick& tick, v1::PlanStreamRequest& request) {
   request.Clear();
+  request.set_reset(tick.reset);
+  request.set_lockstep(tick.lockstep);
   if (!tick.removed.empty()) EncodeWords(tick.removed, *request.mutable_removed());
   for (const Changes& changes : tick.changes) EncodeChanges(changes, *request.add_changes());
 }
 
 absl::StatusOr<Tick> DecodeTick(const v1::PlanStreamRequest& request) {
-  Tick tick;
+  Tick tick{.reset = request.reset(), .lockstep = request.lockstep()};
   ArrayReader read(0);
   read.Array(request.removed(), "removed").Unpack(tick.removed);
   for (const Message& message : request.changes()) {
@@ -101,7 +117,7 @@ void EncodeTickReply(const TickReply& reply, Objective objective, v1::PlanStream
   message.set_error(reply.error);
   message.set_unsettled(reply.unsettled);
   message.set_looked_at(reply.looked_at);
-  if (reply.agents.empty()) return;
+  if (reply.agents.empty() && reply.results.search_steps == 0) return;
   EncodeWords(reply.agents, *message.mutable_agents());
   EncodeWords(reply.plans, *message.mutable_plans());
   EncodeResults(reply.results, objective, *message.mutable_results());

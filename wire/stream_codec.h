@@ -4,7 +4,6 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "htn/stream.h"
-#include "planner/live/match.h"
 
 namespace htn::v1 {
 class PlanStreamReply;

@@ -1,79 +1,53 @@
-// A runner's side of its talk with the planner: ticks out, plans in.
-//
-// One tick is in flight at a time, and changes gather meanwhile. A new plan therefore starts from
-// the agent's progress when that tick left. If steps have succeeded since, the plan is taken only
-// if it begins with those very steps. Otherwise it is declined, and the agent starts nothing more
-// until the next reply, which it then cannot outrun for long.
+// Carries a match's ticks to a server and its replies back, and starts over when the stream is
+// lost.
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "client/runner/cast.h"
-#include "client/runner/evaluator.h"
 #include "client/runner/link.h"
-#include "client/runner/stepper.h"
+#include "planner/match/match.h"
 
 namespace htn::client {
 
 class Dialogue {
  public:
-  using Observer = std::function<void(const PlanChange&)>;
+  Dialogue(StreamLink& link, match::Match& match, match::Game& game)
+      : link_(link), match_(match), game_(game) {}
 
-  Dialogue(std::shared_ptr<PlannerLink> link, Cast& cast, Evaluator& evaluator, Stepper& stepper)
-      : link_(std::move(link)), cast_(cast), evaluator_(evaluator), stepper_(stepper) {}
+  // Starts again with the match's domains, and makes those of `published` the server's too.
+  void Open(const match::Programs& published);
 
-  // Starts again with this domain; see `PlannerLink::Open`.
-  void Open(std::shared_ptr<const Program> program, bool publish);
-  void Observe(Observer observer) { observer_ = std::make_shared<Observer>(std::move(observer)); }
+  // A tick of the runner. Unless `is_lockstep`, it ends by sending what has changed.
+  void Tick(Seconds elapsed, bool is_lockstep);
+  // Returns whether every change has been answered by the deadline.
+  bool Sync(StreamLink::Clock::time_point deadline);
 
-  // Takes in the planner's next word, if that comes by the deadline.
-  bool Receive(PlannerLink::Clock::time_point deadline);
-  // Sends the changes, unless a tick is in flight. Now and then it sends none, to hear of a new
-  // version or a lost connection.
-  void Send(Seconds elapsed);
-
-  bool is_waiting() const { return phase_ == Phase::kOpening || phase_ == Phase::kAsking; }
-  absl::Status connection() const { return phase_ == Phase::kRefused ? refusal_ : link_->status(); }
+  absl::Status connection() const { return phase_ == Phase::kRefused ? refusal_ : link_.status(); }
+  std::int64_t search_steps() const { return search_steps_; }
 
  private:
   enum class Phase : std::uint8_t { kRefused, kOpening, kIdle, kAsking };
 
-  void Use(std::shared_ptr<const Program> program);
-  void StartOver();
-  void Refuse(const std::string& why);
-  void TakeReply(const wire::TickReply& reply);
-  bool TakeUpdate(Actor& actor, const wire::TickReply& reply, std::size_t update);
-  bool TakePlan(Actor& actor, const Result& result);
-  void Announce(Actor& actor, const Result& result);
+  bool is_waiting() const { return phase_ == Phase::kOpening || phase_ == Phase::kAsking; }
+  void Receive(StreamLink::Clock::time_point deadline);
+  absl::Status StartOver();
+  void Send(bool is_lockstep);
 
-  bool HasNews() const;
-  void WriteTick();
-  void WriteActor(Actor& actor, Changes& changes);
-  void WriteTasks(Actor& actor, Changes& changes);
-
-  std::shared_ptr<PlannerLink> link_;
-  Cast& cast_;
-  Evaluator& evaluator_;
-  Stepper& stepper_;
-  std::shared_ptr<Observer> observer_;  // Shared, so that it may replace itself.
+  StreamLink& link_;
+  match::Match& match_;
+  match::Game& game_;
 
   Phase phase_ = Phase::kRefused;
   absl::Status refusal_;
-  std::shared_ptr<const Program> program_;
-  std::string version_;
-  std::shared_ptr<const Numbering> numbering_;  // As the match has it; null before its first tick.
+  std::vector<std::string> versions_;
   bool unsettled_ = false;
   Seconds silence_{0};
-  std::vector<Actor*> held_;
+  std::int64_t search_steps_ = 0;
 
-  PlannerLink::Event event_;  // These four only save allocations.
-  Tick tick_;
-  AgentPlan offer_;
-  std::vector<Word> words_;
+  StreamLink::Event event_;  // These two only save allocations.
+  htn::Tick tick_;
 };
 
 }  // namespace htn::client

@@ -1,10 +1,9 @@
-// A match on a server. A thread of the link's own does all the waiting, and the game's thread only
+// A stream to a server. A thread of the link's own does all the waiting, and the game's thread only
 // swaps ticks and events with it under a lock that is never held across a call.
 #include <algorithm>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
-#include <optional>
 #include <thread>
 #include <utility>
 
@@ -21,7 +20,7 @@ using namespace std::chrono_literals;
 constexpr std::chrono::milliseconds kFirstRetry = 10ms;
 constexpr std::chrono::milliseconds kLongestRetry = 1s;
 
-class RemoteLink : public PlannerLink {
+class RemoteLink : public StreamLink {
  public:
   RemoteLink(Client client, const SearchOptions& search)
       : client_(std::move(client)), search_(search), thread_([this] { Work(); }) {}
@@ -31,10 +30,13 @@ class RemoteLink : public PlannerLink {
     thread_.join();
   }
 
-  void Open(std::shared_ptr<const Program> program, bool publish,
-            const MatchOptions& options) override {
+  void Open(std::vector<Wanted> domains, const MatchOptions& options) override {
     Interrupt([&] {
-      order_ = {std::move(program), publish || (order_ && order_->publish), options};
+      // What was to be published, and has not been yet, still is.
+      for (std::size_t i = 0; i < std::min(domains.size(), order_.domains.size()); ++i) {
+        domains[i].publish |= order_.domains[i].publish;
+      }
+      order_ = {std::move(domains), options};
       event_.kind = Event::Kind::kNone;
       has_tick_ = false;
     });
@@ -66,8 +68,7 @@ class RemoteLink : public PlannerLink {
   using Lock = std::unique_lock<std::mutex>;
 
   struct Order {
-    std::shared_ptr<const Program> program;
-    bool publish = false;
+    std::vector<Wanted> domains;
     MatchOptions options;
   };
 
@@ -86,9 +87,13 @@ class RemoteLink : public PlannerLink {
     Lock lock(mutex_);
     changed_.wait(lock, [this] { return interrupted_; });
     while (!closing_) {
-      if (std::exchange(interrupted_, false)) current_ = *std::exchange(order_, std::nullopt);
-      absl::Status status = FindDomain(lock);
-      if (status.ok()) status = Serve(lock);
+      interrupted_ = false;
+      Event opened{Event::Kind::kOpened};
+      absl::Status status;
+      while (status.ok() && opened.programs.size() < order_.domains.size()) {
+        status = FindNextDomain(lock, opened);
+      }
+      if (status.ok()) status = Serve(lock, std::move(opened));
       if (interrupted_) continue;
       status_ = std::move(status);
       changed_.wait_for(lock, retry_, [this] { return interrupted_; });
@@ -120,32 +125,40 @@ class RemoteLink : public PlannerLink {
     return Await(lock, pending, [&] { return pending.Take(); });
   }
 
-  absl::Status FindDomain(Lock& lock) {
-    const Domain& own = DomainOf(*current_.program);
-    if (!current_.publish) {
-      const auto remote = Ask(lock, [&] { return client_.GetDomainAsync(own.name); });
+  // The order changes only with an interruption, which makes every call here fail.
+  absl::Status FindNextDomain(Lock& lock, Event& opened) {
+    const std::size_t index = opened.programs.size();
+    const bool publish = order_.domains[index].publish;
+    const std::shared_ptr<const Program> own = order_.domains[index].program;
+    const Domain& domain = DomainOf(*own);
+    if (!publish) {
+      const auto remote = Ask(lock, [&] { return client_.GetDomainAsync(domain.name); });
       if (remote.ok()) {
-        version_ = remote->version;
-        if (HaveSameSources(own, *remote->domain)) return absl::OkStatus();
-        current_.program = Unlocked(lock, [&] { return Compile(remote->domain); });
+        const bool is_own = HaveSameSources(domain, *remote->domain);
+        opened.programs.push_back(is_own ? own
+                                         : Unlocked(lock, [&] { return Compile(remote->domain); }));
+        opened.versions.push_back(remote->version);
+        if (interrupted_) return absl::CancelledError();
+        order_.domains[index].program = opened.programs.back();
       }
       if (!absl::IsNotFound(remote.status())) return remote.status();
     }
     // A domain that was only missing must not replace one that has been pushed since.
-    const std::string expected = current_.publish ? "" : kNoVersion;
+    const std::string expected = publish ? "" : kNoVersion;
     const auto registered =
-        Ask(lock, [&] { return client_.RegisterDomainAsync(own.files, expected); });
+        Ask(lock, [&] { return client_.RegisterDomainAsync(domain.files, expected); });
     if (!registered.ok()) return registered.status();
-    version_ = registered->info.version;
-    current_.publish = false;
+    opened.programs.push_back(own);
+    opened.versions.push_back(registered->info.version);
+    order_.domains[index].publish = false;
     return absl::OkStatus();
   }
 
   // Returns why the stream ended.
-  absl::Status Serve(Lock& lock) {
+  absl::Status Serve(Lock& lock, Event event) {
+    const MatchOptions options = order_.options;
     std::unique_ptr<TickStream> stream =
-        Unlocked(lock, [&] { return client_.OpenStream(current_.options, search_); });
-    Event event{Event::Kind::kOpened, current_.program, version_};
+        Unlocked(lock, [&] { return client_.OpenStream(options, search_); });
     Tick tick;
     absl::Status status;
     while (status.ok() && !interrupted_) {
@@ -170,7 +183,7 @@ class RemoteLink : public PlannerLink {
 
   mutable std::mutex mutex_;  // Guards this group.
   std::condition_variable changed_;
-  std::optional<Order> order_;
+  Order order_;
   bool interrupted_ = false;  // By an order, or to close.
   bool closing_ = false;
   std::function<void()> cancel_;  // Ends the call that the thread is waiting for.
@@ -179,9 +192,7 @@ class RemoteLink : public PlannerLink {
   Event event_;
   absl::Status status_;
 
-  Order current_;  // This group is the thread's own.
-  std::string version_;
-  std::chrono::milliseconds retry_ = kFirstRetry;
+  std::chrono::milliseconds retry_ = kFirstRetry;  // The thread's own.
 
   std::thread thread_;
 };

@@ -2,96 +2,159 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "client/deadline.h"
 #include "client/domain_files.h"
-#include "client/lookup.h"
+#include "client/runner/bindings.h"
 #include "client/runner/dialogue.h"
-#include "planner/model/name_table.h"
+#include "planner/base/text.h"
+#include "planner/match/spelling.h"
+#include "planner/model/lookup.h"
 
 namespace htn::client {
 namespace {
 
-absl::Status Mistake(const std::string& message) { return absl::InvalidArgumentError(message); }
+using Clock = StreamLink::Clock;
 
-std::string_view HowToUse(Scope scope) {
-  if (scope == Scope::kSensed) return " is a sensed value; use BindSensed";
-  return scope == Scope::kWorld ? " is a world value; use SetWorld and GetWorld"
-                                : " is an agent's value; use Set and Get";
+absl::Status CheckOptions(const RunnerOptions& options) {
+  const Budget& budget = options.budget;
+  if (std::min({budget.steps, budget.depth, budget.bytes}) > 0) return absl::OkStatus();
+  return absl::InvalidArgumentError("every part of RunnerOptions::budget must be positive");
 }
 
 }  // namespace
 
-// Checks what the game gives, so that the other parts can trust it.
 class Runner::Impl {
  public:
-  explicit Impl(std::shared_ptr<PlannerLink> link)
-      : dialogue(std::move(link), cast, evaluator, stepper) {
-    cast.vocabulary.Bind(std::make_shared<Domain>(Domain{.names = std::make_shared<Names>()}));
+  enum class Domains : std::uint8_t { kFirst, kAdded, kUpdated };
+
+  Impl(std::shared_ptr<PlannerLink> link, const RunnerOptions& options)
+      : match(bindings, options, link->stream() != nullptr),
+        options_error_(CheckOptions(options)),
+        link_(std::move(link)) {
+    if (link_->stream() != nullptr) dialogue_.emplace(*link_->stream(), match, bindings);
   }
 
-  absl::Status Load(std::span<const SourceFile> files, bool publish) {
-    const auto domain = DomainOrErrors(LoadDomain(files));
-    if (!domain.ok()) return domain.status();
-    dialogue.Open(Compile(*domain), publish);
-    load_error = absl::OkStatus();
+  absl::Status SetDomains(std::span<const std::vector<SourceFile>> domains, Domains what) {
+    if (in_turn_) return absl::FailedPreconditionError("a callback cannot change the domains");
+    if (what == Domains::kAdded && !load_error_.ok()) return load_error_;
+    match::Programs programs = match.programs();
+    match::Programs fresh;
+    absl::Status status;
+    for (const std::vector<SourceFile>& files : domains) {
+      const auto domain = DomainOrErrors(LoadDomain(files));
+      status.Update(domain.ok() ? Put(fresh.emplace_back(Compile(*domain)), what, programs)
+                                : domain.status());
+    }
+    if (status.ok() && !programs.empty()) status = match.SetPrograms(std::move(programs));
+    if (what == Domains::kFirst) load_error_ = status;
+    if (!status.ok() || fresh.empty()) return status;
+    load_error_ = absl::OkStatus();
+    if (dialogue_) dialogue_->Open(what == Domains::kUpdated ? fresh : match::Programs());
+    return status;
+  }
+
+  absl::Status Tick(Seconds elapsed) {
+    return Turn([&] {
+      const bool is_lockstep = std::exchange(has_synced_, false);
+      if (dialogue_) return dialogue_->Tick(elapsed, is_lockstep);
+      Settle(link_->steps_per_tick(), link_->steps_per_tick(), [] { return true; });
+      match.Advance(elapsed);
+    });
+  }
+
+  absl::Status Sync(Clock::time_point deadline) {
+    return Turn([&] {
+      has_synced_ = true;
+      const bool is_answered = dialogue_ ? dialogue_->Sync(deadline) : SyncHere(deadline);
+      const absl::Status why = connection();
+      if (is_answered) return bindings.Report(why);
+      bindings.Report(absl::DeadlineExceededError(
+          Cat("the planner has not answered", why.ok() ? "" : ": ", std::string{why.message()})));
+    });
+  }
+
+  absl::Status CheckIdle(std::string_view calls) const {
+    if (in_turn_) return absl::FailedPreconditionError(Cat("a callback cannot call ", calls));
+    return load_error_.ok() ? options_error_ : load_error_;
+  }
+
+  absl::Status connection() const {
+    return dialogue_ && load_error_.ok() ? dialogue_->connection() : absl::OkStatus();
+  }
+  std::int64_t search_steps() const {
+    return dialogue_ ? dialogue_->search_steps() : search_steps_;
+  }
+
+  Bindings bindings;
+  match::Match match;
+
+ private:
+  // A lone domain may take another name.
+  static absl::Status Put(const std::shared_ptr<const Program>& program, Domains what,
+                          match::Programs& programs) {
+    const std::string& name = DomainOf(*program).name;
+    auto same = std::ranges::find_if(
+        programs, [&](const auto& other) { return DomainOf(*other).name == name; });
+    if (what == Domains::kUpdated && programs.size() == 1) same = programs.begin();
+    if (same != programs.end() && what == Domains::kAdded) {
+      return absl::InvalidArgumentError(
+          Cat("the runner has the domain ", Cite(name), " already; call UpdateDomain"));
+    }
+    if (same != programs.end()) {
+      *same = program;
+    } else if (what == Domains::kUpdated && !programs.empty()) {
+      return UnknownName("domain", name, "; give it to AddDomain first");
+    } else {
+      programs.push_back(program);
+    }
     return absl::OkStatus();
   }
 
-  // Runs the body of `Tick` or `Sync`.
   template <typename Body>
   absl::Status Turn(Body body) {
-    if (!load_error.ok()) return load_error;
-    if (in_turn) return absl::FailedPreconditionError("a callback cannot call Tick or Sync");
-    in_turn = true;
+    if (absl::Status status = CheckIdle("Tick or Sync"); !status.ok()) return status;
+    in_turn_ = true;
     body();
-    in_turn = false;
-    return std::exchange(cast.mistake, absl::OkStatus());
+    in_turn_ = false;
+    return bindings.TakeOutcome();
   }
 
-  Actor* Find(AgentId id) {
-    Actor* actor = cast.Find(id);
-    if (actor == nullptr) cast.Report(Mistake(Cat("agent ", id.index, " does not exist")));
-    return actor;
+  bool Settle(std::int64_t steps, std::int64_t long_steps, absl::FunctionRef<bool()> has_time) {
+    const bool is_settled = match.director().Settle(steps, long_steps, has_time);
+    search_steps_ += match.tick_search_steps();
+    return is_settled;
   }
 
-  template <typename T>
-  T Take(absl::StatusOr<T> result, T otherwise = {}) {
-    cast.Report(result.status());
-    return std::move(result).value_or(std::move(otherwise));
-  }
-
-  bool CheckScope(int variable, Scope scope) {
-    if (!cast.vocabulary.IsVariable(variable)) {
-      cast.Report(Mistake("a field or table did not come from this runner's Find calls"));
-      return false;
+  bool SyncHere(Clock::time_point deadline) {
+    const auto has_time = [deadline] { return Clock::now() < deadline; };
+    match.director().BeginSettling();
+    while (!Settle(Replanner::kUnlimited, Replanner::kUsualTickSteps, has_time)) {
+      if (!has_time()) return false;
     }
-    const Variable& declaration = *cast.vocabulary.variable(variable).declaration;
-    if (declaration.scope == scope) return true;
-    cast.Report(Mistake(Cat(Cite(declaration.name), HowToUse(declaration.scope))));
-    return false;
+    return true;
   }
 
-  bool CheckEntry(int variable, Words keys, Scope scope) {
-    if (!CheckScope(variable, scope)) return false;
-    if (cast.vocabulary.IsEntry(variable, keys)) return true;
-    cast.Report(Mistake(cast.vocabulary.WhyNotEntry(variable, keys)));
-    return false;
-  }
-
-  Cast cast;
-  Evaluator evaluator{cast};
-  Stepper stepper{cast, evaluator};
-  Dialogue dialogue;
-  absl::Status load_error;
-  bool in_turn = false;
+  const absl::Status options_error_;
+  const std::shared_ptr<PlannerLink> link_;
+  std::optional<Dialogue> dialogue_;
+  absl::Status load_error_;
+  bool in_turn_ = false;
+  bool has_synced_ = false;  // Since the last `Tick`.
+  std::int64_t search_steps_ = 0;
 };
+
+std::shared_ptr<PlannerLink> EmbeddedPlanner(std::int64_t steps_per_tick) {
+  return std::make_shared<PlannerLink>(
+      std::clamp<std::int64_t>(steps_per_tick, 1, Replanner::kUnlimited));
+}
 
 Runner::Runner(std::shared_ptr<PlannerLink> link, std::span<const SourceFile> files,
                const RunnerOptions& options)
-    : impl_(std::make_unique<Impl>(std::move(link))) {
-  impl_->cast.options = options;
-  impl_->load_error = impl_->Load(files, false);
+    : impl_(std::make_unique<Impl>(std::move(link), options)) {
+  const std::vector<SourceFile> first(files.begin(), files.end());
+  impl_->SetDomains({&first, 1}, Impl::Domains::kFirst).IgnoreError();  // `Tick` returns it.
 }
 
 Runner::Runner(Runner&&) noexcept = default;
@@ -100,175 +163,110 @@ Runner::~Runner() = default;
 
 absl::Status Runner::Tick(Seconds elapsed) {
   if (!std::isfinite(elapsed.count()) || elapsed.count() < 0) {
-    return Mistake("the time given to Tick must be finite and not negative");
+    return absl::InvalidArgumentError("the time given to Tick must be finite and not negative");
   }
-  return impl_->Turn([&] {
-    impl_->dialogue.Receive({});
-    impl_->stepper.Advance(elapsed);
-    impl_->stepper.Dismiss();
-    impl_->dialogue.Send(elapsed);
-  });
+  return impl_->Tick(elapsed);
 }
 
-absl::Status Runner::Sync(Seconds timeout) {
-  using Clock = PlannerLink::Clock;
-  const Clock::time_point deadline = DeadlineAfter<Clock>(timeout);
-  Dialogue& dialogue = impl_->dialogue;
-  return impl_->Turn([&] {
-    do {
-      dialogue.Receive(deadline);
-      impl_->stepper.Dismiss();
-      dialogue.Send(Seconds(0));
-    } while (dialogue.is_waiting() && Clock::now() < deadline);
-    const absl::Status why = dialogue.connection();
-    if (!dialogue.is_waiting()) return impl_->cast.Report(why);
-    impl_->cast.Report(absl::DeadlineExceededError(
-        Cat("the planner has not answered", why.ok() ? "" : ": ", std::string{why.message()})));
-  });
-}
+absl::Status Runner::Sync(Seconds timeout) { return impl_->Sync(DeadlineAfter<Clock>(timeout)); }
+absl::Status Runner::connection() const { return impl_->connection(); }
 
-absl::Status Runner::connection() const { return impl_->dialogue.connection(); }
+absl::Status Runner::AddDomain(std::span<const SourceFile> files) {
+  const std::vector<SourceFile> added(files.begin(), files.end());
+  return impl_->SetDomains({&added, 1}, Impl::Domains::kAdded);
+}
 
 absl::Status Runner::UpdateDomain(std::span<const SourceFile> files) {
-  if (impl_->in_turn) return absl::FailedPreconditionError("a callback cannot call UpdateDomain");
-  return impl_->Load(files, true);
+  const std::vector<SourceFile> updated(files.begin(), files.end());
+  return UpdateDomains({&updated, 1});
+}
+
+absl::Status Runner::UpdateDomains(std::span<const std::vector<SourceFile>> domains) {
+  return impl_->SetDomains(domains, Impl::Domains::kUpdated);
+}
+
+absl::StatusOr<std::string> Runner::Save() const {
+  if (absl::Status status = impl_->CheckIdle("Save"); !status.ok()) return status;
+  return impl_->match.Save();
+}
+
+absl::Status Runner::Load(std::string_view save) {
+  const absl::Status status = impl_->CheckIdle("Load");
+  return status.ok() ? impl_->match.Load(save) : status;
 }
 
 Symbol Runner::FindMember(std::string_view enum_name, std::string_view member) {
-  const Vocabulary& vocabulary = impl_->cast.vocabulary;
-  const absl::StatusOr<Member> found = LookUpMember(vocabulary.domain(), enum_name, member);
-  impl_->cast.Report(found.status());
-  return found.ok() ? vocabulary.symbols().Member(found->enum_index, found->position) : Symbol();
+  return impl_->match.FindMember(enum_name, member);
 }
 
-Symbol Runner::FindObject(std::string_view id) {
-  return impl_->Take(impl_->cast.vocabulary.symbols().FindObject(id));
-}
+Symbol Runner::FindObject(std::string_view id) { return impl_->match.FindObject(id); }
 
 Symbol Runner::AddObject(std::string_view type, std::string_view id) {
-  impl_->cast.ReviseAll();
-  return impl_->Take(impl_->cast.vocabulary.symbols().AddObject(type, id));
+  return impl_->match.AddObject(type, id);
 }
 
-void Runner::RemoveObject(Symbol object) {
-  Cast& cast = impl_->cast;
-  cast.Report(cast.vocabulary.symbols().RemoveObject(object));
-  if (!cast.in_action) cast.CollectObjects();
-}
+void Runner::RemoveObject(Symbol object) { impl_->match.RemoveObject(object); }
 
 AgentId Runner::AddAgent(std::string_view tasks, const AgentOptions& options) {
-  absl::StatusOr<std::vector<Word>> calls = impl_->cast.vocabulary.ReadCalls(tasks);
-  impl_->cast.Report(calls.status());
-  if (!calls.ok()) return {};
-  Actor& actor = impl_->cast.Add();
-  actor.options = options;
-  actor.tasks = *std::move(calls);
-  actor.done = actor.tasks.empty();
-  return actor.id;
+  return impl_->match.AddAgent(tasks, options);
 }
 
 void Runner::SetTasks(AgentId agent, std::string_view tasks) {
-  Actor* actor = impl_->Find(agent);
-  if (actor == nullptr) return;
-  absl::StatusOr<std::vector<Word>> calls = impl_->cast.vocabulary.ReadCalls(tasks);
-  impl_->cast.Report(calls.status());
-  if (!calls.ok() || (*calls == actor->tasks && (!actor->done || calls->empty()))) return;
-  actor->tasks = *std::move(calls);
-  actor->again |= std::exchange(actor->done, false);
-  actor->stalled = false;
-  impl_->cast.Note(*actor, Actor::kTasks);
+  impl_->match.SetTasks(agent, tasks);
 }
+void Runner::RemoveAgent(AgentId agent) { impl_->match.RemoveAgent(agent); }
 
-void Runner::RemoveAgent(AgentId agent) {
-  Actor* actor = impl_->Find(agent);
-  if (actor == nullptr || actor->life != Actor::Life::kPresent) return;
-  actor->life = Actor::Life::kLeaving;
-  impl_->cast.leaving.push_back(actor);
-}
-
+// NOLINTNEXTLINE(performance-unnecessary-value-param): callers give lambdas.
 void Runner::BindAction(std::string_view name, ActionCallback run, StopCallback stop) {
-  const Vocabulary& vocabulary = impl_->cast.vocabulary;
-  const int action = impl_->Take(LookUpAction(vocabulary.domain(), name), -1);
-  if (action < 0) return;
-  if (run == nullptr) return impl_->cast.Report(Mistake(Cat(Cite(name), " needs a callback")));
-  impl_->stepper.Bind(vocabulary.CalleeAt(action), std::move(run), std::move(stop));
+  const std::vector<Word> actions = impl_->match.FindActions(name);
+  if (!actions.empty() && run == nullptr) {
+    return impl_->bindings.Report(absl::InvalidArgumentError(Cat(Cite(name), " needs a callback")));
+  }
+  for (const Word action : actions) impl_->bindings.BindAction(action, run, stop);
 }
+
+void Runner::RefreshSensed() { impl_->match.RefreshAllSensed(/*only_lacking=*/false); }
+void Runner::RefreshSensed(AgentId agent) { impl_->match.RefreshSensed(agent); }
 
 void Runner::OnPlanChange(std::function<void(const PlanChange&)> observer) {
-  impl_->dialogue.Observe(std::move(observer));
+  impl_->bindings.Observe(std::move(observer));
 }
 
-Activity Runner::activity(AgentId agent) const {
-  const Actor* actor = impl_->cast.Find(agent);
-  if (actor == nullptr || actor->life != Actor::Life::kPresent || actor->done) {
-    return Activity::kDone;
-  }
-  if (actor->plan.has_work()) return Activity::kActing;
-  return actor->stalled || actor->unsensed ? Activity::kStalled : Activity::kPlanning;
-}
-
-std::vector<PlannedStep> Runner::plan(AgentId agent) const {
-  const Vocabulary& vocabulary = impl_->cast.vocabulary;
-  const Actor* actor = impl_->Find(agent);
-  std::vector<PlannedStep> steps;
-  for (int position = 0; actor != nullptr && position < actor->plan.size(); ++position) {
-    const Word* call = actor->plan.call(position);
-    steps.push_back({vocabulary.SpellCall(*vocabulary.callee(*call).declaration, call + 1),
-                     actor->plan.step(position).state, position < actor->plan.abort_steps()});
-  }
-  return steps;
-}
-
-std::string Runner::text(Symbol symbol) const {
-  return impl_->cast.vocabulary.symbols().NameOf(symbol);
-}
+std::vector<AgentId> Runner::agents() const { return impl_->match.agents(); }
+std::int64_t Runner::search_steps() const { return impl_->search_steps(); }
+Activity Runner::activity(AgentId agent) const { return impl_->match.activity(agent); }
+std::vector<PlannedStep> Runner::plan(AgentId agent) const { return impl_->match.plan(agent); }
+std::string Runner::text(Symbol symbol) const { return match::NameOf(impl_->match.cast(), symbol); }
 
 std::string Runner::text(const ActiveStep& step) const {
-  return impl_->cast.vocabulary.SpellCall(*step.declaration, step.arguments.data());
+  return match::SpellCall(impl_->match.cast(), *step.declaration, step.arguments.data());
 }
 
-int Runner::Find(std::string_view name, Kind kind, std::size_t key_count) {
-  const Vocabulary& vocabulary = impl_->cast.vocabulary;
-  const int position = impl_->Take(LookUpVariable(vocabulary.domain(), name, kind, key_count), -1);
-  return position < 0 ? -1 : vocabulary.VariableAt(position);
+Word Runner::Find(std::string_view name, Kind kind, std::size_t key_count) {
+  return impl_->match.FindVariable(name, kind, key_count);
 }
 
-void Runner::Write(const AgentId* agent, int variable, Words keys, Words value) {
-  Actor* actor = agent != nullptr ? impl_->Find(*agent) : nullptr;
-  if (agent != nullptr && actor == nullptr) return;
-  if (!impl_->CheckEntry(variable, keys, agent != nullptr ? Scope::kState : Scope::kWorld)) return;
-  const Vocabulary& vocabulary = impl_->cast.vocabulary;
-  Datum datum{};
-  std::ranges::copy(value, datum.begin());
-  if (!vocabulary.IsValue(vocabulary.variable(variable).declaration->type, datum.data())) {
-    return impl_->cast.Report(Mistake(vocabulary.WhyNotValue(variable, keys, datum.data())));
-  }
-  impl_->evaluator.Set(actor, variable, keys, datum);
+void Runner::Write(const AgentId* agent, Word variable, Words keys, Words value) {
+  impl_->match.Set(agent, variable, keys, value);
 }
 
-Datum Runner::Read(const AgentId* agent, int variable, Words keys) const {
-  const Actor* actor = agent != nullptr ? impl_->Find(*agent) : nullptr;
-  if (agent != nullptr && actor == nullptr) return {};
-  if (!impl_->CheckEntry(variable, keys, agent != nullptr ? Scope::kState : Scope::kWorld))
-    return {};
-  const Cast& cast = impl_->cast;
-  return (actor != nullptr ? actor->values : cast.world).Get(cast.vocabulary, variable, keys);
+Datum Runner::Read(const AgentId* agent, Word variable, Words keys) const {
+  return impl_->match.Get(agent, variable, keys);
 }
 
-void Runner::BindSensor(int variable, std::function<Datum(AgentId, Words)> sense) {
-  if (!impl_->CheckScope(variable, Scope::kSensed)) return;
-  impl_->evaluator.BindSensor(variable, std::move(sense));
-  for (Actor& actor : impl_->cast.actors) {
-    if (std::exchange(actor.unsensed, false)) impl_->cast.Note(actor, Actor::kEverything);
-  }
+void Runner::BindSensor(Word variable, std::function<Datum(AgentId, Words)> sense) {
+  const std::optional<Word> handle = impl_->match.FindSensed(variable);
+  if (!handle) return;
+  impl_->bindings.BindSensor(*handle, std::move(sense));
+  impl_->match.RefreshAllSensed(/*only_lacking=*/true);
 }
 
 std::string Runner::Spell(Kind kind, Words value) const {
-  return impl_->cast.vocabulary.SpellValue(kind, value.data());
+  return match::SpellValue(impl_->match.cast(), kind, value.data());
 }
 
 std::string Runner::JoinCall(std::string_view task, const std::vector<std::string>& arguments) {
-  return Enclose(task, '(', arguments, ')');
+  return match::Enclose(task, '(', arguments, ')');
 }
 
 }  // namespace htn::client

@@ -10,6 +10,7 @@
 // whatever the cache holds. htn/domain.h describes the lists of words.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <string_view>
@@ -73,16 +74,45 @@ class PlanCache {
 
 // How far an agent has got with its running plan.
 struct Progress {
-  enum class Next : std::uint8_t { kWaiting, kUnderWay, kFailed };
+  // What has become of the first unfinished step. `kBroken` is for one that ended because its
+  // `while` broke or its object went. That is the world changing, and no failure.
+  enum class Next : std::uint8_t { kWaiting, kUnderWay, kFailed, kBroken };
+
+  static constexpr int kReach = 64;  // The later steps that the bits below can tell of.
 
   int finished = 0;  // Steps that have succeeded, from the first.
   Next next = Next::kWaiting;
-  // A team's steps finish out of order. Bit i says that step `finished + 1 + i` has succeeded too.
+  // A team's steps run at once. Bit i says that step `finished + 1 + i` has succeeded too,
   std::uint64_t early = 0;
+  std::uint64_t under_way = 0;  // or that it has started, and not succeeded.
+  // It was a later step that failed or broke, before the first unfinished one had started.
+  bool next_is_untouched = false;
 
-  bool Has(std::int64_t step) const {
+  bool Has(std::int64_t step) const { return step < finished || HasBit(early, step); }
+  bool IsUnderWay(std::int64_t step) const {
+    return step == finished ? next == Next::kUnderWay : HasBit(under_way, step);
+  }
+  bool HasStarted(std::int64_t step) const {
+    return step == finished ? next != Next::kWaiting && !next_is_untouched
+                            : step < finished || HasBit(early | under_way, step);
+  }
+  bool has_ended() const { return next >= Next::kFailed; }
+  // The positions after the last step that has succeeded, and after the last that has started.
+  int past_finished() const { return early != 0 ? PastBits(early) : finished; }
+  int past_started() const {
+    return (early | under_way) != 0 ? PastBits(early | under_way)
+                                    : finished + (HasStarted(finished) ? 1 : 0);
+  }
+
+  friend bool operator==(const Progress&, const Progress&) = default;
+
+ private:
+  bool HasBit(std::uint64_t bits, std::int64_t step) const {
     const std::int64_t bit = step - finished - 1;
-    return step < finished || (bit >= 0 && bit < 64 && (early >> bit & 1) != 0);
+    return bit >= 0 && bit < kReach && (bits >> bit & 1) != 0;
+  }
+  int PastBits(std::uint64_t bits) const {
+    return finished + 1 + static_cast<int>(std::bit_width(bits));
   }
 };
 
@@ -107,7 +137,9 @@ struct Options {
   bool running = false;
   // Which questions to ask of a running plan. A cooperative round asks them at different times; if
   // the plan does not apply, `kApplies` answers `kNoPlan` and nothing more.
-  enum class Review : std::uint8_t { kAll, kApplies, kIsBest, kReplace } review = Review::kAll;
+  enum class Review : std::uint8_t { kAll, kApplies, kIsBest } review = Review::kAll;
+  // With `running`: a plan's first step must also meet its `while`, as a runner would ask of it.
+  bool first_step_needs_while = false;
 };
 
 struct Agent {
@@ -120,6 +152,7 @@ struct Agent {
   const RunningPlan* running = nullptr;  // Null if it has none yet.
   Progress progress;
   bool repeat = false;  // Plan the tasks afresh whenever the plan is finished.
+  Words bars;           // Calls of actions that count as inapplicable, having failed of late.
 };
 
 inline Agent AgentOf(const Problem& problem) {
@@ -201,23 +234,6 @@ class Planner {
   // Ends the search now, as if its budget had run out.
   void Stop();
   const Result& result() const;
-
-  // Changes entries of the loaded world, in time proportional to the facts. On INVALID_ARGUMENT
-  // nothing has changed. The cache is not used again until the next `Load`, which loads afresh.
-  absl::Status ChangeWorld(Words facts);
-  // The loaded world's value for the variable at `entry` and the keys after it, which must be
-  // valid.
-  void ReadWorld(const Word* entry, Word* value);
-
-  // For carrying out `step`, one call of an action, in the agent's present state. The agent's tasks
-  // are ignored. Either can also end in `kNeedsFacts`, `kError` or `kBudgetExhausted`.
-
-  // `kFound` if the action's `while` holds, and then `value` is its timeout in seconds or infinity.
-  // Otherwise `kNoPlan`.
-  const Result& Watch(const Agent& agent, Words step);
-  // Works out the action's `effect`, without its `when` or `expect`, and changes nothing. `kFound`,
-  // and then `effects` are facts for the caller to apply, to the agent or to the world.
-  const Result& Perform(const Agent& agent, Words step, Words& effects);
 
   // Memory held for reuse, so that a pool can drop a planner that one large search has grown.
   std::int64_t bytes() const;

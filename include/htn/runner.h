@@ -17,7 +17,8 @@
 // Fields, tables, symbols, agent ids and bindings stay valid as objects come and go and the domain
 // gets new versions. A call with a mistake in it does nothing, and the next `Tick` or `Sync`
 // returns the mistake. A runner is for one thread at a time. Callbacks run only within `Tick` and
-// `Sync`, and may call anything but those two and `UpdateDomain`.
+// `Sync`, and may call anything but those two, `Save`, `Load` and the calls that change domains. If
+// one throws, its step fails, the other agents have their turn, and then the call throws that.
 #pragma once
 
 #include <cstddef>
@@ -33,89 +34,15 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "htn/agents.h"
 #include "htn/domain.h"
 #include "htn/fields.h"
 #include "htn/planner.h"
 
 namespace htn::client {
 
-// The default names no agent, and neither does a removed agent's.
-struct AgentId {
-  std::uint32_t index = 0;  // From 0, and reused after a removal, so it can index the game's array.
-  std::uint32_t generation = 0;
-
-  friend bool operator==(AgentId, AgentId) = default;
-  friend bool operator<(AgentId a, AgentId b) {
-    return a.index != b.index ? a.index < b.index : a.generation < b.generation;
-  }
-};
-
-struct AgentOptions {
-  bool repeat = false;     // Plan the tasks afresh whenever the plan is finished.
-  std::uint64_t seed = 0;  // Decides the draws among methods that have a `weight`.
-};
-
-struct RunnerOptions {
-  bool cooperative = false;  // Agents respect each other's plans and reservations.
-  Objective objective = Objective::kFirst;
-  // After an action fails, its agent waits this long before it starts that action again. The wait
-  // doubles with each failure in a row, and a success ends it. Zero never waits.
-  Seconds first_backoff{0.1};
-  Seconds longest_backoff{5};
-};
-
-enum class StepStatus : std::uint8_t { kRunning, kSucceeded, kFailed };
-
-// Why the runner ended a step whose callback last said `kRunning`.
-enum class StopCause : std::uint8_t {
-  kReplaced,  // The agent has a new plan without it.
-  kBroken,    // Its `while` no longer holds.
-  kTimedOut,
-  kRemoved,  // Its agent, or an object among its arguments, was removed.
-};
-
-// One run of one step. Valid during the callback that is given it.
-struct ActiveStep {
-  // The argument for a parameter, counted from 0, which must exist and be of `T`'s kind.
-  template <Value T>
-  T Get(int parameter) const {
-    return ArgumentOf<T>(*declaration, arguments.data(), parameter);
-  }
-
-  AgentId agent;
-  std::uint64_t run = 0;                // The same for every call about this run, and for no other.
-  bool starting = false;                // This is the run's first call.
-  Seconds elapsed{0};                   // Since that call.
-  const Action* declaration = nullptr;  // Its name, parameters and `meta`.
-  Words arguments;
-};
-
 using ActionCallback = std::function<StepStatus(const ActiveStep&)>;
 using StopCallback = std::function<void(const ActiveStep&, StopCause)>;
-
-enum class Activity : std::uint8_t {
-  kPlanning,  // It has no step to take until the planner answers.
-  kActing,
-  kStalled,  // It has no plan, and plans again when something that matters changes.
-  kDone,     // Its tasks are finished, or it has none.
-};
-
-struct PlanChange {
-  AgentId agent;
-  // `kFound`, `kNoPlan`, `kBudgetExhausted` or `kError`; or `kKept`, when the agent is done.
-  Outcome outcome = Outcome::kFound;
-  Reason reason = Reason::kNone;
-  std::string_view message;  // The cause of an error, or the budget that ran out.
-};
-
-// A step of an agent's plan, for logs and debug views.
-struct PlannedStep {
-  enum class State : std::uint8_t { kWaiting, kRunning, kSucceeded, kFailed };
-
-  std::string text;  // `move(a, b)`.
-  State state = State::kWaiting;
-  bool on_abort = false;  // It tidies up after the plan before.
-};
 
 // Reads the root file at `path` and all that it imports, for a `Runner` or
 // `Client::RegisterDomain`. If the domain has errors, the status holds them as `FormatDiagnostics`
@@ -124,8 +51,8 @@ absl::StatusOr<std::vector<SourceFile>> ReadDomainFiles(const std::string& path)
 
 class PlannerLink;  // Where plans come from.
 
-// Plans in this process, within `Tick`, for about `steps_per_tick` search steps (1 to 3 ns each) at
-// a time. A longer search goes on in later ticks.
+// Plans in this process, within `Tick`, for at most about `steps_per_tick` search steps (1 to 3 ns
+// each). Short searches go first, and a long one goes on in later ticks.
 std::shared_ptr<PlannerLink> EmbeddedPlanner(std::int64_t steps_per_tick = 1'000'000);
 
 class Runner {
@@ -138,9 +65,9 @@ class Runner {
   Runner& operator=(Runner&&) noexcept;
   ~Runner();  // Calls no stop hook.
 
-  // Takes in the planner's reply if there is one, moves the steps on by `elapsed`, and sends what
-  // has changed. Never waits. Returns the first mistake or evaluation error since the last call;
-  // the other agents carry on regardless.
+  // Brings the plans up to date, and moves the steps on by `elapsed`. Never waits for a server.
+  // Returns the first mistake or evaluation error since the last call; the other agents carry on
+  // regardless.
   absl::Status Tick(Seconds elapsed);
   // Waits until the planner has answered every change so far, and runs no step. Calling it before
   // each `Tick` makes a run repeatable. Returns as `Tick` does, or DEADLINE_EXCEEDED.
@@ -148,8 +75,21 @@ class Runner {
   // Why the planner cannot be reached at present. The runner keeps trying.
   absl::Status connection() const;
 
-  // Makes these files the domain's current version, on the server too. Values carry over by name.
+  // Adds a domain for `AgentOptions::domain`. Types, objects and `world` variables of the same name
+  // are shared, and must be declared alike.
+  absl::Status AddDomain(std::span<const SourceFile> files);
+  // Makes these files the current version of the domain that they name, on the server too. Values
+  // carry over by name.
   absl::Status UpdateDomain(std::span<const SourceFile> files);
+  // The same for several domains at once, as when a declaration that they share changes.
+  absl::Status UpdateDomains(std::span<const std::vector<SourceFile>> domains);
+
+  // The whole match, as bytes for `Load`: objects, values, agents, plans, bars and the time.
+  absl::StatusOr<std::string> Save() const;
+  // Replaces the match, and calls no stop hook. This runner must have the same domains, in any
+  // version. Fields and bindings stay valid, and so do the saved match's symbols and agent ids.
+  // Steps that were under way begin again. After an error nothing has changed.
+  absl::Status Load(std::string_view save);
 
   template <Value T>
   Field<T> FindVariable(std::string_view name) {
@@ -219,9 +159,15 @@ class Runner {
     });
   }
 
+  // Sensed values are asked for again every 0.5 s. These make that happen in the next `Tick`.
+  void RefreshSensed();
+  void RefreshSensed(AgentId agent);
+
   // Called once an agent has taken up a new plan, has been left without one, or is done.
   void OnPlanChange(std::function<void(const PlanChange&)> observer);
 
+  std::vector<AgentId> agents() const;  // In the order in which they act.
+  std::int64_t search_steps() const;    // That the planner has spent so far.
   Activity activity(AgentId agent) const;
   std::vector<PlannedStep> plan(AgentId agent) const;
   std::string text(Symbol symbol) const;           // A member's name, an object's id, or "null".
@@ -230,10 +176,10 @@ class Runner {
  private:
   class Impl;
 
-  int Find(std::string_view name, Kind kind, std::size_t key_count);
-  void Write(const AgentId* agent, int variable, Words keys, Words value);
-  Datum Read(const AgentId* agent, int variable, Words keys) const;
-  void BindSensor(int variable, std::function<Datum(AgentId, Words)> sense);
+  Word Find(std::string_view name, Kind kind, std::size_t key_count);
+  void Write(const AgentId* agent, Word variable, Words keys, Words value);
+  Datum Read(const AgentId* agent, Word variable, Words keys) const;
+  void BindSensor(Word variable, std::function<Datum(AgentId, Words)> sense);
   std::string Spell(Kind kind, Words value) const;
   static std::string JoinCall(std::string_view task, const std::vector<std::string>& arguments);
 

@@ -27,12 +27,15 @@
 namespace htn {
 
 struct MatchOptions {
-  // Agents respect each other's plans, and have their turn in the order of their ids. They must all
-  // use one domain.
+  // Agents respect each other's plans, and have their turn in the order of their ids.
   bool cooperative = false;
   bool tokens = false;  // Give each new plan's token.
   Objective objective = Objective::kFirst;
   Budget budget;  // For each look at an agent.
+  // The client is a `Runner`, which carries plans out by all the rules of docs/runner.md. Then a
+  // long search holds no reply up, and a plan's first step must meet its `while`. An agent whose
+  // plan has no steps rests until its progress is reported, and only `Repeat::kAgain` restarts one.
+  bool runner = false;
 };
 
 // The game chooses these, any that it likes. They are unique in a match, across its domains.
@@ -41,8 +44,14 @@ using AgentId = Word;
 using PlanNumber = Word;
 
 // The changes in one domain. Each domain of a match has its own objects and its own world.
-// They take effect in the order of the fields, and later entries win.
+// They take effect in the order of the fields, but `tasks` last, and later entries win.
 struct Changes {
+  // An empty id leaves the number vacant. Any other takes a number that has always been vacant.
+  struct ObjectEdit {
+    Word number = 0;
+    std::string id;
+  };
+
   // Replaces an agent's running plan, as by one from an earlier match. An empty token leaves none.
   struct Restored {
     AgentId agent = 0;
@@ -54,8 +63,11 @@ struct Changes {
   std::string version;                     // Whose layout the words follow.
   std::shared_ptr<const Program> program;  // Of that version. It is not sent: the server sets it.
 
-  // If any have come or gone: all of them, with ids. Every word of this tick, of its updates and of
-  // later ones uses their numbers.
+  // Objects that come or go while the others keep their numbers. To make an id a new object,
+  // remove it here and then list it in `objects`.
+  std::vector<ObjectEdit> edits;
+  // If set: all the objects, with ids. An empty id is a vacancy, for `edits` to fill later. The
+  // other words of this tick, of its updates and of later ones use their numbers.
   std::optional<Objects> objects;
   std::vector<Word> world;  // Facts.
   std::vector<Word> added;
@@ -63,23 +75,36 @@ struct Changes {
   std::vector<Word> tasks;
   std::vector<Word> values;
   std::vector<Word> facts;
+  std::vector<Word> sensed;
+  std::vector<Word> bars;
   std::vector<Word> progress;
+  std::vector<Word> under_way;
+
+  enum Repeat : std::uint8_t { kRepeats = 1, kAgain = 2 };  // The bits of a word in `tasks`.
 
   // The agent starts with the default values and no tasks. One that is in another domain moves to
-  // this one, and brings only its plan, which is outdated.
+  // this one, and brings only its plan. Without a seed, its draws follow from its id.
   void Add(AgentId agent, std::uint64_t seed = 0) {
     added.insert(added.end(), {agent, static_cast<Word>(seed)});
   }
   // A call with null as an argument is passed over, as is one whose object is removed later.
-  void SetTasks(AgentId agent, Words calls, bool repeat = false) {
-    Append(tasks, {agent, repeat, std::ssize(calls)}, calls);
+  // The same tasks restart an agent that is done, unless this tick restores its plan.
+  void SetTasks(AgentId agent, Words calls, bool repeat = false, bool again = false) {
+    Append(tasks, {agent, (repeat ? kRepeats : 0) | (again ? kAgain : 0), std::ssize(calls)},
+           calls);
   }
   void SetValues(AgentId agent, Words all) { Append(values, {agent}, all); }
   // Of any `state` variables, and of `sensed` ones, which last until the agent has its answer.
   void SetFacts(AgentId agent, Words some) { Append(facts, {agent, std::ssize(some)}, some); }
+  // All the agent's `sensed` facts. These last until they are replaced.
+  void SetSensed(AgentId agent, Words all) { Append(sensed, {agent, std::ssize(all)}, all); }
+  // All the calls that it is not to plan for now; see `Agent::bars`.
+  void SetBars(AgentId agent, Words all) { Append(bars, {agent, std::ssize(all)}, all); }
   void SetProgress(AgentId agent, PlanNumber plan, Progress made) {
     progress.insert(progress.end(), {agent, plan, made.finished, static_cast<Word>(made.next),
                                      static_cast<Word>(made.early)});
+    if (made.under_way == 0 && !made.next_is_untouched) return;
+    Append(under_way, {agent, static_cast<Word>(made.under_way), made.next_is_untouched}, {});
   }
 
  private:
@@ -92,6 +117,10 @@ struct Changes {
 struct Tick {
   std::vector<AgentId> removed;  // These go first, so the same tick may add them afresh.
   std::vector<Changes> changes;  // At most one for each domain.
+  bool reset = false;            // Before all that, the match forgets its domains and agents.
+  // The game stands still until the match has settled. So cooperative agents have no answer while
+  // any of them needs facts, and none loses its turn for that.
+  bool lockstep = false;
 };
 
 // News for one agent, valid during the call that reports it.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <utility>
 
 #include "htn/value.h"
@@ -25,6 +26,12 @@ struct Hash128 {
   constexpr Hash128 Then(Words words) const {
     Hash128 hash = *this;
     for (const Word word : words) hash = hash.Then(word);
+    return hash;
+  }
+
+  constexpr Hash128 Then(std::string_view text) const {
+    Hash128 hash = Then(static_cast<Word>(text.size()));
+    for (const char letter : text) hash = hash.Then(static_cast<unsigned char>(letter));
     return hash;
   }
 

@@ -26,31 +26,65 @@ void ActionCompiler::Compile(int number, Environment& environment, Known& known,
                              const Event::Subject& subject, ActionPart part) {
   const Action& action = unit_.domain.actions[number];
   const Assembler::TempScope temps(assembler_);
-  Traits traits;
-  ForEachExpression(action,
-                    [&](const Expression& item) { traits += unit_.analysis.traits.Of(item); });
-  // The other parts are short, and ask for what they lack one entry at a time.
-  expressions_.SetProbe(traits.reads_sensed && part == ActionPart::kAll,
-                        [&] { Probe(action, environment); });
+  // The parts read less than the whole, and so ask for what they lack one entry at a time.
+  expressions_.SetProbe(part == ActionPart::kAll && ReadsSensed(action),
+                        [&] { Probe(action, environment, unit_.needs_facts); });
   if (part == ActionPart::kWatch) return Watch(action, environment);
   if (unit_.features.observed) assembler_.Notify(Audience::kTeam, {Event::What::kStep});
 
-  if (part == ActionPart::kAll) Require(action.when, environment, known, subject);
-  BindLets(action, environment);
-  if (part == ActionPart::kRest) Require(action.holds_while, environment, known, subject);
-  if (part != ActionPart::kEffect) Account(action, environment);
-  if (unit_.features.recorded) {
-    assembler_.Notify(Audience::kSteps, {Event::What::kStep});
-    expressions_.MarkVariablesOf(action.holds_while);
+  if (part == ActionPart::kAll) {
+    RequireBeforeStart(number, environment, known, subject);
+  } else {
+    BindLets(action, environment);
   }
+  if (part != ActionPart::kEffect) Account(action, environment);
+  if (unit_.features.recorded) assembler_.Notify(Audience::kSteps, {Event::What::kStep});
   if (action.simultaneous) {
     AssignTogether(action.effects, environment, known);
   } else {
     for (const Assignment& effect : action.effects) Assign(effect, environment, known);
   }
   if (part == ActionPart::kEffect) return;
+  if (unit_.features.recorded && !action.expects.empty()) {
+    assembler_.Notify(Audience::kSteps, {Event::What::kExpects});
+  }
   for (const Assignment& expect : action.expects) Assign(expect, environment, known);
   AddStep(number, environment);
+}
+
+bool ActionCompiler::ReadsSensed(const Action& action) const {
+  Traits traits;
+  const auto add = [&](const Expression& item) { traits += unit_.analysis.traits.Of(item); };
+  ForEachExpression(action, add);
+  if (unit_.features.recorded) std::ranges::for_each(action.holds_while, add);
+  return traits.reads_sensed;
+}
+
+// Tests the conditions, and binds the lets.
+void ActionCompiler::RequireBeforeStart(int number, Environment& environment, Known& known,
+                                        const Event::Subject& subject) {
+  const Action& action = unit_.domain.actions[number];
+  if (unit_.features.recorded) {
+    Event event{.what = Event::What::kStep, .subject = {.callee = number}};
+    environment.AppendArguments(event.operands);
+    assembler_.Notify(Audience::kBars, std::move(event));
+  }
+  if (unit_.features.observed) {
+    // A team's plan is only replayed for what it reads. A step under way may have lost its `when`.
+    const Label read = assembler_.NewLabel();
+    for (const Expression& item : action.when) expressions_.Require(item, environment, read);
+    assembler_.Bind(read);
+  } else {
+    Require(action.when, environment, known, subject);
+  }
+  BindLets(action, environment);
+  if (!unit_.features.recorded || action.holds_while.empty()) return;
+  const Label needed = assembler_.NewLabel();
+  const Label done = assembler_.NewLabel();
+  assembler_.EmitBranch<op::IfWhileIsNeeded>(needed, done);
+  assembler_.Bind(needed);
+  Require(action.holds_while, environment, known, subject);
+  assembler_.Bind(done);
 }
 
 void ActionCompiler::Require(std::span<const Expression> conditions, Environment& environment,
@@ -77,6 +111,12 @@ void ActionCompiler::Watch(const Action& action, Environment& environment) {
       (action.timeout && uses_lets(*action.timeout))) {
     BindLets(action, environment);
   }
+  expressions_.SetProbe(ReadsSensed(action), [&] {
+    Environment probe = environment;
+    for (const Expression& item : action.holds_while) {
+      expressions_.Require(item, probe, unit_.needs_facts);
+    }
+  });
   Known known;
   Require(action.holds_while, environment, known, {});
   const Operand timeout =
@@ -85,22 +125,26 @@ void ActionCompiler::Watch(const Action& action, Environment& environment) {
   assembler_.Emit<op::AddToPlan<1>>().words = {timeout};
 }
 
-void ActionCompiler::Probe(const Action& action, Environment environment) {
-  for (const Expression& condition : action.when) {
-    expressions_.Require(condition, environment, unit_.needs_facts);
-  }
+void ActionCompiler::Probe(const Action& action, Environment environment, Label done) {
+  for (const Expression& condition : action.when)
+    expressions_.Require(condition, environment, done);
   BindLets(action, environment);
+  if (unit_.features.recorded) {
+    const Label read = assembler_.NewLabel();
+    for (const Expression& item : action.holds_while) expressions_.Require(item, environment, read);
+    assembler_.Bind(read);
+  }
   for (const auto* amount : {&action.cost, &action.chance, &action.reward}) {
     if (*amount) expressions_.Evaluate(**amount, environment);
   }
   ForEachAssignment(action, [&](const Assignment& assignment) {
     const Assembler::TempScope temps(assembler_);
-    const Label done = assembler_.NewLabel();
-    const Label next = expressions_.OpenLoops(assignment.loops, environment, done);
+    const Label read = assembler_.NewLabel();
+    const Label next = expressions_.OpenLoops(assignment.loops, environment, read);
     expressions_.Locate(assignment.target, environment);
     expressions_.Evaluate(assignment.value, environment);
     assembler_.Jump(next);
-    assembler_.Bind(done);
+    assembler_.Bind(read);
   });
 }
 

@@ -17,12 +17,18 @@ class ActionCompiler {
   void Compile(int number, Environment& environment, Known& known, const Event::Subject& subject,
                ActionPart part = ActionPart::kAll);
 
+  // Whether the action can read a sensed value. Only recorded code reads its `while`.
+  bool ReadsSensed(const Action& action) const;
+  // For a probe: reads all that the action might, and goes to `done` if its `when` is false.
+  void Probe(const Action& action, Environment environment, Label done);
+
  private:
   void Require(std::span<const Expression> conditions, Environment& environment, Known& known,
                const Event::Subject& subject);
   void BindLets(const Action& action, Environment& environment);
   void Watch(const Action& action, Environment& environment);
-  void Probe(const Action& action, Environment environment);
+  void RequireBeforeStart(int number, Environment& environment, Known& known,
+                          const Event::Subject& subject);
   void Account(const Action& action, Environment& environment);
   void Assign(const Assignment& assignment, Environment& environment, Known& known);
   Label OpenBindings(const Assignment& assignment, Environment& environment, Label done);

@@ -19,31 +19,63 @@ std::vector<Operand> WordsFrom(Operand first, int count) {
 }  // namespace
 
 void ChoiceCompiler::SetProbe(const Choice& choice, std::span<const Subtask> subtasks,
-                              const Environment& environment) {
+                              const Environment& environment,
+                              std::span<const Expression> holds_while) {
   if (!unit_.analysis.has_sensed) return;
-  Traits traits;
-  const auto add = [&](const Expression& part) { traits += unit_.analysis.traits.Of(part); };
+  const auto senses = [&](const Expression& part) {
+    return unit_.analysis.traits.Of(part).reads_sensed;
+  };
+  const auto acts_on_senses = [&](const Subtask& subtask) { return SensingAction(subtask); };
+  if (unit_.features.recorded &&
+      (std::ranges::any_of(holds_while, senses) || std::ranges::any_of(subtasks, acts_on_senses))) {
+    expressions_.ProbeNow(
+        [&](Label done) { Probe(choice, subtasks, environment, holds_while, true, done); });
+  }
+  bool reads_sensed = false;
+  const auto add = [&](const Expression& part) { reads_sensed |= senses(part); };
   ForEachExpression(choice, add);
   ForEachExpression(subtasks, add);
-  expressions_.SetProbe(traits.reads_sensed, [&] {
-    Environment probe = environment;
-    std::vector<Loop> loops;
-    loops.reserve(choice.with.size());
-    for (const int local : choice.with) loops.push_back({local});
-    const Label next = expressions_.OpenLoops(loops, probe, unit_.needs_facts);
-    for (const Expression& condition : choice.when) expressions_.Require(condition, probe, next);
-    for (const Let& let : choice.lets) expressions_.BindLet(let, assembler_.Temp(), probe);
-    if (choice.score) expressions_.Evaluate(*choice.score, probe);
-    for (const Subtask& subtask : subtasks) {
-      const Assembler::TempScope temps(assembler_);
-      const Label done = assembler_.NewLabel();
-      const Label next_call = expressions_.OpenLoops(subtask.loops, probe, done);
-      for (const Expression& argument : subtask.arguments) expressions_.Evaluate(argument, probe);
-      assembler_.Jump(next_call);
-      assembler_.Bind(done);
+  expressions_.SetProbe(
+      reads_sensed, [&] { Probe(choice, subtasks, environment, {}, false, unit_.needs_facts); });
+}
+
+const Action* ChoiceCompiler::SensingAction(const Subtask& subtask) const {
+  if (!unit_.domain.is_action(subtask.callee)) return nullptr;
+  const Action& action = unit_.domain.actions[subtask.callee];
+  return actions_.ReadsSensed(action) ? &action : nullptr;
+}
+
+void ChoiceCompiler::Probe(const Choice& choice, std::span<const Subtask> subtasks,
+                           Environment environment, std::span<const Expression> holds_while,
+                           bool with_actions, Label done) {
+  std::vector<Loop> loops;
+  loops.reserve(choice.with.size());
+  for (const int local : choice.with) loops.push_back({local});
+  const Label next = expressions_.OpenLoops(loops, environment, done);
+  for (const Expression& item : choice.when) expressions_.Require(item, environment, next);
+  for (const Let& let : choice.lets) expressions_.BindLet(let, assembler_.Temp(), environment);
+  if (choice.score) expressions_.Evaluate(*choice.score, environment);
+  const Label watched = assembler_.NewLabel();
+  for (const Expression& item : holds_while) expressions_.Require(item, environment, watched);
+  assembler_.Bind(watched);
+  for (const Subtask& subtask : subtasks) {
+    const Assembler::TempScope temps(assembler_);
+    const Label listed = assembler_.NewLabel();
+    const Label next_call = expressions_.OpenLoops(subtask.loops, environment, listed);
+    std::vector<Environment::Binding> arguments;
+    arguments.reserve(subtask.arguments.size());
+    for (const Expression& argument : subtask.arguments) {
+      arguments.push_back({expressions_.Evaluate(argument, environment)});
     }
-    assembler_.Jump(next);
-  });
+    if (const Action* action = with_actions ? SensingAction(subtask) : nullptr) {
+      Environment called(*action);
+      std::ranges::copy(arguments, called.locals.begin());
+      actions_.Probe(*action, std::move(called), next_call);
+    }
+    assembler_.Jump(next_call);
+    assembler_.Bind(listed);
+  }
+  assembler_.Jump(next);
 }
 
 void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Environment& environment,
@@ -74,7 +106,6 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
       assembler_.Copy(word, score);
       subject.score = score = word;
     }
-    Record(Event::What::kRankBinding, choice, environment, subject);
     if (unit_.features.traced) {
       assembler_.Notify(Audience::kTracer,
                         {Event::What::kRankBinding, nullptr, WordsFrom(row, with_count), subject});
@@ -89,16 +120,6 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
     next = CountToLimit(*choice.limit, count, next, exhausted);
   }
   if (with_count > 0) assembler_.Link(assembler_.Emit<op::Try>().otherwise, next);
-}
-
-void ChoiceCompiler::Record(Event::What what, const Choice& choice, const Environment& environment,
-                            const Event::Subject& subject) {
-  if (!unit_.features.recorded) return;
-  Event event{what, nullptr, {}, subject};
-  for (const int local : DecisionLocals(*environment.definition, choice)) {
-    environment.AppendWords(local, event.operands);
-  }
-  assembler_.Notify(Audience::kDecisions, std::move(event));
 }
 
 // Tests each condition as soon as its variables are bound, unless that would change which error, if

@@ -85,12 +85,13 @@ class ExpressionCompiler {
   void ObserveRead(const Entry& entry);
   // `adds` if the assignment is a `+=` or a `-=`.
   void ObserveWrite(const Entry& entry, Operand value, bool adds);
-  // Recorded code marks all that the conditions might read, without evaluating them.
-  void MarkVariablesOf(std::span<const Expression> conditions);
 
   // Probes. Until the next call, a missing entry leads to the probe that `emit` compiles, given
   // whether the code that follows can read one at all.
   void SetProbe(bool reads_sensed, absl::FunctionRef<void()> emit);
+  // Runs a probe here and now, and goes on only if it missed nothing. It ends at the label that
+  // `emit` is given.
+  void ProbeNow(absl::FunctionRef<void(Label)> emit);
 
  private:
   Operand Compute(const Expression& expression, Environment& environment, Operand to);
@@ -117,7 +118,7 @@ class ExpressionCompiler {
                    Environment& environment, LoopStorage storage, Operand& list, bool& exact);
   Label OpenRows(Operand list, Operand row, int width, Label done);
 
-  void MarkVariable(int variable);
+  void MarkVariable(Word variable);
   void MarkEntry(const Entry& entry);
   op::KeyPair Keys(const Entry& entry);
   op::DenseEntry Dense(const Entry& entry);

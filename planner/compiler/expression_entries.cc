@@ -2,7 +2,6 @@
 
 #include "planner/compiler/expression_compiler.h"
 #include "planner/machine/ops_state.h"
-#include "planner/model/walk.h"
 
 namespace htn {
 
@@ -118,16 +117,7 @@ void ExpressionCompiler::ObserveWrite(const Entry& entry, Operand value, bool ad
   }
 }
 
-void ExpressionCompiler::MarkVariablesOf(std::span<const Expression> conditions) {
-  for (const Expression& condition : conditions) {
-    if (condition.op == Op::kVariable) MarkVariable(condition.index);
-    if (condition.op == Op::kDerived)
-      MarkVariablesOf({&unit_.domain.derived[condition.index].value, 1});
-    ForEachChild(condition, [&](const Expression& child) { MarkVariablesOf({&child, 1}); });
-  }
-}
-
-void ExpressionCompiler::MarkVariable(int variable) {
+void ExpressionCompiler::MarkVariable(Word variable) {
   if (unit_.features.recorded) assembler_.Emit<op::MarkVariable>().variable = variable;
 }
 

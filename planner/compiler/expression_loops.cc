@@ -35,6 +35,16 @@ Label ExpressionCompiler::OpenLoop(int local, LoopStorage storage, Conditions& c
                                    Label done, const Expression** narrowed_by) {
   const Members members = MembersOf(environment.TypeOf(local), unit_);
   environment.locals[local] = {storage.variable};
+  const Type type = environment.TypeOf(local);
+  const bool has_vacancies = type.kind == Kind::kObject && !unit_.merges();
+  if (type.kind == Kind::kObject) MarkVariable(ReadSet::VariableOfType(unit_.domain, type.index));
+  const auto pass_over_vacancies = [&](Label next) {
+    if (!has_vacancies) return next;
+    const Label present = assembler_.NewLabel();
+    assembler_.EmitBranch<op::IfVacant>(next, present).object = storage.variable;
+    assembler_.Bind(present);
+    return next;
+  };
   const Expression* flag = nullptr;  // A table of bools with this variable as its only key.
 
   // Narrowing skips bindings, so nothing tested before it may be able to fail.
@@ -49,7 +59,7 @@ Label ExpressionCompiler::OpenLoop(int local, LoopStorage storage, Conditions& c
     if (listed) {
       if (narrowed_by != nullptr) *narrowed_by = &condition;
       if (exact) conditions.erase(item);
-      return OpenRows(list, storage.variable, 1, done);
+      return pass_over_vacancies(OpenRows(list, storage.variable, 1, done));
     }
     if (flag == nullptr && condition.op == Op::kVariable && condition.operands.size() == 1 &&
         IsLocal(condition.operands[0], local) && !unit_.features.traced &&
@@ -69,12 +79,15 @@ Label ExpressionCompiler::OpenLoop(int local, LoopStorage storage, Conditions& c
     scan.entry = Dense({flag, {storage.variable}});
     scan.last = members.last;
   } else {
-    auto& count = assembler_.EmitBranch<op::NextMember>(body, done);
-    count.variable = storage.variable;
-    count.last = members.last;
+    const auto fill = [&](auto& count) {
+      count.variable = storage.variable;
+      count.last = members.last;
+    };
+    has_vacancies ? fill(assembler_.EmitBranch<op::NextObject>(body, done))
+                  : fill(assembler_.EmitBranch<op::NextMember>(body, done));
   }
   assembler_.Bind(body);
-  return next;
+  return flag != nullptr ? pass_over_vacancies(next) : next;
 }
 
 // Emits a look-up of `local` if the condition is an entry of a sparse relation with a known key.

@@ -243,4 +243,18 @@ void ExpressionCompiler::SetProbe(bool reads_sensed, absl::FunctionRef<void()> e
   assembler_.Bind(after);
 }
 
+void ExpressionCompiler::ProbeNow(absl::FunctionRef<void(Label)> emit) {
+  const Assembler::TempScope temps(assembler_);
+  const Operand misses_before = assembler_.Temp();
+  const Label probed = assembler_.NewLabel();
+  const Label complete = assembler_.NewLabel();
+  assembler_.Copy(misses_before, misses_);
+  probing_ = true;
+  emit(probed);
+  probing_ = false;
+  assembler_.Bind(probed);
+  IfEqual(misses_before, misses_, complete, unit_.needs_facts);
+  assembler_.Bind(complete);
+}
+
 }  // namespace htn

@@ -55,6 +55,11 @@ const Footprint& Program::footprint(Word callee) const {
   return footprint.value ? *footprint.value : whole_footprint_;
 }
 
+const MethodTable& Program::methods() const {
+  std::call_once(methods_.once, [&] { methods_.value = std::make_unique<MethodTable>(*domain_); });
+  return *methods_.value;
+}
+
 std::shared_ptr<const Program> Compile(std::shared_ptr<const Domain> domain) {
   return std::make_shared<const Program>(std::move(domain));
 }

@@ -13,6 +13,7 @@
 #include "htn/problem.h"
 #include "planner/compiler/analysis.h"
 #include "planner/compiler/footprint.h"
+#include "planner/compiler/method_table.h"
 #include "planner/machine/code.h"
 #include "planner/machine/layout.h"
 
@@ -32,6 +33,7 @@ class Program {
   // Each takes memory for every variable, so once there are many, further callees get the whole.
   const Footprint& footprint(Word callee) const;
   const Footprint& whole_footprint() const { return whole_footprint_; }
+  const MethodTable& methods() const;
 
  private:
   template <class T>
@@ -47,6 +49,7 @@ class Program {
   const std::int64_t id_;
   mutable std::array<Lazy<Code>, 32> codes_;  // By a bit for each feature.
   mutable std::vector<Lazy<Footprint>> footprints_;
+  mutable Lazy<MethodTable> methods_;
   mutable std::atomic<std::size_t> footprint_count_ = 0;
 };
 

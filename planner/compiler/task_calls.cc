@@ -3,6 +3,7 @@
 #include "planner/compiler/task_compiler.h"
 #include "planner/machine/frame.h"
 #include "planner/machine/ops_agenda.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 
@@ -82,8 +83,7 @@ void TaskCompiler::ListCalls(std::span<const Subtask> subtasks, Environment& env
       for (int i = 0; i < argument.type.width(); ++i) words.push_back(value + i);
     }
     expressions_.AddToRow(words);
-    if (unit_.features.recorded && are_children && !subtask.loops.empty() &&
-        subtask.callee != kPause) {
+    if (unit_.features.recorded && are_children && !subtask.loops.empty()) {
       assembler_.Notify(Audience::kDecisions, {Event::What::kCall});
     }
     if (next != done) assembler_.Jump(next);
@@ -101,13 +101,13 @@ void TaskCompiler::Announce(const Choice& choice, std::span<const Subtask> subta
     assembler_.Notify(Audience::kTracer, std::move(event));
   }
   if (!unit_.features.recorded) return;
-  for (const Subtask& subtask : subtasks) {
-    subject.calls += subtask.loops.empty() && subtask.callee != kPause;
+  for (const Subtask& subtask : subtasks) subject.calls += subtask.loops.empty();
+  Event decision{Event::What::kDecide, nullptr, {}, subject};
+  for (const int local : DecisionLocals(*environment.definition, choice)) {
+    environment.AppendWords(local, decision.operands);
   }
-  choices_.Record(Event::What::kDecide, choice, environment, subject);
-  if (subject.method == nullptr) return;
-  expressions_.MarkVariablesOf(subject.method->holds_while);
-  if (subject.method->on_abort.empty()) return;
+  assembler_.Notify(Audience::kDecisions, std::move(decision));
+  if (subject.method == nullptr || subject.method->on_abort.empty()) return;
   ListCalls(subject.method->on_abort, environment, false);
   assembler_.Notify(Audience::kDecisions, {Event::What::kAborts});
 }

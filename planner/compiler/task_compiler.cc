@@ -25,7 +25,10 @@ std::unique_ptr<Code> TaskCompiler::CompileDomain() {
   Code& code = assembler_.code();
   const int count =
       unit_.features.observed ? static_cast<int>(domain.actions.size()) : domain.callee_count();
-  code.entries.push_back({&assembler_.Emit<op::Pause>(), frame::kArguments});
+  code.entries.push_back({.frame_size = frame::kArguments});
+  const Label pause = assembler_.Here();
+  if (unit_.features.recorded) assembler_.Notify(Audience::kSteps, {Event::What::kPaused});
+  assembler_.Emit<op::Pause>();
   for (int callee = 0; callee < count; ++callee) {
     entries_.push_back(assembler_.NewLabel());
     bodies_.push_back(assembler_.NewLabel());
@@ -34,6 +37,7 @@ std::unique_ptr<Code> TaskCompiler::CompileDomain() {
   }
   for (int callee = 0; callee < count; ++callee) CompileEntry(callee);
   if (unit_.features.recorded) CompileParts();
+  assembler_.Link(code.entries.front().start, pause);
   for (std::size_t i = 0; i < entries_.size(); ++i)
     assembler_.Link(code.entries[i + 1].start, entries_[i]);
   for (op::CallHeader* call : calls_) {
@@ -52,15 +56,20 @@ std::unique_ptr<Code> TaskCompiler::CompileScript(const Script& script) {
   return assembler_.Finish();
 }
 
-// Starts the next callee, whose arguments are those that `DecisionLocals` lists.
-Environment TaskCompiler::BeginEntry(const Definition& definition, const Choice& choice) {
+// Starts the next callee. Its arguments are the definition's, then the variables of each choice.
+Environment TaskCompiler::BeginEntry(const Definition& definition,
+                                     std::span<const Choice* const> choices) {
   Environment environment(definition);
   unit_.frame = {};
   unit_.frame.Take(frame::kArguments);
-  for (const int local : DecisionLocals(definition, choice)) {
-    environment.locals[local] = {unit_.frame.Take(environment.TypeOf(local).width())};
+  const auto take = [&](int local, bool nullable) {
+    environment.locals[local] = {unit_.frame.Take(environment.TypeOf(local).width()), nullable};
+  };
+  for (int i = 0; i < definition.parameter_count; ++i) take(i, false);
+  for (const Choice* choice : choices) {
+    for (const int local : choice->with) take(local, false);
+    for (const Let& let : choice->lets) take(let.local, true);
   }
-  for (const Let& let : choice.lets) environment.locals[let.local].nullable = true;
   std::vector<Code::Entry>& entries = assembler_.code().entries;
   if (entries_.size() < entries.size()) entries_.push_back(assembler_.NewLabel());
   assembler_.Bind(entries_[entries.size() - 1]);
@@ -75,34 +84,19 @@ void TaskCompiler::EndEntry() {
   code.max_frame_size = std::max(code.max_frame_size, unit_.frame.size);
 }
 
-// The further callees of recorded code; see `ActionPart`.
-void TaskCompiler::CompileParts() {
-  const Domain& domain = unit_.domain;
-  for (const ActionPart part : {ActionPart::kRest, ActionPart::kWatch, ActionPart::kEffect}) {
-    for (int action = 0; action < static_cast<int>(domain.actions.size()); ++action) {
-      Environment environment = BeginEntry(domain.actions[action], {});
-      Known known;
-      actions_.Compile(action, environment, known, {}, part);
-      EndEntry();
-    }
+TaskCompiler::Position TaskCompiler::PositionOfEntry(int callee) const {
+  Position position{
+      Operand::InFrame(frame::kContext), std::nullopt, Operand::InFrame(frame::kAttempt),
+      !unit_.calls_directly() || unit_.analysis.callees[callee].reach.needs_agenda, true};
+  if (position.on_agenda && unit_.analysis.has_weights) {
+    position.place = Operand::InFrame(frame::kPlace);
   }
-  for (const Task& task : domain.tasks) {
-    for (const Method& method : task.methods) {
-      if (method.holds_while.empty()) continue;
-      assembler_.code().while_callees[&method] = static_cast<Word>(entries_.size());
-      Environment environment = BeginEntry(task, method.choice);
-      expressions_.SetProbe(false, [] {});
-      for (const Expression& condition : method.holds_while) {
-        expressions_.Require(condition, environment, unit_.backtrack);
-      }
-      EndEntry();
-    }
-  }
+  return position;
 }
 
 void TaskCompiler::CompileEntry(int callee) {
   const CalleeFacts& facts = unit_.analysis.callees[callee];
-  Environment environment = BeginEntry(unit_.domain.callee(callee), {});
+  Environment environment = BeginEntry(unit_.domain.callee(callee));
   Code::Entry& entry = assembler_.code().entries.back();
   entry.recursive = facts.recursive;
   in_recursion_ = false;
@@ -114,12 +108,7 @@ void TaskCompiler::CompileEntry(int callee) {
   assembler_.Bind(bodies_[callee]);
   in_recursion_ = facts.recursive;
 
-  Position position{Operand::InFrame(frame::kContext), std::nullopt,
-                    Operand::InFrame(frame::kAttempt),
-                    !unit_.calls_directly() || facts.reach.needs_agenda, true};
-  if (position.on_agenda && unit_.analysis.has_weights) {
-    position.place = Operand::InFrame(frame::kPlace);
-  }
+  Position position = PositionOfEntry(callee);
   const Event::Subject subject = NewSubject(environment, position);
   if (unit_.features.traced) {
     assembler_.Notify(Audience::kTracer, {Event::What::kEnter, nullptr, {}, subject});
@@ -145,12 +134,7 @@ void TaskCompiler::CompileEntry(int callee) {
   if (unit_.domain.is_action(callee)) {
     actions_.Compile(callee, environment, known, subject);
   } else if (const std::optional<TreeNode>& tree = unit_.domain.task(callee).tree) {
-    if (position.on_agenda) {
-      position.context = WithFlags(position.context, frame::kWhole | frame::kInTree);
-    }
-    position.is_last = false;
-    int nodes = 0;
-    CompileNode(*tree, callee, nodes, environment, position);
+    CompileTree(*tree, callee, 0, environment, position);
   } else {
     if (unit_.features.valued) assembler_.Notify(Audience::kOptimizer, {Event::What::kVisit});
     CompileTask(callee, environment, known, position);
@@ -204,7 +188,10 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
     subject.rank = rank;
     subject.callee = callee;
     subject.option = static_cast<int>(&method - task.methods.data());
-    choices_.SetProbe(method.choice, method.subtasks, environment);
+    if (unit_.features.recorded) {
+      assembler_.Notify(Audience::kRivals, {Event::What::kMethod, nullptr, {}, subject});
+    }
+    choices_.SetProbe(method.choice, method.subtasks, environment, method.holds_while);
     choices_.Compile(method.choice, candidate.others, environment, otherwise, subject);
     if (in_turn && method.choice.with.empty()) {
       if (const std::optional<Label> alternative = NextAlternative(rest, environment)) {
@@ -308,10 +295,8 @@ Operand TaskCompiler::Rank(int callee, std::span<const Candidate> candidates,
       draw.weight = rank;
     }
     if (unit_.features.recorded) {
-      const Operand copy = assembler_.Temp();
-      assembler_.Copy(copy, std::exchange(order, copy));
-      choices_.Record(Event::What::kRankMethod, {}, environment,
-                      {.method = &task.methods[i], .rank = copy, .callee = callee, .option = i});
+      assembler_.Notify(Audience::kRivals,
+                        {Event::What::kRankMethod, nullptr, {}, {.rank = rank, .option = i}});
     }
     if (unit_.features.traced) {
       const Event::Subject subject{.definition = environment.definition,

@@ -1,5 +1,5 @@
 // Compiles a domain's callees: tasks (task_compiler.cc), the calls that they make (task_calls.cc)
-// and trees (task_trees.cc).
+// and trees (task_trees.cc). Recorded code can also run parts of them alone (task_parts.cc).
 //
 // Code without features calls directly and inlines small callees. Other code, and any task that can
 // reach a `pause` or a `weight`, makes its calls through the agenda.
@@ -47,9 +47,9 @@ class TaskCompiler {
     Conditions others;
   };
 
-  Environment BeginEntry(const Definition& definition, const Choice& choice);
+  Environment BeginEntry(const Definition& definition, std::span<const Choice* const> choices = {});
   void EndEntry();
-  void CompileParts();
+  Position PositionOfEntry(int callee) const;
   void CompileEntry(int callee);
   void CompileTask(int callee, Environment& environment, Known& known, Position position);
   void Require(const Range& range, Label otherwise, Known& known);
@@ -80,6 +80,14 @@ class TaskCompiler {
 
   void CompileNode(const TreeNode& node, int callee, int& nodes_before, Environment& environment,
                    Position position);
+  void CompileTree(const TreeNode& node, int callee, int nodes_before, Environment& environment,
+                   Position position);
+
+  void CompileParts();
+  void CompileNodeParts(const TreeNode& node, int callee, int parent,
+                        std::vector<const Choice*>& around, std::vector<Code::Option>& options);
+  Word CompileWhile(const Task& task, const Method& method);
+  Word CompileScore(const Task& task, std::span<const Choice* const> choices);
 
   Unit& unit_;
   Assembler& assembler_;
@@ -87,7 +95,7 @@ class TaskCompiler {
   Fuser fuser_{unit_};
   Tabulator tabulator_{unit_};
   ActionCompiler actions_{unit_, expressions_, fuser_};
-  ChoiceCompiler choices_{unit_, expressions_};
+  ChoiceCompiler choices_{unit_, expressions_, actions_};
   std::vector<Label> entries_;
   std::vector<Label> bodies_;  // Each callee's code, past its `Recall`.
   bool in_recursion_ = false;  // The entry being compiled is a recursive task's.

@@ -1,7 +1,18 @@
 #include "planner/compiler/task_compiler.h"
+#include "planner/machine/frame.h"
 #include "planner/machine/ops_control.h"
 
 namespace htn {
+
+// `node` is the root, or another node that is run by itself.
+void TaskCompiler::CompileTree(const TreeNode& node, int callee, int nodes_before,
+                               Environment& environment, Position position) {
+  if (position.on_agenda) {
+    position.context = WithFlags(position.context, frame::kWhole | frame::kInTree);
+  }
+  position.is_last = false;
+  CompileNode(node, callee, nodes_before, environment, position);
+}
 
 // A node that fails backtracks, which undoes its steps. One that succeeds falls through, having
 // dropped every choice point that it made, so nothing backtracks into it.

@@ -32,11 +32,11 @@ bool CopyFacts(const Domain& domain, Words facts, std::vector<Word>& out) {
 }  // namespace
 
 AgentView LiveAgent::Summarize() const {
-  const Domain& domain = stage_->domain();
+  const Domain& domain = world_->domain();
   const RunningPlan& running = plan_->running;
   AgentView view{.id = id_,
-                 .program = stage_->program(),
-                 .objects = {stage_->shared_from_this(), &stage_->objects()},
+                 .program = world_->program(),
+                 .objects = world_->CopyObjects(),
                  .outcome = outcome_,
                  .plan = plan_->number,
                  .reason = plan_->reason,
@@ -51,22 +51,23 @@ AgentView LiveAgent::Summarize() const {
 }
 
 AgentView LiveAgent::View() const {
-  const Domain& domain = stage_->domain();
+  const Domain& domain = world_->domain();
   const RunningPlan& running = plan_->running;
   AgentView view = Summarize();
-  view.version = stage_->version();
+  view.version = world_->version();
   if (message_) view.message = *message_;
   view.seed = seed_;
   view.repeat = repeat_;
-  view.values = values_;
+  view.values.assign(values_.begin(), values_.begin() + std::ssize(domain.default_values));
   view.abort_steps = running.abort_steps;
   view.calls.clear();
   view.more_calls = CopyCalls(domain, calls_, AgentView::kMaxWords, view.calls);
   view.truncated |= CopyCalls(domain, running.steps, AgentView::kMaxWords, view.steps);
   view.truncated |= CopyCalls(domain, running.tasks_left, AgentView::kMaxWords, view.tasks_left);
-  for (const Words facts : {FactsOf(tables_), FactsOf(sensed_), stage_->world()}) {
+  for (const Words facts : {FactsOf(tables_), FactsOf(sensed_)}) {
     view.truncated |= CopyFacts(domain, facts, view.facts);
   }
+  view.truncated |= !world_->AppendFacts(view.facts, AgentView::kMaxWords);
   return view;
 }
 

@@ -1,17 +1,16 @@
-// One round of planning for agents who share a world and respect each other's plans.
-//
-// Running plans that still apply count first, in order. The other agents then plan in order, each
-// seeing `world` as the plans before it will leave it. A bool that a plan sets and later clears
-// stays set for the others until the clearing step is finished.
+// One round of planning for a batch of agents who share a world and respect each other's plans. See
+// round.h for its rules.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "htn/planner.h"
+#include "planner/live/round.h"
 
 namespace htn {
 
@@ -21,27 +20,25 @@ class Cooperation {
   // plan, last only for the call.
   using Report = absl::FunctionRef<void(std::size_t, const Result&)>;
 
-  Cooperation();
-  ~Cooperation();
-
   // The planner has its world loaded, and has it back when the round ends or is stopped. All the
   // arguments, and what they point to, must last until then. `Options::running` is implied.
-  // `hold_dropped` is for agents who may yet decline a new plan: what a dropped plan has reserved,
-  // or is going to, then stays reserved against the others in this round.
-  void Start(Planner& planner, std::span<const Agent> agents, const Options& options,
-             bool hold_dropped = false);
+  void Start(Planner& planner, std::span<const Agent> agents, const Options& options);
   // Runs for about `steps` search steps, and returns true once every agent has been reported.
   bool Advance(std::int64_t steps, Report report);
   // Ends the round now. Running plans that are yet to be judged are kept, and the other agents who
   // are left are reported as out of budget.
   void Stop(Report report);
 
-  // The memory that holds the plans' promises.
-  std::int64_t bytes() const;
-
  private:
-  class Round;
-  std::unique_ptr<Round> round_;
+  bool StartNext();
+
+  Search* search_ = nullptr;
+  std::unique_ptr<Promises> promises_;  // While a round is under way.
+  Round round_;
+  std::span<const Agent> agents_;
+  Options options_;
+  std::size_t agent_ = 0;
+  bool searching_ = false;
 };
 
 }  // namespace htn

@@ -22,7 +22,7 @@ bool FactStore::ByEntry::operator()(const auto& a, const auto& b) const {
 
 FactStore::FactStore(const Domain& domain, Words facts)
     : domain_(domain), places_(0, ByEntry{this}, ByEntry{this}) {
-  ForEachFact(domain, facts, [this](const Variable&, Words fact) { Set(fact); });
+  for (const FactView fact : FactList(domain, facts)) Set(fact.words);
 }
 
 const Word* FactStore::Find(Words fact) const {

@@ -11,17 +11,6 @@
 
 namespace htn {
 
-// Calls `use` with the variable and the words of each fact. They must be well formed.
-template <typename Use>
-void ForEachFact(const Domain& domain, Words facts, Use use) {
-  while (!facts.empty()) {
-    const Variable& variable = domain.variables[facts.front()];
-    const std::size_t size = FactSize(variable);
-    use(variable, facts.first(size));
-    facts = facts.subspan(size);
-  }
-}
-
 class FactStore {
  public:
   // The domain must outlive this. All facts must be well formed.

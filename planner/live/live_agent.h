@@ -10,10 +10,8 @@
 #include <vector>
 
 #include "htn/stream.h"
+#include "planner/live/domain_world.h"
 #include "planner/live/fact_store.h"
-#include "planner/live/stage.h"
-#include "planner/machine/read_set.h"
-#include "planner/search/running_plan.h"
 
 namespace htn {
 
@@ -32,18 +30,43 @@ class LiveAgent {
     std::uint64_t tick = 0;         // That gave it.
   };
 
+  // The `Replanner`'s notes.
+  struct Schedule {
+    enum class Queue : std::uint8_t { kNone, kFirst, kSecond };
+    static constexpr std::int8_t kNoLane = -1;
+
+    bool is_pending() const { return queue != Queue::kNone || lane != kNoLane; }
+
+    Queue queue = Queue::kNone;
+    std::int8_t lane = kNoLane;       // Where it is having a long search, or waiting for one.
+    std::int8_t last_lane = kNoLane;  // The one that its latest look would have needed.
+    std::int8_t sweep = 0;            // See `Round::Member`.
+    bool resting = false;
+    int cost = 500;  // Of its latest short look, in search steps.
+  };
+
+  // What setting something did. A change matters if the agent's latest answer may have read it.
+  enum class Change : std::uint8_t { kNone, kUnread, kMatters };
   enum class News : std::uint8_t { kNone, kPlan, kOther };
 
-  LiveAgent(AgentId id, Stage& stage) : id_(id), stage_(&stage) {}
+  LiveAgent(AgentId id, DomainWorld& world, std::uint64_t seed);
 
   AgentId id() const { return id_; }
-  Stage& stage() const { return *stage_; }
+  DomainWorld& world() const { return *world_; }
+  std::uint64_t seed() const { return seed_; }
+  bool repeats() const { return repeat_; }
+  Words calls() const { return calls_; }
+  Words bars() const { return bars_; }
+  Words sensed() const { return FactsOf(sensed_); }
   const Plan& plan() const { return *plan_; }
   // The running plan, or the one that the agent may still go back to; otherwise null.
   const Plan* Find(PlanNumber number) const;
-  bool done() const { return told_ == Told::kDone; }
+  bool IsDone() const;
   bool needs_facts() const { return told_ == Told::kNeedsFacts; }
-  bool Read(const ReadSet& changes) const { return reads_.Overlaps(changes); }
+  // Of a `state` variable.
+  void Get(Words entry, Word* value) const;
+  // The `state` facts that have been set.
+  void AppendFacts(std::vector<Word>& facts) const;
   AgentView Summarize() const;
   AgentView View() const;
 
@@ -53,31 +76,55 @@ class LiveAgent {
   std::int64_t Remeasure();
   std::int64_t measured_bytes() const { return measured_bytes_; }
 
-  // Takes it to `stage`, if it is not there, with the default values and no tasks.
-  void Enter(Stage& stage, std::uint64_t seed);
-  // Takes it to the stage that replaces its own.
-  void Renumber(Stage& stage);
-  void Restore(Plan plan);
-  // These take checked words, and return whether the agent must be looked at.
-  bool SetTasks(Words calls, bool repeat);
-  bool SetValues(Words values);
-  bool SetFacts(Words facts);
-  bool SetProgress(PlanNumber number, Progress progress);
+  // Takes it to another domain, with the default values and no tasks.
+  void Enter(DomainWorld& world, std::uint64_t seed);
+  // Takes it to the world that replaces its own.
+  void Renumber(DomainWorld& world, const Renumbering& renumbering);
+  // Drops what it holds of removed objects, unless it has done so.
+  void Sweep() {
+    if (swept_at_ != world_->removals()) SweepObjects();
+  }
+  // Whether that has changed its tasks, its plan or what it read, since this was last asked.
+  bool TakeLoss() { return std::exchange(has_lost_, false); }
 
+  // These take well-formed words. Those that give a bool say whether it must be looked at.
+  bool SetTasks(Words calls, bool repeat, bool again);
+  bool SetValues(Words values);
+  Change SetFact(Words fact);
+  bool ReplaceSensed(Words facts);
+  bool SetBars(Words calls);
+  bool SetProgress(PlanNumber number, Progress progress);
+  // Gives it a plan that comes from elsewhere.
+  void Restore(Plan plan);
+  // The plan has been found right under the methods that a new version edited.
+  void ForgetEdits();
+
+  // Whether its latest answer may have read one of these.
+  bool Notice(const ReadSet& changes) {
+    if (missed_) *missed_ |= changes;
+    return reads_.Overlaps(changes);
+  }
+  void SetReads(const ReadSet& reads) { reads_ = reads; }
+  const ReadSet& reads() const { return reads_; }
+  // While a long search works on a copy, this gathers the changes that the copy lacks.
+  void WatchChanges() { missed_ = std::make_unique<ReadSet>(); }
+  ReadSet TakeChanges() { return *std::exchange(missed_, nullptr); }
+
+  // The request for the planner. It points into this agent and `scratch`.
+  Agent Ask(std::vector<Word>& scratch);
+  // Whether the answer brings a plan that is not the stalled one that it has.
+  bool IsNewPlan(const Result& result) const;
+  // Takes in the answer, and says what in it is news. If `spare` is given, a new plan is an offer:
+  // it goes there, and the agent keeps its own until `TakeEarlierPlan`.
+  News Hear(const Result& result, std::uint64_t tick, std::vector<std::unique_ptr<Plan>>* spare);
   std::unique_ptr<Plan> TakeEarlierPlan() {
     had_none_ = false;
     return std::move(earlier_);
   }
+  // Sensed facts from `SetFact` last until the agent has its answer.
+  bool has_passing_facts() const { return sensed_ && !keeps_sensed_; }
   void ForgetSensed() { sensed_.reset(); }
-  bool has_sensed() const { return sensed_ != nullptr; }
   bool has_facts() const { return tables_ || sensed_; }
-
-  // The request for the planner. It points into this agent and `scratch`, and `Hear` leaves that
-  // intact.
-  Agent Ask(std::vector<Word>& scratch) const;
-  // Takes in the planner's answer to that, and says what in it is news. A new plan takes the
-  // memory of one of the `spare` ones, if there are any.
-  News Hear(const Result& result, std::uint64_t tick, std::vector<std::unique_ptr<Plan>>& spare);
 
   // A tick's agents lie far apart, and waiting for their memory would take longer than planning.
   // Each of these starts to fetch a part, and needs the one before it.
@@ -86,7 +133,7 @@ class LiveAgent {
   void PrefetchPlan() const;
   void PrefetchPlanParts() const;
 
-  bool due = false;  // It is on its match's list of agents to look at.
+  Schedule schedule;
 
  private:
   enum class Told : std::uint8_t { kAllWell, kDone, kNeedsFacts, kTrouble, kStalled };
@@ -101,24 +148,33 @@ class LiveAgent {
     }
   }
 
-  void Carry(Stage& stage);
-  bool TakeTasks(Words calls);
-  bool SetValue(std::size_t at, Word value);
-  bool Repeats(const Result& result) const;
+  static Told Tells(const Result& result);
+  bool IsToldAlready(const Result& result) const;
+  void Carry(DomainWorld& world);
+  Change SetValue(std::size_t at, Word value);
+  bool NoticeEntry(Word variable, Words keys);
+  bool DropLostCalls(std::vector<Word>& calls) const;
+  void SweepObjects();
+  void SweepFacts(std::unique_ptr<FactStore>& store);
 
   Told told_ = Told::kAllWell;
   bool repeat_ = false;
-  bool had_none_ = false;           // Stands for an `earlier_` without a plan.
+  bool had_none_ = false;  // Stands for an `earlier_` without a plan.
+  bool has_lost_ = false;
+  bool keeps_sensed_ = false;
   std::optional<Outcome> outcome_;  // Of the last answer.
   const AgentId id_;
-  Stage* stage_;
+  DomainWorld* world_;
+  std::uint64_t swept_at_ = 0;
   std::uint64_t seed_ = 0;
   std::unique_ptr<std::string> message_;  // Of the last answer, if it had one.
   std::int64_t measured_bytes_ = 0;
   PlanNumber last_number_ = 0;
   ReadSet reads_;  // Of the last answer.
-  std::vector<Word> values_;
+  std::unique_ptr<ReadSet> missed_;
+  std::vector<Word> values_;  // Then a bit for each, which says whether it has been set.
   std::vector<Word> calls_;
+  std::vector<Word> bars_;
   std::unique_ptr<FactStore> tables_;                      // Null while empty.
   std::unique_ptr<FactStore> sensed_;                      // Likewise.
   std::unique_ptr<Plan> earlier_;                          // Until the next tick accepts `plan_`.

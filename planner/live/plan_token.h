@@ -1,41 +1,55 @@
 // A running plan as bytes that a client holds and sends back, and that outlive the server, the
 // domain's version and the numbering of the objects.
+//
+// A token names everything: actions, tasks, methods, variables, enum members and objects. Whatever
+// no longer resolves is marked as lost, and a method that has changed as edited. `WritePlan` gives
+// the order of its parts.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "htn/domain.h"
-#include "htn/problem.h"
+#include "htn/planner.h"
+#include "planner/live/renumbering.h"
 #include "planner/machine/type_ranges.h"
 #include "planner/search/running_plan.h"
 
 namespace htn {
 
-// For any number of plans with the same domain and objects, on one thread at a time. Its arguments
+// What reading or writing one byte of a token costs, in search steps.
+inline constexpr std::int64_t kTokenByteSteps = 1;
+inline constexpr Word kTokenFormat = 2;
+
+// For any number of plans with the same program and objects, on one thread at a time. Its arguments
 // must outlive it, and every object must have its id.
 class PlanTokens {
  public:
-  // `version` is any text that changes whenever the domain does.
-  PlanTokens(const Domain& domain, std::string_view version, const Objects& objects)
-      : domain_(domain), version_(version), objects_(objects) {}
+  // How a token's objects are found. Numbers serve only if its writer had these very objects.
+  enum class Find : std::uint8_t { kById, kByNumber };
+
+  // `version` is the server's name for the program, which tokens of format 1 hold. Without
+  // `numbers`, it indexes the ids when it first needs to.
+  PlanTokens(const Program& program, std::string_view version, const Objects& objects,
+             const ObjectNumbers* numbers = nullptr)
+      : program_(program), version_(version), objects_(objects), numbers_(numbers) {}
 
   // Appends the plan's token to `out`.
   void Write(const RunningPlan& plan, std::string& out) const;
 
-  // Every word is validated, and a token that no planner wrote gives INVALID_ARGUMENT. One from
-  // another version, or that names an object that is gone, gives an outdated plan.
-  absl::StatusOr<RunningPlan> Read(std::string_view token);
+  // Every word is validated, and a token that no planner wrote gives INVALID_ARGUMENT.
+  absl::StatusOr<RunningPlan> Read(std::string_view token, Find find = Find::kById);
 
  private:
-  const Domain& domain_;
+  friend class NameReader;
+
+  const Program& program_;
   std::string_view version_;
   const Objects& objects_;
-  std::optional<TypeRanges> ranges_;                // Both are filled when first needed.
-  absl::flat_hash_map<std::string, Word> numbers_;  // By id.
+  const ObjectNumbers* numbers_;
+  std::optional<TypeRanges> ranges_;  // Both are filled when first needed.
+  ObjectNumbers own_numbers_;
 };
 
 }  // namespace htn

@@ -16,12 +16,13 @@ Progress ProgressOf(Word finished, Word next, Word early) {
 
 absl::Status CheckProgress(const RunningPlan* plan, Progress progress) {
   if (progress.finished < 0) return absl::InvalidArgumentError("`finished` is negative");
-  if (progress.next > Progress::Next::kFailed) {
-    return absl::InvalidArgumentError("`next` must be 0 (waiting), 1 (under way) or 2 (failed)");
+  if (progress.next > Progress::Next::kBroken) {
+    return absl::InvalidArgumentError(
+        "`next` must be 0 (waiting), 1 (under way), 2 (failed) or 3 (broken)");
   }
   static const RunningPlan none;
   if (IsWithin(progress, plan == nullptr ? none : *plan)) return absl::OkStatus();
-  const char* const more = progress.early != 0                         ? " and some later ones"
+  const char* const more = (progress.early | progress.under_way) != 0  ? " and some later ones"
                            : progress.next != Progress::Next::kWaiting ? " and begun another"
                                                                        : "";
   return absl::InvalidArgumentError(

@@ -1,4 +1,4 @@
-// The world as agents' plans will leave it, laid over a planner's real one.
+// The world as agents' plans will leave it, laid over a search's real one.
 #pragma once
 
 #include <cstddef>
@@ -7,22 +7,30 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "planner/search/plan_parts.h"
-#include "planner/search/search.h"
 
 namespace htn {
 
+class Search;
+
 class Promises {
  public:
-  void Begin(Search& search, std::size_t agent_count);
+  explicit Promises(Search& search) : search_(search) {}
 
-  // Counts the plan's unfinished steps, after all that are counted already.
-  void Add(std::size_t agent, const RunningPlan& plan, Progress progress);
-  // Counts only the bools that the plan has yet to set or to clear, all as set.
-  void Hold(std::size_t agent, const RunningPlan& plan, Progress progress);
-  void Withdraw(std::size_t agent);
-  // Gives the planner its real world back.
+  const Domain& domain() const;
+
+  void Begin(std::size_t agent_count);
+  // Counts a write to the world, after all that are counted already.
+  void Add(std::size_t agent, const PlannedWrite& write);
+  // The agent's promises stop counting, but keep their places until it is known what becomes of
+  // them.
+  void Withdraw(std::size_t agent) { SetStanding(agent, false); }
+  void Reinstate(std::size_t agent) { SetStanding(agent, true); }
+  void Forget(std::size_t agent) { by_agent_[agent].clear(); }
+  // Gives the search its real world back.
   void End();
 
+  // What a word of the world really holds.
+  Word Real(Words entry, int position) const;
   std::int64_t bytes() const;
 
  private:
@@ -44,11 +52,11 @@ class Promises {
     std::size_t promise;
   };
 
-  static PlannedWrite AsWrite(const Entry& entry, const Promise& promise);
-  void Count(std::size_t agent, const PlannedWrite& write);
+  Word Apply(const Entry& entry, const Promise& promise, Word value) const;
+  void SetStanding(std::size_t agent, bool stands);
   void Suppose(Entry& entry, Word value);
 
-  Search* search_ = nullptr;
+  Search& search_;
   std::vector<Entry> entries_;
   absl::flat_hash_map<PlannedWrite::Key, std::size_t> positions_;
   std::vector<std::vector<Reference>> by_agent_;

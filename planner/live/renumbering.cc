@@ -3,19 +3,22 @@
 #include <numeric>
 
 #include "planner/base/text.h"
-#include "planner/live/fact_store.h"
+#include "planner/model/lists.h"
 
 namespace htn {
 
-absl::StatusOr<ObjectNumbers> NumberObjects(const Objects& objects) {
+absl::StatusOr<ObjectNumbers> NumberObjects(const Objects& objects, bool allows_vacancies) {
   const Word total = std::accumulate(objects.counts.begin(), objects.counts.end(), Word{0});
   if (total != std::ssize(objects.ids)) {
     return absl::InvalidArgumentError(
         Cat("every object needs an id, but there are ", objects.ids.size(), " for ", total));
   }
   ObjectNumbers numbers(total);
-  for (const std::string& id : objects.ids) {
-    if (!numbers.emplace(id, numbers.size() + 1).second) {
+  for (Word number = 1; number <= total; ++number) {
+    const std::string& id = objects.ids[number - 1];
+    if (id.empty() && allows_vacancies) continue;
+    if (id.empty()) return absl::InvalidArgumentError(Cat("object ", number, " has an empty id"));
+    if (!numbers.emplace(id, number).second) {
       return absl::InvalidArgumentError(Cat("two objects have the id ", Cite(id)));
     }
   }
@@ -51,29 +54,23 @@ void Renumbering::Values(std::span<Word> values) const {
 
 std::vector<Word> Renumbering::Facts(Words facts) const {
   std::vector<Word> kept;
-  ForEachFact(domain_, facts, [&](const Variable& variable, Words fact) {
+  for (const FactView fact : FactList(domain_, facts)) {
     const std::size_t start = kept.size();
-    kept.insert(kept.end(), fact.begin(), fact.end());
-    Word* word = &kept[start + 1];
-    for (const Type key : variable.keys) {
-      *word = Map(key, *word);
-      if (*word++ == kNull && key.kind == Kind::kObject) return kept.resize(start);
-    }
-    *word = Map(variable.type, *word);
-  });
+    Append(kept, fact.words);
+    bool is_gone = false;
+    Word* const value = ForEachKey(domain_, &kept[start], [&](Type type, Word* key) {
+      *key = Map(type, *key);
+      is_gone |= type.kind == Kind::kObject && *key == kNull;
+    });
+    *value = Map(fact.variable().type, *value);
+    if (is_gone) kept.resize(start);
+  }
   return kept;
 }
 
 void Renumbering::Calls(std::span<Word> calls) const {
-  for (auto word = calls.begin(); word != calls.end();) {
-    const Word number = *word++;
-    if (number == kPause) continue;
-    const Definition& callee = domain_.callee(number);
-    for (int i = 0; i < callee.parameter_count; ++i) {
-      const Type type = callee.locals[i].type;
-      *word = Map(type, *word);
-      word += type.width();
-    }
+  for (Word* call = calls.data(); call != calls.data() + calls.size();) {
+    call = ForEachArgument(domain_, call, [&](Type type, Word* word) { *word = Map(type, *word); });
   }
 }
 

@@ -17,7 +17,7 @@ namespace htn {
 using ObjectNumbers = absl::flat_hash_map<std::string_view, Word>;
 
 // INVALID_ARGUMENT unless every object has an id of its own. No count may be negative.
-absl::StatusOr<ObjectNumbers> NumberObjects(const Objects& objects);
+absl::StatusOr<ObjectNumbers> NumberObjects(const Objects& objects, bool allows_vacancies = false);
 
 class Renumbering {
  public:

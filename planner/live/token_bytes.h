@@ -1,4 +1,5 @@
-// The bytes of a plan token: variable-length numbers and sized text, sealed with a checksum.
+// The bytes of a plan token or a save: variable-length numbers and sized text, sealed with a
+// checksum.
 #pragma once
 
 #include <bit>
@@ -106,6 +107,15 @@ class TokenReader {
     return 0;
   }
   bool ok() const { return ok_; }
+
+  // Whether the bytes are whole, before they are read. They must end in a number before the seal.
+  bool HasWholeSeal() const {
+    std::size_t start = bytes_.empty() ? 0 : bytes_.size() - 1;
+    while (start > 0 && (bytes_[start - 1] & 0x80) != 0) --start;
+    TokenReader seal(bytes_);
+    seal.at_ = start;
+    return seal.IsSealed();
+  }
 
   bool IsSealed() {
     const Word checksum = Checksum(bytes_.substr(0, at_));

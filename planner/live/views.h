@@ -1,6 +1,7 @@
-// Copies of what a `Match` holds, for looking at on another thread. They outlive the match.
+// Copies of what a `StreamMatch` holds, for looking at on another thread. They outlive the match.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,6 +12,13 @@
 #include "htn/stream.h"
 
 namespace htn {
+
+// What the latest tick has taken so far.
+struct TickEffort {
+  std::size_t looked_at = 0;
+  std::array<std::size_t, static_cast<int>(Outcome::kKept) + 1> outcomes{};  // Of those agents.
+  std::int64_t search_steps = 0;
+};
 
 struct MatchView {
   std::vector<std::string> domains;

@@ -26,10 +26,10 @@ struct Features {
   bool recorded = false;  // Tells the recorder of each decision and write, and marks each read.
 };
 
-// Recorded code has further callees: these for each action, then one for each method's `while`.
+// Recorded code has further callees: these for each action, then those of `Code::Option`.
 enum class ActionPart : std::uint8_t {
   kAll,
-  kRest,    // Of a step that is under way: `while` in place of `when`.
+  kRest,    // Of a step that is under way: all but its conditions.
   kWatch,   // `while`, and then the timeout as the plan's one word.
   kEffect,  // `effect` alone.
 };
@@ -55,14 +55,28 @@ struct Code {
     const Instruction* recover = nullptr;  // If set, the error is ignored and this runs next.
   };
 
+  // A method or a tree node, with the callees that run parts of it by themselves. Their arguments
+  // are the task's, the variables of any `pick` around it, and for the first two then its own.
+  struct Option {
+    static constexpr Word kNone = -1;
+
+    const Choice* choice = nullptr;
+    const Method* method = nullptr;  // One of these two is null.
+    const TreeNode* node = nullptr;
+    int parent = -1;           // Of a node.
+    Word holds_while = kNone;  // Tests a method's `while`.
+    Word score = kNone;        // Gives the score, as the plan's one word, without testing `when`.
+    Word call = kNone;         // Runs a node that is not its tree's root.
+  };
+
   const Entry& entry(Word callee) const { return entries[callee + 1]; }
 
   Features features;
   bool has_weights = false;
   bool places_decide = false;  // A tree's outcome can depend on a weighted draw.
   std::vector<Entry> entries;  // `pause`, then each callee.
-  // The callee that tests a method's `while`. Its arguments are the words of the method's decision.
-  absl::flat_hash_map<const Method*, Word> while_callees;
+  // In recorded code, for each task: its methods, or its tree's nodes with parents first.
+  std::vector<std::vector<Option>> options;
   const Instruction* found = nullptr;
   const Instruction* exhausted = nullptr;
   const Instruction* backtrack = nullptr;

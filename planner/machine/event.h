@@ -12,8 +12,17 @@ namespace htn {
 
 class Machine;
 
-// The recorder listens as both of the last two. Either may be left without a listener.
-enum class Audience : std::uint8_t { kOptimizer, kTracer, kTeam, kDecisions, kSteps, kCount };
+// Each event is for one audience. One that has no listener costs almost nothing.
+enum class Audience : std::uint8_t {
+  kOptimizer,
+  kTracer,
+  kTeam,
+  kDecisions,  // The recorder listens as this one and the next.
+  kSteps,
+  kRivals,  // The search for a better choice than a running plan's.
+  kBars,    // Told of each step before its `when`. `operands`: its arguments.
+  kCount,
+};
 
 struct Event {
   enum class What : std::uint8_t {
@@ -28,11 +37,16 @@ struct Event {
     kWrite,
     kAdd,
 
-    // For the recorder. `operands`: the words of a decision, as far as they are bound.
-    kRankMethod,   // The listener may change the value at `subject.rank`,
-    kRankBinding,  // or at `subject.score`.
-    kDecide,
-    kCall,    // A loop gives the decision one more call.
+    // For the search for a better choice. The tracer hears the first two as well.
+    kRankMethod,   // Its utility or weight is at `subject.rank`.
+    kRankBinding,  // Its score is at `subject.score`.
+    kMethod,       // A method is about to be tried.
+
+    // For the recorder.
+    kDecide,   // `operands`: the words of a decision.
+    kPaused,   // The search has come to a `pause`.
+    kExpects,  // The writes that follow are the step's `expect`.
+    kCall,     // A loop gives the decision one more call.
     kAborts,  // The machine's `Rows` are the decision's `on_abort` calls, for the listener to take.
 
     // For the tracer.
@@ -76,6 +90,8 @@ class Listener {
  public:
   // Returns false to fail this branch of the search. May make up to four writes.
   virtual bool Hear(const Event& event, Machine& machine) = 0;
+  // For the listener to decisions: the search's present path is its answer so far.
+  virtual void AcceptPlan(const Machine& /*machine*/) {}
 
  protected:
   ~Listener() = default;

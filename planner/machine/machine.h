@@ -22,6 +22,7 @@
 #include "planner/machine/sparse_store.h"
 #include "planner/machine/stack.h"
 #include "planner/machine/state_hash.h"
+#include "planner/machine/vacancies.h"
 
 namespace htn {
 
@@ -173,6 +174,8 @@ class Machine {
   ReadSet reads;
   MissingFacts missing;
   std::vector<Word> tasks_left;
+  Vacancies vacancies;
+  bool first_step_needs_while = false;  // For recorded code.
 
  private:
   static constexpr std::int64_t kChunkItems = (kChunk + 1) * kItemsPerStep;

@@ -26,7 +26,24 @@ struct NextMember : Branch {
   HTN_INLINE void Run(Cpu cpu) const { return Take(cpu, ++cpu[variable] <= cpu[last]); }
 };
 
-// The same, but passes over the members whose entry, keyed by `variable` alone, is false.
+// The same for an object type, but passes over vacant numbers.
+struct NextObject : Branch {
+  Operand variable;
+  Operand last;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    cpu[variable] = cpu.machine->vacancies.NextObject(cpu[variable]);
+    return Take(cpu, cpu[variable] <= cpu[last]);
+  }
+};
+
+struct IfVacant : Branch {
+  Operand object;
+
+  HTN_INLINE void Run(Cpu cpu) const { return Take(cpu, cpu.machine->vacancies.Has(cpu[object])); }
+};
+
+// Like `NextMember`, but passes over the members whose entry, keyed by `variable` alone, is false.
 struct NextTrueMember : Branch {
   DenseEntry entry;
   Operand last;

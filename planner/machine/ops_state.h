@@ -146,6 +146,14 @@ struct MarkEntry : Instruction {
   }
 };
 
+// Whether the step that comes now is a plan's first, and must have its `while` as well as its
+// `when`.
+struct IfWhileIsNeeded : Branch {
+  HTN_INLINE void Run(Cpu cpu) const {
+    return Take(cpu, cpu.machine->first_step_needs_while && cpu.machine->plan.size() == 0);
+  }
+};
+
 template <int kWords>
 struct AddToPlan : Instruction {
   std::array<Operand, kWords> words;

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "htn/value.h"
+#include "htn/domain.h"
 
 namespace htn {
 
@@ -22,12 +22,23 @@ class ReadSet {
     Set(mixed >> (64 - kBitsLog));
   }
 
+  void AddRead(Word variable, Words keys) {
+    if (keys.empty()) return AddVariable(variable);
+    AddEntry(variable, keys[0], keys.size() > 1 ? keys[1] : 0);
+  }
+  // Which objects a type has counts as one more variable, after the domain's.
+  static Word VariableOfType(const Domain& domain, int type) {
+    return std::ssize(domain.variables) + type;
+  }
+  void AddEverything() { words_.fill(~std::uint64_t{0}); }
+
   // Makes this set overlap with every set that has read the entry.
   void AddChange(Word variable, Words keys) {
     AddVariable(variable);
-    if (!keys.empty()) AddEntry(variable, keys[0], keys.size() > 1 ? keys[1] : 0);
+    AddRead(variable, keys);
   }
 
+  bool empty() const { return !Overlaps(*this); }
   bool Overlaps(const ReadSet& other) const {
     std::uint64_t shared = 0;
     for (int i = 0; i < kWords; ++i) shared |= words_[i] & other.words_[i];

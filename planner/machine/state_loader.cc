@@ -35,6 +35,7 @@ absl::Status StateLoader::LoadWorld(const Domain& domain, const Layout& layout, 
   if (absl::Status status = Measure(domain, layout, world.objects); !status.ok()) return status;
   machine.Reset(layout, slot_count_);
   FillTables(machine);
+  machine.vacancies.Reset(ranges_.last_object());
 
   world_fingerprint_ = Hash128{}.Then(world.objects.counts).low;
   if (SetForGood("defaults", domain.default_facts, ~0U, machine) &&
@@ -196,16 +197,26 @@ bool StateLoader::ForEachCell(const char* what, Words facts, unsigned scopes, Us
 }
 
 bool StateLoader::SetForGood(const char* what, Words facts, unsigned scopes, Machine& machine) {
-  return ForEachCell(what, facts, scopes, [&](const Cell& cell) {
-    world_fingerprint_ += cell.ChangeFrom(cell.SetForGood(machine));
-  });
+  return ForEachCell(what, facts, scopes, [&](const Cell& cell) { SetInWorld(cell, machine); });
 }
 
-absl::Status StateLoader::ChangeWorld(Words facts, Machine& machine) {
-  if (!ForEachCell("world", facts, Bit(Scope::kWorld), kIgnore)) {
-    return absl::InvalidArgumentError(error_);
+void StateLoader::SetVacant(Word object, bool vacant, Machine& machine) {
+  constexpr int kVacancyTable = -2;
+  const Cell cell{kVacancyTable, object, vacant};
+  world_fingerprint_ += cell.ChangeFrom(machine.vacancies.Has(object));
+  machine.vacancies.Set(object, vacant);
+}
+
+absl::Status StateLoader::CopyWorld(const StateLoader& other, Machine& from, const Objects& objects,
+                                    Machine& to) {
+  if (absl::Status status = Measure(*other.domain_, *other.layout_, objects); !status.ok()) {
+    return status;
   }
-  SetForGood("world", facts, Bit(Scope::kWorld), machine);
+  to.Reset(*layout_, slot_count_);
+  std::copy_n(from.memory, slot_count_, to.memory);
+  to.sparse = from.CurrentSparse();
+  to.vacancies = from.vacancies;
+  world_fingerprint_ = other.world_fingerprint_;
   return absl::OkStatus();
 }
 
@@ -214,8 +225,11 @@ bool StateLoader::LoadFacts(Words facts, Machine& machine) {
   return ForEachCell("facts", facts, ~Bit(Scope::kWorld), [&](const Cell& cell) {
     const Word old = cell.WriteTo(machine);
     const Shape& shape = shapes_[*cell.fact];
-    if (shape.key_count > 0 && shape.scope == Scope::kState)
+    if (shape.scope == Scope::kSensed) {
+      agent_fingerprint_ += cell.Mix(cell.value);
+    } else if (shape.key_count > 0) {
       agent_fingerprint_ += cell.ChangeFrom(old);
+    }
   });
 }
 

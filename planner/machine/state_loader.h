@@ -63,8 +63,16 @@ class StateLoader {
   absl::Status LoadWorld(const Domain& domain, const Layout& layout, const World& world,
                          Machine& machine);
 
-  // Changes nothing unless every fact is valid. The machine's trail must be empty.
-  absl::Status ChangeWorld(Words facts, Machine& machine);
+  // These change the loaded world, or take another machine's. The trails must be empty.
+  // The first returns the word's old value.
+  Word SetInWorld(const Cell& cell, Machine& machine) {
+    const Word old = cell.SetForGood(machine);
+    world_fingerprint_ += cell.ChangeFrom(old);
+    return old;
+  }
+  void SetVacant(Word object, bool vacant, Machine& machine);
+  absl::Status CopyWorld(const StateLoader& other, Machine& from, const Objects& objects,
+                         Machine& to);
 
   // Replaces the previous agent, and undoes all that its search wrote. After an error the machine
   // still holds the world.
@@ -93,7 +101,7 @@ class StateLoader {
 
   // Word `position` of the valid entry whose variable and keys start at `entry`.
   Cell CellOf(const Word* entry, int position) const;
-  // A hash of the loaded world and agent, without sensed values, while nothing has been written.
+  // A hash of the loaded world and agent, while nothing has been written.
   std::uint64_t Fingerprint(const Machine& machine) const;
 
   const TypeRanges& ranges() const { return ranges_; }

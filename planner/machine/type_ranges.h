@@ -39,6 +39,8 @@ class TypeRanges {
     return {before + 1, before_[domain_->object_types[type.index].end] - before};
   }
 
+  Word last_object() const { return static_cast<Word>(before_.back()); }
+
   // For one word of a value. Null is a value of every object type.
   bool Allows(Type type, Word word) const {
     switch (type.kind) {

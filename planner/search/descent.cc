@@ -20,15 +20,16 @@ Descent::Descent(const StateLoader& loader) : recorder(loader) { ResetListening(
 
 void Descent::ResetListening() {
   machine.listeners = {&optimizer, &tracer, &team, &recorder, &recorder};
+  machine.first_step_needs_while = false;
   tests_goal = true;
+  whole_calls = 0;
   deepens = false;
   machine.ancestors.tolerance = 0;
 }
 
-void Descent::StopRecording(Listener* steering) {
+void Descent::StopRecording() {
   static AbortDropper dropper;
-  machine.listeners[static_cast<int>(Audience::kDecisions)] =
-      steering != nullptr ? steering : &dropper;
+  machine.listeners[static_cast<int>(Audience::kDecisions)] = &dropper;
   machine.listeners[static_cast<int>(Audience::kSteps)] = nullptr;
 }
 
@@ -46,6 +47,10 @@ void Descent::BeginPass() {
   machine.Begin();
   const Inheritance root{pauses ? 0 : frame::kWhole, static_cast<Word>(seed_), Trace::kNone};
   first_ = ListCalls(machine, calls_, root, {machine.code->found, 0});
+  for (std::int64_t call = 0, slot = first_.frame; call < whole_calls; ++call) {
+    machine.memory[slot + frame::kContext] |= frame::kWhole;
+    slot = machine.memory[slot + frame::kSibling];
+  }
   first_heap_ = machine.heap;
   machine.next = first_.next;
   machine.frame = first_.frame;
@@ -67,7 +72,9 @@ bool Descent::IsFinal() {
     const bool is_plan = !tests_goal || MeetsGoal();
     const bool is_answer = is_plan && (!features.valued || optimizer.Offer(machine));
     if (is_answer && features.traced) tracer.AcceptPlan(machine);
-    if (is_answer && features.recorded) recorder.AcceptPlan(machine);
+    if (is_answer && features.recorded) {
+      machine.listeners[static_cast<int>(Audience::kDecisions)]->AcceptPlan(machine);
+    }
     if (is_plan && !features.valued) return true;
     if (is_answer) {
       best_plan_.assign(machine.plan.begin(), machine.plan.top);

@@ -40,9 +40,9 @@ class Descent {
   // optimiser for it. Under `first`, `features.valued` asks for a memory of failures.
   const Code& Prepare(const Program& program, Objective objective, Features features);
   bool remembers() const { return remembers_; }
-  // Runs recorded code without recording. `steering` hears of its decisions, unless it is null.
-  void StopRecording(Listener* steering);
-  // Undoes that, and any change to `tests_goal` or `deepens`.
+  // Runs recorded code without recording.
+  void StopRecording();
+  // Undoes that, and any change to the listeners, `tests_goal`, `whole_calls` or `deepens`.
   void ResetListening();
 
   // Starts from the machine's present state. `calls` must last until the end.
@@ -73,6 +73,13 @@ class Descent {
     machine.frame = first_.frame;
   }
 
+  // After a plan is found: goes back to the last of the first `choice_count` choice points.
+  void TryAnother(std::int64_t choice_count) {
+    machine.choices.top = machine.choices.begin() + choice_count;
+    machine.halt = Halt::kNone;
+    machine.next = machine.code->backtrack;
+  }
+
   // Runs until the end, or until `machine.steps()` reaches `until`.
   End Advance(std::int64_t until) {
     while (true) {
@@ -100,6 +107,7 @@ class Descent {
   std::vector<StateLoader::Cell> goal;
   bool tests_goal = true;
   bool pauses = true;    // Whether `pause` ends the plan.
+  int whole_calls = 0;   // Even so, it is passed over in this many of the calls, the first.
   bool deepens = false;  // Whether `deepening` sets the passes.
   Deepening deepening;
   Headway headway;

@@ -1,51 +1,79 @@
 // Reading the parts of a `RunningPlan`.
 #pragma once
 
-#include <span>
+#include <cstdint>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "planner/machine/vacancies.h"
 #include "planner/model/lists.h"
 #include "planner/search/running_plan.h"
 
 namespace htn {
 
-// A call with no steps, where the agent now stands, is neither.
-bool IsFinished(const RunningPlan::Span& span, Progress progress);
-bool IsUnderWay(const RunningPlan::Span& span, Progress progress);
-
 // Whether the plan has the steps that `progress` speaks of.
 bool IsWithin(Progress progress, const RunningPlan& plan);
 
-inline Words BindingOf(const RunningPlan& plan, const RunningPlan::Decision& decision) {
-  return Words(plan.words).subspan(decision.words, decision.aborts - decision.words);
-}
-inline Words AbortsOf(const RunningPlan& plan, const RunningPlan::Decision& decision) {
-  return Words(plan.words).subspan(decision.aborts, decision.end - decision.aborts);
+// Whether every step has succeeded, and nothing is left to plan.
+bool IsComplete(const RunningPlan& plan, Progress progress);
+
+// Whether an agent that is given this plan is to be left alone until its steps have had a turn. It
+// would otherwise go from one plan without steps to the next for ever.
+inline bool Rests(const RunningPlan& plan, bool repeat) {
+  return plan.step_count == 0 && !plan.stalled && (repeat || !plan.tasks_left.empty());
 }
 
-// The steps that follow the plan's `on_abort` actions.
-Words AfterAborts(const Domain& domain, const RunningPlan& plan);
+enum class NodeState : std::uint8_t {
+  kAhead,
+  kBegun,
+  kLapIsOver,  // It is unfinished, but a later lap of its loop has taken its place.
+  kFinished,
+};
 
-// One of `RunningPlan::writes`.
+// Fills `states` with one for each node. A call without steps is finished only once the step after
+// it is, so until then it can still give way to a better choice.
+void FindNodeStates(const RunningPlan& plan, Progress progress, std::vector<NodeState>& states);
+
+// The node's call. For a node of a behaviour tree, that is the tree's.
+Words CallOf(const Domain& domain, const RunningPlan& plan, const RunningPlan::Node& node);
+
+// A decision's `with` variables, then its lets.
+Words VariablesOf(const Domain& domain, const RunningPlan& plan, const RunningPlan::Node& decision);
+
+inline Words AbortsOf(const RunningPlan& plan, const RunningPlan::Node& decision) {
+  return Words(plan.words).subspan(decision.aborts, decision.words_end - decision.aborts);
+}
+
+// A method's choice, or a tree node's. Null if the task has no such option.
+const Choice* FindChoice(const Task& task, int option);
+
+// Whether a call has null, or an object that is gone, as an argument.
+bool NamesLostObject(const Domain& domain, const Vacancies& vacancies, Words call);
+// Likewise for a node's call and its variables, or whether the node is marked as lost.
+bool IsLost(const Domain& domain, const Vacancies& vacancies, const RunningPlan& plan,
+            const RunningPlan::Node& node);
+
+bool HasCall(const Domain& domain, Words calls, Words call);
+
+// One of `RunningPlan::writes`: what a step does to one word of the state.
 struct PlannedWrite {
-  static constexpr Word kBeforePause = -1;
   using Key = absl::InlinedVector<Word, 4>;
+  enum Flag : std::uint8_t { kAdds = 1, kExpected = 2 };
 
   // Removes the first write from `writes`, and returns it.
   static PlannedWrite Take(const Domain& domain, Words& writes);
-  void AppendTo(std::vector<Word>& writes) const;
 
+  bool adds() const { return (flags & kAdds) != 0; }
+  bool expected() const { return (flags & kExpected) != 0; }
   Word variable() const { return word.front(); }
+  Words keys() const { return word.subspan(1, word.size() - 2); }
   int position() const { return static_cast<int>(word.back()); }
-  Key key() const { return {word.begin(), word.end()}; }
 
-  // What `current` becomes if the write is made after all, or is taken back. An addition moves it
-  // by the same amount. Any other write is taken back only if it still holds.
-  Word Redo(const Domain& domain, Word current) const;
-  Word Undo(const Domain& domain, Word current) const;
+  // What `current` becomes if the write is made. An addition moves it by the same amount.
+  Word AppliedTo(const Domain& domain, Word current) const;
 
   Word step;
-  bool adds;
+  Word flags;
   Words word;  // The variable, its keys, and a position in its value.
   Word before;
   Word after;

@@ -25,22 +25,6 @@ bool Planner::Advance(std::int64_t steps) { return search_->Advance(steps); }
 void Planner::Stop() { search_->Stop(); }
 const Result& Planner::result() const { return search_->result(); }
 
-absl::Status Planner::ChangeWorld(Words facts) { return search_->ChangeWorld(facts); }
-
-void Planner::ReadWorld(const Word* entry, Word* value) {
-  const int width = search_->domain().variables[*entry].type.width();
-  for (int i = 0; i < width; ++i) value[i] = search_->ReadWorld(entry, i);
-}
-
-const Result& Planner::Watch(const Agent& agent, Words step) {
-  return search_->RunPart(ActionPart::kWatch, agent, step, nullptr);
-}
-
-const Result& Planner::Perform(const Agent& agent, Words step, Words& effects) {
-  effects = {};
-  return search_->RunPart(ActionPart::kEffect, agent, step, &effects);
-}
-
 std::int64_t Planner::bytes() const { return search_->bytes(); }
 
 }  // namespace htn

@@ -7,16 +7,14 @@
 namespace htn {
 namespace {
 
-using Span = RunningPlan::Span;
+using PlanNode = RunningPlan::Node;
 
 // The words of a logged decision, before its binding.
-enum DecisionWord { kCallee, kOption, kCalls, kUtility, kScore, kBinding };
+enum DecisionWord { kCallee, kOption, kCalls, kBinding };
 
 }  // namespace
 
 bool Recorder::Hear(const Event& event, Machine& machine) {
-  if (event.what == Event::What::kRankMethod || event.what == Event::What::kRankBinding)
-    return true;
   const Slot length = machine.layout->control(Control::kRecord);
   log_.resize(machine.memory[length]);
   if (event.what == Event::What::kWrite || event.what == Event::What::kAdd) {
@@ -27,11 +25,7 @@ bool Recorder::Hear(const Event& event, Machine& machine) {
     const std::size_t start = log_.size();
     if (event.what == Event::What::kDecide) {
       const Event::Subject& subject = event.subject;
-      for (const Word word : {Word{subject.callee}, Word{subject.option}, Word{subject.calls},
-                              subject.rank ? machine[*subject.rank] : 0,
-                              subject.score ? machine[*subject.score] : 0}) {
-        log_.push_back(word);
-      }
+      log_.insert(log_.end(), {subject.callee, subject.option, subject.calls});
       for (const Operand operand : event.operands) log_.push_back(machine[operand]);
     } else if (event.what == Event::What::kAborts) {
       log_.insert(log_.end(), machine.rows.words().begin(), machine.rows.words().end());
@@ -49,7 +43,7 @@ void Recorder::LogWrite(const Event& event, Machine& machine) {
   for (int position = 0; position < event.expression->type.width(); ++position) {
     log_.push_back(static_cast<Word>(Event::What::kWrite));
     log_.push_back(static_cast<Word>(key_count + 5));
-    log_.push_back(event.what == Event::What::kAdd);
+    log_.push_back(event.what == Event::What::kAdd ? PlannedWrite::kAdds : 0);
     const std::size_t entry = log_.size();
     log_.push_back(event.expression->index);
     for (std::size_t i = 0; i < key_count; ++i) log_.push_back(machine[event.operands[i]]);
@@ -60,8 +54,6 @@ void Recorder::LogWrite(const Event& event, Machine& machine) {
 }
 
 void Recorder::AcceptPlan(const Machine& machine) {
-  // The control word is this log's length only if it has been listening.
-  if (machine.listeners[static_cast<int>(Audience::kDecisions)] != this) return;
   accepted_.assign(log_.begin(),
                    log_.begin() + machine.memory[machine.layout->control(Control::kRecord)]);
 }
@@ -88,8 +80,12 @@ void Recorder::Decompose(const Domain& domain, int callee_count, Words steps,
   for (Words rest = accepted_; !rest.empty(); rest = rest.subspan(2 + rest[1])) {
     const auto what = static_cast<Event::What>(rest[0]);
     if (what == Event::What::kCall) ++parents.back().calls_to_come;
-    if (what != Event::What::kStep && what != Event::What::kDecide) continue;
+    if (what != Event::What::kStep && what != Event::What::kDecide &&
+        what != Event::What::kPaused) {
+      continue;
+    }
     while (!parents.empty() && parents.back().calls_to_come-- == 0) parents.pop_back();
+    if (what == Event::What::kPaused) continue;
     const Word* const decision = rest.data() + 2;
     std::size_t count = parents.empty() ? kAtRoot : parents.back().count;
     const bool is_shown = what == Event::What::kStep ||
@@ -110,69 +106,63 @@ void Recorder::Decompose(const Domain& domain, int callee_count, Words steps,
   }
 }
 
-// The log lists the decomposition tree parents first, and each decision says how many calls it has.
-void Recorder::AddTo(RunningPlan& plan, int call_count, std::vector<Span>& calls) {
-  calls.clear();
-  open_.clear();
-  const auto close_finished = [&] {
-    for (; !open_.empty() && open_.back().calls_to_come == 0; open_.pop_back()) {
-      plan.decisions[open_.back().decision].span.end = plan.step_count;
+void Recorder::AddWritesTo(RunningPlan& plan) const {
+  Word flags = 0;
+  for (Words rest = accepted_; !rest.empty(); rest = rest.subspan(2 + rest[1])) {
+    const auto what = static_cast<Event::What>(rest[0]);
+    if (what == Event::What::kStep) {
+      ++plan.step_count;
+      flags = 0;
+    } else if (what == Event::What::kExpects) {
+      flags = PlannedWrite::kExpected;
+    } else if (what == Event::What::kWrite) {
+      plan.writes.insert(plan.writes.end(), {plan.step_count - 1, rest[2] | flags});
+      Append(plan.writes, rest.subspan(3, rest[1] - 1));
     }
-    if (open_.empty() && !calls.empty()) calls.back().end = plan.step_count;
+  }
+}
+
+// The log lists the tree parents first, and each decision says how many calls it has.
+void Recorder::AddNodesTo(RunningPlan& plan, std::span<const int> parents) {
+  open_.clear();
+  const auto has_call_to_come = [&] {
+    while (!open_.empty() && open_.back().calls_to_come == 0) open_.pop_back();
+    return !open_.empty() || !parents.empty();
   };
-  const auto begin_call = [&] {
-    close_finished();
+  const auto add = [&](PlanNode::Kind kind) -> PlanNode& {
+    has_call_to_come();
+    const int parent = open_.empty() ? parents.front() : open_.back().node;
     if (open_.empty()) {
-      calls.push_back({plan.step_count});
+      parents = parents.subspan(1);
     } else {
       --open_.back().calls_to_come;
     }
+    return plan.nodes.emplace_back(PlanNode{.kind = kind, .parent = parent});
   };
 
-  for (Words rest = accepted_; !rest.empty();) {
+  for (Words rest = accepted_; !rest.empty(); rest = rest.subspan(2 + rest[1])) {
     const auto what = static_cast<Event::What>(rest[0]);
     const Words words = rest.subspan(2, rest[1]);
-    rest = rest.subspan(2 + words.size());
     if (what == Event::What::kStep) {
-      begin_call();
-      ++plan.step_count;
-    } else if (what == Event::What::kWrite) {
-      plan.writes.push_back(plan.step_count - 1);
-      for (const Word word : words) plan.writes.push_back(word);
+      add(PlanNode::Kind::kStep);
+    } else if (what == Event::What::kPaused) {
+      add(PlanNode::Kind::kPaused);
     } else if (what == Event::What::kCall) {
       ++open_.back().calls_to_come;
     } else if (what == Event::What::kAborts) {
-      plan.words.insert(plan.words.end(), words.begin(), words.end());
-      plan.decisions.back().end = static_cast<int>(plan.words.size());
-    } else {
-      begin_call();
-      open_.push_back({static_cast<int>(plan.decisions.size()), static_cast<int>(words[kCalls])});
-      const int start = static_cast<int>(plan.words.size());
-      for (const Word word : words.subspan(kBinding)) plan.words.push_back(word);
-      const int end = static_cast<int>(plan.words.size());
-      plan.decisions.push_back({static_cast<int>(words[kCallee]),
-                                static_cast<int>(words[kOption]),
-                                {plan.step_count},
-                                start,
-                                end,
-                                end,
-                                ToFloat(words[kUtility]),
-                                words[kScore]});
+      Append(plan.words, words);
+      plan.nodes.back().words_end = static_cast<int>(plan.words.size());
+    } else if (what == Event::What::kDecide) {
+      PlanNode& node = add(PlanNode::Kind::kDecision);
+      node.option = static_cast<int>(words[kOption]);
+      node.at = static_cast<int>(plan.words.size());
+      plan.words.push_back(words[kCallee]);
+      Append(plan.words, words.subspan(kBinding));
+      node.aborts = node.words_end = static_cast<int>(plan.words.size());
+      open_.push_back({static_cast<int>(plan.nodes.size()) - 1, static_cast<int>(words[kCalls])});
     }
   }
-  close_finished();
-
-  // Whatever is still open was cut short by a `pause`.
-  int outer_calls = call_count - static_cast<int>(calls.size());
-  if (!open_.empty()) calls.back() = {calls.back().begin, Span::kAfterPause, outer_calls};
-  for (int later = outer_calls - 1; later >= 0; --later) {
-    calls.push_back({Span::kAfterPause, Span::kAfterPause, later});
-  }
-  for (const auto& [decision, calls_to_come] : open_) {
-    Span& span = plan.decisions[decision].span;
-    span = {span.begin, Span::kAfterPause, outer_calls};
-    outer_calls += calls_to_come;
-  }
+  while (has_call_to_come()) add(PlanNode::Kind::kTaskLeft);  // A `pause` cut these off.
 }
 
 }  // namespace htn

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "planner/machine/event.h"
@@ -16,11 +17,12 @@ class Recorder final : public Listener {
   explicit Recorder(const StateLoader& loader) : loader_(loader) {}
 
   bool Hear(const Event& event, Machine& machine) override;
-  void AcceptPlan(const Machine& machine);
+  void AcceptPlan(const Machine& machine) override;
 
-  // Appends the accepted plan's decisions and writes, and counts its steps. `call_count` calls,
-  // `pause` apart, were searched for; their spans go to `calls`.
-  void AddTo(RunningPlan& plan, int call_count, std::vector<RunningPlan::Span>& calls);
+  // Appends the accepted plan's writes, and adds its steps to the count.
+  void AddWritesTo(RunningPlan& plan) const;
+  // Appends its tree, tasks left included. `parents` has one for each call that was searched for.
+  void AddNodesTo(RunningPlan& plan, std::span<const int> parents);
 
   // The accepted plan's writes, as facts.
   void AddFactsTo(std::vector<Word>& facts) const;
@@ -34,7 +36,7 @@ class Recorder final : public Listener {
 
  private:
   struct Open {
-    int decision;
+    int node;
     int calls_to_come;
   };
 

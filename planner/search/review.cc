@@ -1,18 +1,12 @@
 #include "planner/search/review.h"
 
 #include <algorithm>
-#include <bit>
 
-#include "planner/search/resumption.h"
+#include "planner/base/hash128.h"
+#include "planner/model/weight_draw.h"
 
 namespace htn {
 namespace {
-
-// No step from this one on is finished.
-int PastFinished(Progress progress) {
-  const int early = static_cast<int>(std::bit_width(progress.early));
-  return progress.finished + (early == 0 ? 0 : early + 1);
-}
 
 // Never 0.
 std::uint64_t HashOf(const Script& script) {
@@ -26,190 +20,168 @@ std::uint64_t HashOf(const Script& script) {
 }  // namespace
 
 Review::Next Review::Begin(const Program& program, const Agent& agent, const Options& options) {
+  if (program_ != &program || machine().code != code_) code_ = &program.code({.recorded = true});
   program_ = &program;
   agent_ = &agent;
   options_ = &options;
   running_ = agent.running;
   reason_ = Reason::kNone;
-  first_state_ = descent_.machine.trail.size();
-  fingerprint_ = loader_.Fingerprint(descent_.machine);
+  is_explained_ = false;
+  foreseen_moment_ = -1;
+  first_state_ = machine().trail.size();
+  fingerprint_ = loader_.Fingerprint(machine()) + Hash128{}.Then(agent.bars).low;
   script_hash_ = agent.script != nullptr ? HashOf(*agent.script) : 0;
-  if (running_ == nullptr) return Replace(Reason::kNone);
-
-  const bool steps_left = agent.progress.finished < running_->step_count;
-  if (!HasSameTasks()) return Replace(Reason::kOtherTasks);
-  if (!steps_left && !running_->stalled && running_->tasks_left.empty()) {
-    return agent.repeat ? Replace(Reason::kRepeated) : Keep(Reason::kDone);
-  }
-  if (running_->outdated) return Replace(Reason::kOutdated);
-  if (running_->stalled) return Replace(Reason::kStalled);
-  if (agent.progress.next == Progress::Next::kFailed) return Replace(Reason::kStepFailed);
-  if (options.review == Options::Review::kApplies && !steps_left) return Next::kDoesNotApply;
-  if (options.review == Options::Review::kReplace && steps_left) {
-    return Replace(Reason::kNoLongerApplies);
-  }
-  if (fingerprint_ == PredictedFingerprint()) return GoOn();
-  return options.review == Options::Review::kIsBest ? AskIsBest() : AskApplies();
+  const Word plans_found = running_ != nullptr ? running_->plans_found : 0;
+  seed_ = plans_found == 0 ? agent.seed : htn::Descend(agent.seed, plans_found);
+  bars_.domain = &domain();
+  bars_.bars = agent.bars;
+  bars_.past_bars = {};
+  judging_ = Judge();
+  waiting_ = judging_.handle();
+  return Resume(false);
 }
 
 Review::Next Review::Continue(Descent::End end) {
-  Machine& machine = descent_.machine;
+  if (end == Descent::End::kHalted && machine().halt == Halt::kNeedsFacts) {
+    descent_.ResetListening();
+    return Next::kNeedsFacts;
+  }
+  machine().rows.Clear();
+  machine().tasks_left.clear();
+  return Resume(descent_.HasPlan(end));
+}
+
+Review::Next Review::Resume(bool found) {
+  found_ = found;
+  waiting_.resume();
+  if (!judging_.done()) return next_;
   descent_.ResetListening();
-  if (end == Descent::End::kHalted && machine.halt == Halt::kNeedsFacts) return Next::kNeedsFacts;
-  const bool found = descent_.HasPlan(end);
-  const bool better = found && Follower::TookBetterChoice(machine);
-  machine.rows.Clear();
-  machine.tasks_left.clear();
-
-  if (question_ == Question::kAborts && found) {
-    Append(plan_.steps, descent_.plan());
-    descent_.recorder.AddTo(plan_, 1, spans_);
-    ++plan_.abort_steps;
-    return NextAbort();
-  }
-  machine.Unwind(machine.trail_base);
-  switch (question_) {
-    case Question::kApplies:
-      if (!found) return Replace(Reason::kNoLongerApplies);
-      return options_->review == Options::Review::kApplies ? Keep() : AskIsBest();
-    case Question::kFollowsResumed:
-      return better ? Replace(Reason::kBetterChoice) : AskFollows(Question::kFollows);
-    case Question::kFollows:
-      return better ? Replace(Reason::kBetterChoice) : GoOn();
-    case Question::kValue:
-      if (!found) return GoOn();
-      running_value_ = descent_.optimizer.answer_value();
-      return Descend(Question::kBestValue, RequestedAfter(*running_, running_->requested_before));
-    case Question::kBestValue:
-      return descent_.optimizer.Beats(running_value_) ? Replace(Reason::kBetterChoice) : GoOn();
-    default:
-      return NextAbort();
-  }
+  return judging_.value();
 }
 
-// Appends the unfinished steps before position `end`.
-void Review::AppendRemaining(int end, std::vector<Word>& calls) const {
+Review::Request Review::Ask(Next next) {
+  next_ = next;
+  return {{}, this};
+}
+
+void Review::Listen(const Demands& demands) {
+  descent_.ResetListening();
+  const auto listener = [&](Audience audience) -> Listener*& {
+    return machine().listeners[static_cast<int>(audience)];
+  };
+  if (!demands.recorded) descent_.StopRecording();
+  if (demands.filtered) {
+    rivals_.Begin(demands.recorded ? &descent_.recorder : nullptr);
+    listener(Audience::kDecisions) = listener(Audience::kRivals) = &rivals_;
+  }
+  bars_.uses_past_bars = false;
+  if (!bars_.bars.empty() || !bars_.past_bars.empty()) listener(Audience::kBars) = &bars_;
+  machine().first_step_needs_while = demands.starts_plan && options_->first_step_needs_while;
+  descent_.tests_goal = demands.ends_plan;
+  if (demands.starts_plan && demands.ends_plan) descent_.whole_calls = agenda_.whole_calls;
+}
+
+Review::Request Review::Descend(Words calls, const Demands& demands) {
+  Listen(demands);
+  Budget budget = options_->budget;
+  if (demands.steps != 0) budget.steps = std::clamp<std::int64_t>(demands.steps, 1, budget.steps);
+  const Code& code = demands.optimizes
+                         ? descent_.Prepare(*program_, options_->objective, {.recorded = true})
+                         : *code_;
+  machine().ResetSteps();
+  descent_.Begin(code, calls, seed_, budget);
+  machine().AddSteps(kStepsPerDescent + std::ssize(calls));
+  return Ask(Next::kDescend);
+}
+
+std::span<const Code::Option> Review::OptionsOf(const RunningPlan& plan,
+                                                const Node& decision) const {
+  return code_->options[plan.words[decision.at] - domain().actions.size()];
+}
+
+const Code::Option& Review::OptionOf(const RunningPlan& plan, const Node& decision) const {
+  return OptionsOf(plan, decision)[decision.option];
+}
+
+bool Review::IsLive(int node) const {
+  return running_->nodes[node].kind == Node::Kind::kDecision &&
+         (states_[node] == NodeState::kAhead || states_[node] == NodeState::kBegun);
+}
+
+Routine<Review::Next> Review::Judge() {
+  std::optional<Reason> cause = Reason::kNone;
+  if (running_ != nullptr) {
+    FindNodeStates(*running_, progress(), states_);
+    cause = CauseOfNewPlan();
+  }
+  if (cause == Reason::kDone) co_return Keep(Reason::kDone);
+  const bool only_applies = options_->review == Options::Review::kApplies;
+  const bool steps_left = running_ != nullptr && progress().finished < running_->step_count;
+  const bool edited = !cause && std::ranges::any_of(running_->nodes, [](const Node& node) {
+    return node.edit != Node::Edit::kNone;
+  });
+  if (only_applies && (cause || edited || !steps_left)) co_return Next::kDoesNotApply;
+
+  if (edited) {
+    const Change change = co_await FollowNewVersion();
+    if (change == Change::kMade) co_return Next::kReplace;
+    if (change == Change::kFailed) cause = Reason::kOutdated;
+  }
+  if (!cause && HasLostNode()) cause = Reason::kOutdated;
+  if (!cause && options_->review != Options::Review::kIsBest) {
+    const bool applies = co_await Applies();
+    if (!applies) cause = Reason::kNoLongerApplies;
+  }
+  if (only_applies) co_return cause ? Next::kDoesNotApply : Keep();
+  if (cause) co_return co_await Replan(*cause);
+
+  if (IsAsPredicted()) {
+    machine().reads |= running_->reads;
+  } else if (options_->objective != Objective::kAny) {  // Under `any`, no plan is better.
+    const bool changed = co_await TakeBetterChoice();
+    if (changed) co_return Next::kReplace;
+  }
+  if (steps_left) co_return Keep();
+  co_return co_await ResumeAfterPause();
+}
+
+// What can be told without a search.
+std::optional<Reason> Review::CauseOfNewPlan() const {
+  if (running_->ordered_again || script_hash_ != running_->script_hash ||
+      (script_hash_ == 0 && !std::ranges::equal(agent_->calls, running_->requested))) {
+    return Reason::kOtherTasks;
+  }
+  if (IsComplete(*running_, progress())) {
+    const bool has_tasks = agent_->script != nullptr || !agent_->calls.empty();
+    return agent_->repeat && has_tasks ? Reason::kRepeated : Reason::kDone;
+  }
+  if (running_->outdated) return Reason::kOutdated;
+  if (running_->stalled) return Reason::kStalled;
+  if (progress().next == Progress::Next::kFailed) return Reason::kStepFailed;
+  if (progress().next == Progress::Next::kBroken) {
+    return HasLostNode() ? Reason::kOutdated : Reason::kNoLongerApplies;
+  }
+  if (progress().finished == running_->step_count && running_->tasks_left.empty()) {
+    return agent_->repeat ? Reason::kRepeated : Reason::kStepFailed;  // It owes `on_abort` actions.
+  }
+  return std::nullopt;
+}
+
+bool Review::HasLostNode() const {
+  const Vacancies& vacancies = machine().vacancies;
   Words steps = running_->steps;
-  for (int step = 0; step < end; ++step) {
-    if (end == running_->step_count && step >= PastFinished(agent_->progress))
-      return Append(calls, steps);
+  for (int step = 0; step < running_->abort_steps; ++step) {
     const Words call = TakeCall(domain(), steps);
-    if (!agent_->progress.Has(step)) Append(calls, call);
+    if (progress().Has(step)) continue;
+    if (call.front() == kPause || NamesLostObject(domain(), vacancies, call)) return true;
   }
-}
-
-Words Review::RemainingSteps() {
-  scratch_calls_.clear();
-  AppendRemaining(running_->step_count, scratch_calls_);
-  return scratch_calls_;
-}
-
-// The requested calls after the first `finished`, and after any `pause` that follows those.
-Words Review::RequestedAfter(const RunningPlan& plan, int finished) const {
-  Words calls = plan.requested;
-  if (finished == 0) return calls;
-  while (!calls.empty() && (finished > 0 || calls.front() == kPause)) {
-    finished -= TakeCall(domain(), calls).front() != kPause;
-  }
-  return calls;
-}
-
-bool Review::HasSameTasks() const {
-  return script_hash_ == running_->script_hash &&
-         (script_hash_ != 0 || std::ranges::equal(agent_->calls, running_->requested));
-}
-
-// Writes are in the order of their steps, and each starts with its step.
-bool Review::MayBeFinished(Words writes) const {
-  return !writes.empty() && writes.front() < PastFinished(agent_->progress);
-}
-
-std::uint64_t Review::PredictedFingerprint() const {
-  std::uint64_t fingerprint = running_->fingerprint;
-  for (Words rest = running_->writes; MayBeFinished(rest);) {
-    const PlannedWrite write = PlannedWrite::Take(domain(), rest);
-    if (write.step == PlannedWrite::kBeforePause || !agent_->progress.Has(write.step)) continue;
-    StateLoader::Cell cell = loader_.CellOf(write.word.data(), write.position());
-    cell.value = write.after;
-    fingerprint += cell.ChangeFrom(write.before);
-  }
-  return fingerprint;
-}
-
-Review::Next Review::Descend(Question question, Words calls) {
-  question_ = question;
-  const bool follows = question == Question::kFollows || question == Question::kFollowsResumed;
-  if (question != Question::kAborts) descent_.StopRecording(follows ? &follower_ : nullptr);
-  const bool valued = question == Question::kValue || question == Question::kBestValue;
-  const Objective objective = valued ? options_->objective : Objective::kFirst;
-  descent_.Begin(descent_.Prepare(*program_, objective, {.recorded = true}), calls, agent_->seed,
-                 options_->budget);
-  return Next::kDescend;
-}
-
-Review::Next Review::AskApplies() {
-  const Progress progress = agent_->progress;
-  const auto& while_callees = program_->code({.recorded = true}).while_callees;
-  scratch_calls_.clear();
-  for (const RunningPlan::Decision& decision : running_->decisions) {
-    if (while_callees.empty() || !IsUnderWay(decision.span, progress)) continue;
-    const Task& task = domain().task(decision.callee);
-    const auto callee =
-        task.tree ? while_callees.end() : while_callees.find(&task.methods[decision.option]);
-    if (callee == while_callees.end()) continue;
-    scratch_calls_.push_back(callee->second);
-    Append(scratch_calls_, BindingOf(*running_, decision));
-  }
-  const std::size_t first_step = scratch_calls_.size();
-  AppendRemaining(running_->step_count, scratch_calls_);
-  if (progress.next == Progress::Next::kUnderWay) {
-    scratch_calls_[first_step] = CalleeOf(ActionPart::kRest, scratch_calls_[first_step], domain());
-  }
-  return Descend(Question::kApplies, scratch_calls_);
-}
-
-Review::Next Review::AskIsBest() {
-  // The plan's own choices start from the state that its `on_abort` actions leave.
-  if (agent_->progress.finished < running_->abort_steps) return Keep();
-  if (options_->objective == Objective::kAny) return GoOn();  // No plan is better than another.
-  TakeBackWrites(false);
-  if (Optimizes(options_->objective)) {
-    return Descend(Question::kValue, AfterAborts(domain(), *running_));
-  }
-  // A plan that has paused is asked first about its latest search, and then about its first.
-  return AskFollows(running_->resumed.empty() ? Question::kFollows : Question::kFollowsResumed);
-}
-
-Review::Next Review::AskFollows(Question question) {
-  const bool latest = question == Question::kFollowsResumed;
-  if (!latest) TakeBackWrites(true);
-  const std::span<const RunningPlan::Decision> decisions = running_->decisions;
-  follower_.Begin(domain(), *running_,
-                  latest ? decisions.subspan(running_->resumed_decisions)
-                         : decisions.first(running_->first_decisions),
-                  agent_->progress);
-  return latest ? Descend(question, running_->resumed)
-                : Descend(question, RequestedAfter(*running_, running_->requested_before));
-}
-
-// Those of the finished steps, or else those from before the last `pause`.
-void Review::TakeBackWrites(bool before_pause) {
-  undone_.clear();
-  for (Words rest = running_->writes; MayBeFinished(rest);) {
-    const PlannedWrite write = PlannedWrite::Take(domain(), rest);
-    if (!agent_->progress.Has(write.step)) continue;
-    if (before_pause ? write.step == PlannedWrite::kBeforePause
-                     : write.step >= running_->abort_steps) {
-      undone_.push_back(write);
+  for (std::size_t i = 0; i < states_.size(); ++i) {
+    if (states_[i] != NodeState::kFinished && states_[i] != NodeState::kLapIsOver &&
+        IsLost(domain(), vacancies, *running_, running_->nodes[i])) {
+      return true;
     }
   }
-  Machine& machine = descent_.machine;
-  machine.ReserveTrail(static_cast<std::int64_t>(undone_.size()));
-  for (auto write = undone_.rbegin(); write != undone_.rend(); ++write) {
-    StateLoader::Cell cell = loader_.CellOf(write->word.data(), write->position());
-    cell.value = write->Undo(domain(), cell.ReadFrom(machine));
-    cell.WriteTo(machine);
-  }
+  return false;
 }
 
 Review::Next Review::Keep(Reason reason) {
@@ -217,119 +189,117 @@ Review::Next Review::Keep(Reason reason) {
   return Next::kKeep;
 }
 
-// Nothing speaks against the plan.
-Review::Next Review::GoOn() {
-  if (agent_->progress.finished < running_->step_count) return Keep();
-  reason_ = Reason::kResumed;
-  StartPlan();
-  BeginResumption(domain(), *running_, plan_);
-  calls_ = plan_.resumed;
-  return Next::kSearch;
-}
-
-Review::Next Review::Replace(Reason reason) {
-  if (options_->review == Options::Review::kApplies) return Next::kDoesNotApply;
-  reason_ = reason;
-  StartPlan();
-  scratch_calls_.clear();
-  if (running_ != nullptr) {
-    const Progress progress = agent_->progress;
-    AppendRemaining(running_->abort_steps, scratch_calls_);
-    for (auto decision = running_->decisions.rbegin(); decision != running_->decisions.rend();
-         ++decision) {
-      if (IsUnderWay(decision->span, progress))
-        Append(scratch_calls_, AbortsOf(*running_, *decision));
+Routine<bool> Review::Applies() {
+  scratch_.clear();
+  for (int i = 0; i < std::ssize(states_); ++i) {
+    const Node& node = running_->nodes[i];
+    if (states_[i] != NodeState::kBegun) continue;
+    if (node.kind != Node::Kind::kDecision || (node.unwatched && !progress().Has(node.begin))) {
+      continue;
     }
-    if (reason != Reason::kOtherTasks && reason != Reason::kRepeated) {
-      plan_.requested_before = running_->requested_before;
-      for (const RunningPlan::Span& request : running_->requests) {
-        if (!IsFinished(request, progress)) break;
-        ++plan_.requested_before;
-      }
+    const Word callee = OptionOf(*running_, node).holds_while;
+    if (callee != Code::Option::kNone) AppendCall(*running_, node, callee, true, scratch_);
+  }
+  Words steps = running_->steps;
+  for (int step = 0; step < progress().past_started(); ++step) {
+    const Words call = TakeCall(domain(), steps);
+    if (!progress().IsUnderWay(step) || domain().actions[call[0]].holds_while.empty()) continue;
+    scratch_.push_back(CalleeOf(ActionPart::kWatch, call[0], domain()));
+    Append(scratch_, call.subspan(1));
+  }
+  bool applies = true;
+  if (!scratch_.empty()) applies = co_await Descend(scratch_, {});
+  if (applies) {
+    UndoReportedExpects(0, running_->step_count);
+    agenda_.Clear();
+    const Words remaining = UnfinishedSteps(0, running_->step_count);
+    applies = co_await Descend(remaining, {.starts_plan = true, .ends_plan = true});
+  }
+  machine().Unwind(first_state_);
+  co_return applies;
+}
+
+// Of the positions from `begin` up to `end`. One that is under way skips its conditions.
+Words Review::UnfinishedSteps(int begin, int end) {
+  scratch_.clear();
+  Words steps = running_->steps;
+  for (int step = 0; step < end; ++step) {
+    const Words call = TakeCall(domain(), steps);
+    if (step < begin || progress().Has(step)) continue;
+    const bool skips_conditions = progress().IsUnderWay(step) && call.front() != kPause;
+    scratch_.push_back(skips_conditions ? CalleeOf(ActionPart::kRest, call[0], domain()) : call[0]);
+    Append(scratch_, call.subspan(1));
+  }
+  return scratch_;
+}
+
+// A game may report what a step expects while the step is still under way. This takes those reports
+// back, so that running the rest of the step does not count them twice. Returns whether there were
+// any.
+bool Review::UndoReportedExpects(int begin, int end) {
+  bool reported = false;
+  end = std::min(end, progress().past_started());
+  for (Words rest = running_->writes; !rest.empty() && rest.front() < end;) {
+    const PlannedWrite write = PlannedWrite::Take(domain(), rest);
+    if (!write.expected() || write.step < begin || !progress().IsUnderWay(write.step)) continue;
+    machine().reads.AddRead(write.variable(), write.keys());
+    StateLoader::Cell cell = loader_.CellOf(write.word.data(), write.position());
+    if (write.before == write.after || cell.ReadFrom(machine()) != write.after) continue;
+    cell.value = write.before;
+    machine().ReserveTrail(1);
+    cell.WriteTo(machine());
+    reported = true;
+  }
+  return reported;
+}
+
+// Takes the machine on to the state in which the step at `position` would start.
+Routine<bool> Review::SkipAhead(int position) {
+  const int begin = std::exchange(skipped_to_, position);
+  UndoReportedExpects(begin, position);
+  const Words steps = UnfinishedSteps(begin, position);
+  Charge(position);
+  co_return co_await Descend(steps, {});
+}
+
+// Changes the plan from its outermost decision that the domain's new version would not allow.
+Routine<Review::Change> Review::FollowNewVersion() {
+  skipped_to_ = progress().finished;
+  for (int i = 0; i < std::ssize(states_); ++i) {
+    const Node& node = running_->nodes[i];
+    if (!IsLive(i) || node.edit == Node::Edit::kNone) continue;
+    if (IsLost(domain(), machine().vacancies, *running_, node)) co_return Change::kFailed;
+    if (node.edit == Node::Edit::kWhen) {
+      bool reached = true;
+      if (node.begin > skipped_to_) reached = co_await SkipAhead(node.begin);
+      if (!reached) co_return Change::kFailed;
+      rivals_.contest.admits = RivalFilter::Admits::kNothing;
+      rivals_.contest.option = node.option;
+      rivals_.contest.with = VariablesOf(domain(), *running_, node)
+                                 .first(OptionOf(*running_, node).choice->with.size());
+      co_await Descend(CallOf(domain(), *running_, node), {.filtered = true});
+      if (rivals_.met_running_choice()) continue;
     }
+    reason_ = Reason::kOutdated;
+    const bool changed = co_await ChangeFrom(i, 0, false);
+    co_return changed ? Change::kMade : Change::kFailed;
   }
-  aborts_ = scratch_calls_;
-  return NextAbort();
+  machine().Unwind(first_state_);
+  co_return Change::kNone;
 }
 
-Review::Next Review::NextAbort() {
-  while (!aborts_.empty()) {
-    const Words call = TakeCall(domain(), aborts_);
-    if (call.front() == kPause) continue;
-    descent_.tests_goal = false;
-    return Descend(Question::kAborts, call);
-  }
-  // A script's calls stand once one of them is finished.
-  if (plan_.requested_before > 0) return SetRequested(running_->requested);
-  return agent_->script != nullptr ? Next::kScript : SetRequested(agent_->calls);
-}
-
-// Empties the new plan but keeps its memory, and goes back to the agent's first state.
-void Review::StartPlan() {
-  descent_.machine.Unwind(first_state_);
-  for (auto* words : {&plan_.steps, &plan_.tasks_left, &plan_.requested, &plan_.resumed,
-                      &plan_.words, &plan_.writes}) {
-    words->clear();
-  }
-  plan_.requests.clear();
-  plan_.decisions.clear();
-  plan_.step_count = plan_.abort_steps = plan_.requested_before = 0;
-  plan_.first_decisions = plan_.resumed_decisions = 0;
-  plan_.script_hash = script_hash_;
-  plan_.fingerprint = fingerprint_;
-  calls_ = {};
-}
-
-Review::Next Review::SetRequested(Words calls) {
-  plan_.requested.assign(calls.begin(), calls.end());
-  calls_ = RequestedAfter(plan_, plan_.requested_before);
-  return Next::kSearch;
-}
-
-Review::Next Review::Conclude(const Result& search) {
-  if (search.outcome == Outcome::kNeedsFacts) return Next::kLeave;
-  plan_.reads = descent_.machine.reads;
-  plan_.stalled = search.outcome != Outcome::kFound;
-  if (reason_ == Reason::kResumed && search.outcome == Outcome::kNoPlan) {
-    return Replace(Reason::kNoLongerApplies);
-  }
-  if (reason_ == Reason::kResumed && plan_.stalled) return Next::kLeave;
-  const bool is_optional = reason_ == Reason::kBetterChoice;  // The running plan still applies.
-  if (plan_.stalled) return is_optional ? GoOn() : Next::kReplace;
-
-  Append(plan_.steps, search.steps);
-  Append(plan_.tasks_left, search.tasks_left);
-  if (is_optional && OnlyRepeats(search.steps)) return GoOn();
-  descent_.recorder.AddTo(plan_, CountCalls(domain(), calls_), spans_);
-  if (reason_ == Reason::kResumed) {
-    EndResumption(spans_, plan_);
-    plan_.reads |= running_->reads;
-  } else {
-    plan_.requests = spans_;
-    plan_.first_decisions = plan_.resumed_decisions = static_cast<int>(plan_.decisions.size());
-  }
-  return Next::kReplace;
-}
-
-// Whether these are the remaining steps, after none but ones that the agent has been through.
-bool Review::OnlyRepeats(Words steps) {
-  const Words remaining = RemainingSteps();
-  Words earlier = running_->steps;
-  for (int step = 0; step < agent_->progress.finished && steps.size() > remaining.size(); ++step) {
-    Words rest = steps;
-    if (std::ranges::equal(TakeCall(domain(), earlier), TakeCall(domain(), rest))) steps = rest;
-  }
-  return std::ranges::equal(steps, remaining);
-}
-
-bool Review::Continues() {
-  if (running_ == nullptr || agent_->progress.next != Progress::Next::kUnderWay ||
-      plan_.steps.empty()) {
+bool Review::Continues() const {
+  if (running_ == nullptr || progress().next != Progress::Next::kUnderWay || plan_.steps.empty()) {
     return false;
   }
-  Words before = RemainingSteps();
+  Words before = running_->steps;
+  for (int step = 0; step < progress().finished; ++step) TakeCall(domain(), before);
   Words after = plan_.steps;
   return std::ranges::equal(TakeCall(domain(), before), TakeCall(domain(), after));
+}
+
+std::optional<Words> Review::explained_calls() const {
+  return is_explained_ ? std::optional(Words(explained_)) : std::nullopt;
 }
 
 }  // namespace htn

@@ -1,20 +1,29 @@
-// Judges an agent's running plan, by the rules of docs/running-plans.md, and assembles the plan
-// that replaces it. Each question is one descent; the caller runs it, and reports back.
+// Judges an agent's running plan, by the rules of docs/running-plans.md, and builds the plan that
+// replaces it.
 //
-//   applies?   the methods' `while`, the rest of the step under way, then the later steps
-//   is best?   the finished steps' writes are taken back, and a `Follower` searches from there;
-//              under an optimising objective, the plan's value there is set against the best
-//   aborts     each `on_abort` action in turn, leaving its effects for the search that follows
+//   review.cc            whether the plan still applies, and what to do if not
+//   review_rivals.cc     whether one of its decisions has a better choice in the present state
+//   review_building.cc   new plans: from the requested tasks, from one decision on, after a `pause`
+//   review_foresight.cc  which better choices a new plan's own steps will bring about
+//
+// A better choice for a decision is found by searching for its call and all the calls that follow
+// it in the plan's tree, with a `RivalFilter` on the first decision. A new plan runs that same
+// search in each state that it predicts, and keeps the list of what it found, so no old state is
+// ever needed again. Each question is a routine, which stops whenever the caller has a descent to
+// run.
 #pragma once
 
+#include <coroutine>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "htn/planner.h"
+#include "planner/base/routine.h"
 #include "planner/compiler/program.h"
 #include "planner/search/descent.h"
-#include "planner/search/follower.h"
 #include "planner/search/plan_parts.h"
+#include "planner/search/rivals.h"
 
 namespace htn {
 
@@ -24,10 +33,11 @@ class Review {
     kDescend,  // Run the descent that has been begun, and call `Continue`.
     kScript,   // Evaluate the agent's script, and call `SetRequested`; or `Conclude`, if it fails.
     kSearch,   // Search for `calls` with recorded code from the machine's state, and `Conclude`.
+    // The rest end the review.
     kKeep,
-    kReplace,       // With `plan`.
+    kReplace,       // With `plan`. `result` is its search's.
     kDoesNotApply,  // The answer to `Options::Review::kApplies`.
-    kLeave,         // The search's result stands, and the agent goes on as it is.
+    kLeave,         // `result` says what went wrong, and the agent goes on as it is.
     kNeedsFacts,    // The machine says which.
   };
 
@@ -40,61 +50,158 @@ class Review {
   Next SetRequested(Words calls);
   Next Conclude(const Result& search);
 
-  Words calls() const { return calls_; }
+  Words calls() const { return agenda_.calls; }
+  std::uint64_t seed() const { return seed_; }
+  RunningPlan& plan() { return plan_; }
   const RunningPlan& plan() const { return plan_; }
+  const Result& result() const { return result_; }
   Reason reason() const { return reason_; }
-  bool Continues();
+  bool Continues() const;
+  // The calls for which a plain search gives the new plan, unless there are none.
+  std::optional<Words> explained_calls() const;
 
  private:
-  enum class Question : std::uint8_t {
-    kApplies,
-    kFollowsResumed,
-    kFollows,
-    kValue,
-    kBestValue,
-    kAborts
+  using Node = RunningPlan::Node;
+
+  static constexpr std::int64_t kStepsPerDescent = 20;  // What beginning one is charged.
+
+  // What a descent must do besides finding a plan for its calls.
+  struct Demands {
+    bool starts_plan = false;  // Its first step is one that the agent would start.
+    bool ends_plan = false;    // The goal must hold after it.
+    bool optimizes = false;
+    bool filtered = false;  // By `rivals_`.
+    bool recorded = false;
+    std::int64_t steps = 0;  // If not 0, a budget below the agent's.
   };
 
-  const Domain& domain() const { return program_->domain(); }
-  void AppendRemaining(int end, std::vector<Word>& calls) const;
-  Words RemainingSteps();
-  Words RequestedAfter(const RunningPlan& plan, int finished) const;
-  bool OnlyRepeats(Words steps);
-  bool MayBeFinished(Words writes) const;
-  bool HasSameTasks() const;
-  std::uint64_t PredictedFingerprint() const;
+  // Calls that are to be planned, and where they belong in the tree.
+  struct Agenda {
+    void Clear();
 
-  Next Descend(Question question, Words calls);
-  Next AskApplies();
-  Next AskIsBest();
-  Next AskFollows(Question question);
-  void TakeBackWrites(bool before_pause);
+    std::vector<Word> calls;
+    std::vector<int> parents;
+    int whole_calls = 0;  // In this many, the first, a `pause` is passed over.
+    bool lost = false;    // One of them no longer exists, and is left out.
+  };
+
+  // A decision whose rivals a new plan is working out, step by step.
+  struct Watched {
+    int node;
+    ReadSet reads;  // By the latest search for them.
+    int first_foreseen = 0;
+    int end_foreseen = 0;
+  };
+
+  // Awaiting one of these hands `next_` to the caller. It gives whether a plan was found.
+  struct Request : std::suspend_always {
+    // NOLINTBEGIN(readability-identifier-naming): the language fixes these names.
+    void await_suspend(std::coroutine_handle<> waiting) const { review->waiting_ = waiting; }
+    bool await_resume() const { return review->found_; }
+    // NOLINTEND(readability-identifier-naming)
+
+    Review* review;
+  };
+
+  enum class Change : std::uint8_t { kNone, kMade, kFailed };
+
+  const Domain& domain() const { return program_->domain(); }
+  Machine& machine() const { return descent_.machine; }
+  Progress progress() const { return agent_->progress; }
+  const Code::Option& OptionOf(const RunningPlan& plan, const Node& decision) const;
+  std::span<const Code::Option> OptionsOf(const RunningPlan& plan, const Node& decision) const;
+  bool IsLive(int node) const;  // A decision that is unfinished, and not a lap that is over.
+
+  // review.cc
+  Next Resume(bool found);
+  Request Ask(Next next);
+  void Listen(const Demands& demands);
+  Request Descend(Words calls, const Demands& demands);
+  Routine<Next> Judge();
+  std::optional<Reason> CauseOfNewPlan() const;
+  bool HasLostNode() const;
   Next Keep(Reason reason = Reason::kStillRight);
-  Next GoOn();
-  Next Replace(Reason reason);
-  Next NextAbort();
+  Routine<bool> Applies();
+  Words UnfinishedSteps(int begin, int end);
+  bool UndoReportedExpects(int begin, int end);
+  Routine<bool> SkipAhead(int position);
+  Routine<Change> FollowNewVersion();
+
+  // review_rivals.cc
+  Routine<bool> TakeBetterChoice();
+  bool IsAsPredicted() const;
+  bool HasRivals(const RunningPlan& plan, int node, bool begun) const;
+  void ListForeseen(int node, bool expects_are_reported);
+  Routine<bool> FindRival(const RunningPlan& plan, int node, bool begun);
+  Routine<bool> SearchForRival(const RunningPlan& plan, int node, int option);
+  void AppendCall(const RunningPlan& plan, const Node& node, Word callee, bool with_variables,
+                  std::vector<Word>& calls) const;
+  bool ListAgenda(const RunningPlan& plan, int node, int option, int most_work);
+  void Charge(std::int64_t steps);
+
+  // review_building.cc
+  Routine<Next> Replan(Reason reason);
+  Routine<Next> ResumeAfterPause();
+  Routine<bool> ChangeFrom(int node, int option, bool filtered);
   void StartPlan();
+  void ListAborts(int first_node, bool with_owed);
+  Routine<bool> RunAborts();
+  void KeepNodesBefore(int node, bool only_open);
+  Request Search(bool filtered);
+  void AddSearchedPlan();
+  void MarkLaps();
+  bool IsSameEmptyPlan(int first_new) const;
+  bool HasSameSteps(int old_aborts, int new_aborts) const;
+
+  // review_foresight.cc
+  Routine<bool> Foresee(int first_new);
+  Routine<bool> ForeseeRivals(Watched& watched, int moment);
+  bool MayChange(const Watched& watched, const ReadSet& changes) const;
+  ReadSet ApplyWrites(Words& writes, int step, bool only_expected);
+  void AddForeseen(int node);
 
   Descent& descent_;
   const StateLoader& loader_;
-  Follower follower_;
+  BarFilter bars_;
+  RivalFilter rivals_{bars_};
+
   const Program* program_ = nullptr;
+  const Code* code_ = nullptr;  // Recorded.
   const Agent* agent_ = nullptr;
   const Options* options_ = nullptr;
   const RunningPlan* running_ = nullptr;
-  std::int64_t first_state_ = 0;  // The trail's size then.
+  std::vector<NodeState> states_;  // Of the running plan's nodes.
+  std::int64_t first_state_ = 0;   // The trail's size then.
   std::uint64_t fingerprint_ = 0;
   std::uint64_t script_hash_ = 0;
+  std::uint64_t seed_ = 0;
 
-  Question question_ = Question::kApplies;
+  Routine<Next> judging_;
+  std::coroutine_handle<> waiting_;
+  Next next_ = Next::kKeep;
+  bool found_ = false;
+
+  int skipped_to_ = 0;  // The machine's state is the one that this step of the plan would start in.
+  // All searches for rivals share one budget, as do all those that foresee them.
+  std::int64_t rival_steps_ = 0;
+  std::int64_t max_rival_steps_ = 0;
+  int rival_option_ = 0;  // The tree node, or the running method, whose call led to a rival.
+  double value_to_beat_ = 0;
+  int foreseen_moment_ = -1;  // While foreseeing, rivals are all listed for this moment.
+
   Reason reason_ = Reason::kNone;
-  double running_value_ = 0;  // Of the running plan, under an optimising objective.
-  std::vector<Word> scratch_calls_;
-  Words aborts_;  // Yet to be tried.
-  Words calls_;
+  Agenda agenda_;
   RunningPlan plan_;
-  std::vector<RunningPlan::Span> spans_;
-  std::vector<PlannedWrite> undone_;
+  Result result_;
+  std::string message_;
+  std::vector<Word> explained_;
+  bool is_explained_ = false;
+
+  std::vector<Word> scratch_;  // These only save allocations.
+  std::vector<Word> aborts_;
+  std::vector<Word> foreseen_words_;
+  std::vector<int> numbers_;
+  std::vector<Watched> watched_;
 };
 
 }  // namespace htn

@@ -1,19 +1,70 @@
 #include "planner/search/running_plan.h"
 
+#include <algorithm>
+
+#include "planner/model/lists.h"
+
 namespace htn {
+namespace {
+
+// Calls `use` with all of the plan's lists at once.
+template <typename Plan, typename Use>
+auto WithLists(Plan& plan, Use use) {
+  return use(plan.steps, plan.waits, plan.tasks_left, plan.nodes, plan.words, plan.foreseen,
+             plan.requested, plan.owed, plan.bars, plan.writes);
+}
+
+}  // namespace
+
+void RunningPlan::Index(const Domain& domain) {
+  int next_step = 0;
+  int next_task = 0;
+  for (int i = 0; i < abort_steps; ++i) next_step += CallSize(domain, steps[next_step]);
+  step_count = abort_steps;
+  for (int i = 0; i < std::ssize(nodes); ++i) {
+    Node& node = nodes[i];
+    node.begin = step_count;
+    node.after = i + 1;
+    node.open = node.kind == Node::Kind::kTaskLeft;
+    node.whole = node.parent >= 0 && nodes[node.parent].whole;
+    if (node.kind == Node::Kind::kStep) {
+      node.at = next_step;
+      next_step += CallSize(domain, steps[next_step]);
+      ++step_count;
+    } else if (node.kind == Node::Kind::kTaskLeft) {
+      node.at = next_task;
+      next_task += CallSize(domain, tasks_left[next_task]);
+    } else if (node.kind == Node::Kind::kDecision && !node.lost && node.edit != Node::Edit::kBody) {
+      const Task& task = domain.task(words[node.at]);
+      node.whole = node.whole || task.tree || task.methods[node.option].any_order;
+    }
+    node.end = step_count;
+  }
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    if (node->parent < 0) continue;
+    Node& parent = nodes[node->parent];
+    parent.end = std::max(parent.end, node->end);
+    parent.after = std::max(parent.after, node->after);
+    parent.open = parent.open || node->open;
+  }
+}
+
+void RunningPlan::Clear() {
+  WithLists(*this, [](auto&... lists) { (lists.clear(), ...); });
+  step_count = abort_steps = 0;
+  some_finished = ordered_again = stalled = outdated = false;
+}
 
 void RunningPlan::Trim() {
-  const auto trim = [](auto&... lists) {
+  WithLists(*this, [](auto&... lists) {
     ((2 * lists.capacity() > 3 * lists.size() + 4 ? lists.shrink_to_fit() : void()), ...);
-  };
-  trim(steps, tasks_left, requested, requests, decisions, resumed, words, writes);
+  });
 }
 
 std::int64_t RunningPlan::bytes() const {
-  const std::size_t word_count = steps.capacity() + tasks_left.capacity() + requested.capacity() +
-                                 resumed.capacity() + words.capacity() + writes.capacity();
-  return static_cast<std::int64_t>(word_count * sizeof(Word) + requests.capacity() * sizeof(Span) +
-                                   decisions.capacity() * sizeof(Decision));
+  return WithLists(*this, [](const auto&... lists) {
+    return static_cast<std::int64_t>(((lists.capacity() * sizeof(lists.front())) + ...));
+  });
 }
 
 }  // namespace htn

@@ -1,6 +1,7 @@
-// A plan that an agent is carrying out, with what is needed to judge it again later: the choices
-// that led to it and the writes that it predicts. It is plain data, for one program and one
-// numbering of the objects; see planner/live/plan_token.h for taking it anywhere else.
+// A plan that an agent is carrying out, with what is needed to judge it again later: the tree of
+// choices that led to it, the writes that it predicts, and the better choices that it foresees. It
+// is plain data, for one program and one numbering of the objects; see planner/live/plan_token.h
+// for taking it anywhere else.
 #pragma once
 
 #include <cstdint>
@@ -13,57 +14,84 @@
 namespace htn {
 
 struct RunningPlan {
-  // The steps that a call covers.
-  struct Span {
-    static constexpr int kAfterPause = std::numeric_limits<int>::max();
+  // One call in the plan's tree.
+  struct Node {
+    enum class Kind : std::uint8_t {
+      kStep,
+      kDecision,  // A task with the method that was chosen, or a node of a behaviour tree.
+      kPaused,
+      kTaskLeft,  // It follows the `pause` that ended the plan, and is yet to be planned.
+    };
+    // What a new version of the domain did to a decision's method.
+    enum class Edit : std::uint8_t { kNone, kWhen, kBody };
 
-    int begin = 0;  // -1 if it began before an earlier `pause`.
-    int end = 0;
-    int outer_calls = 0;  // With `kAfterPause`: how many of the tasks left, the last, are not its.
-  };
-
-  // A method or a tree node that the search took.
-  struct Decision {
-    int callee = 0;
+    Kind kind = Kind::kStep;
+    Edit edit = Edit::kNone;
+    bool lost : 1 = false;          // Its call, or an object that it names, no longer exists.
+    bool begun : 1 = false;         // One of its steps started in an earlier plan.
+    bool before_pause : 1 = false;  // It was unfinished at a `pause` that the agent has passed.
+    bool lap_is_over : 1 = false;   // See `next_lap`.
+    bool unwatched : 1 = false;     // Its `while` counts only once its first step has succeeded.
+    bool open : 1 = false;          // Derived: it has a task left below it.
+    bool whole : 1 = false;         // Derived: a `pause` below it is passed over.
+    int parent = -1;                // Requested calls have none.
     int option = 0;  // A method's position in its task, or a node's in its tree, parents first.
-    Span span;
-    int words = 0;   // Into `words`: its task's arguments, `with` variables and lets,
-    int aborts = 0;  // then its `on_abort` calls,
-    int end = 0;     // up to here.
-    double utility = 0;
-    Word score = 0;
+    // In a loop through `pause`, the decision that takes this one's place once it is begun.
+    int next_lap = -1;
+    // A decision has these in `words`: its call, `with` variables and lets from `at`, and its
+    // `on_abort` calls from `aborts` to `words_end`. For a step, `at` is its place in `steps`, and
+    // for a task left in `tasks_left`; those two are derived.
+    int at = 0;
+    int aborts = 0;
+    int words_end = 0;
+    int begin = 0;  // Derived: its steps are the positions from here,
+    int end = 0;    // up to here,
+    int after = 0;  // and the nodes below it end here.
   };
 
+  // A better choice for a decision that the plan's own steps bring about. A plan's moments count
+  // half steps: at moment 2k it has finished k steps, and at 2k + 1 the game has also reported what
+  // the next one expects.
+  struct Foreseen {
+    static constexpr int kUntilTheEnd = std::numeric_limits<int>::max();
+
+    int node = 0;
+    int option = 0;
+    int at = 0;  // Its `with` variables, in `words`.
+    int first_moment = 0;
+    int last_moment = kUntilTheEnd;
+  };
+
+  // Fills in all that is derived, and `step_count`.
+  void Index(const Domain& domain);
+  void Clear();                // Keeps the memory.
   void Trim();                 // Gives back the memory that an earlier, larger plan left spare.
   std::int64_t bytes() const;  // On the heap.
 
-  std::vector<Word> steps;  // Calls of actions.
+  std::vector<Word> steps;  // Calls of actions. One that is lost is a `pause`.
   int step_count = 0;
-  int abort_steps = 0;   // The first steps are this many `on_abort` actions.
-  bool stalled = false;  // No plan was found, so there are no other steps.
-  // It was made for another version of the domain, or names an object that is gone. Calls that no
-  // longer make sense are then `pause`s, and only its `on_abort` actions, its step under way and
-  // its finished requests still count.
-  bool outdated = false;
-  std::vector<Word> tasks_left;  // Calls: what follows a `pause`.
-
-  std::vector<Word> requested;    // Calls.
-  std::uint64_t script_hash = 0;  // Of the script that gave them, or 0.
-  int requested_before = 0;       // How many were finished before this plan.
-  std::vector<Span> requests;     // For each of the others but `pause`.
-
-  // Those of the search for `requested`; then, after a `pause`, the unfinished ones of searches
-  // since; then, from `resumed_decisions`, those of the search for `resumed`.
-  std::vector<Decision> decisions;
-  int first_decisions = 0;
-  int resumed_decisions = 0;
-  std::vector<Word> resumed;  // Calls; empty until the plan has paused and gone on.
+  int abort_steps = 0;           // The first steps are this many `on_abort` actions, without nodes.
+  std::vector<Word> waits;       // As `Result::waits`.
+  std::vector<Word> tasks_left;  // Calls: what follows a `pause`, or a stalled plan's tasks.
+  std::vector<Node> nodes;       // Parents first.
   std::vector<Word> words;
+  std::vector<Foreseen> foreseen;
 
-  // For each word written: its step (-1 before a `pause`), whether it was added to, its variable,
-  // its keys, its position in the value, and the word before and after.
-  std::vector<Word> writes;
-  std::uint64_t fingerprint = 0;  // Of the state before the first step.
+  std::vector<Word> requested;    // Calls: the agent's tasks, finished ones too.
+  std::uint64_t script_hash = 0;  // Of the script that gave them, or 0.
+  bool some_finished = false;     // One of them was finished before this plan.
+  bool ordered_again = false;     // They have been given anew, so this plan is not for them.
+  bool stalled = false;           // No plan was found, so the only steps are `on_abort` actions.
+  // It cannot be judged under this domain. Only its `on_abort` actions, its steps under way and its
+  // finished requests still count.
+  bool outdated = false;
+  Word plans_found = 0;  // For this agent so far. It makes each plan's weighted draws fresh.
+
+  std::vector<Word> owed;  // Calls: `on_abort` actions that were barred when their turn came.
+  std::vector<Word> bars;  // Calls that were barred when its methods were chosen.
+
+  std::vector<Word> writes;       // Each is a `PlannedWrite`, in the order of their steps.
+  std::uint64_t fingerprint = 0;  // Of the state before the first step, or 0 if that is unknown.
   ReadSet reads;                  // By the searches that made it.
 };
 

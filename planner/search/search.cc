@@ -45,24 +45,35 @@ absl::Status Search::Load(const std::shared_ptr<const Program>& program, const W
   return status;
 }
 
-absl::Status Search::ChangeWorld(Words facts) {
-  DropNetwork();
-  if (program_ == nullptr) return absl::FailedPreconditionError("no program is loaded");
-  DropAgent();
-  world_changed_ = true;
-  return loader_.ChangeWorld(facts, machine());
-}
-
 Word Search::ReadWorld(const Word* entry, int position) {
   DropAgent();
   return loader_.CellOf(entry, position).ReadFrom(machine());
 }
 
-void Search::Suppose(const Word* entry, int position, Word value) {
+Word Search::WriteWorld(const Word* entry, int position, Word value) {
   DropAgent();
+  world_changed_ = true;
   StateLoader::Cell cell = loader_.CellOf(entry, position);
   cell.value = value;
-  cell.SetForGood(machine());
+  return loader_.SetInWorld(cell, machine());
+}
+
+void Search::SetVacant(Word object, bool vacant) {
+  DropAgent();
+  world_changed_ = true;
+  loader_.SetVacant(object, vacant, machine());
+}
+
+void Search::CopyWorld(Search& other, const World& world) {
+  other.DropAgent();
+  phase_ = Phase::kDone;
+  is_usual_ = false;
+  world_ = &world;
+  world_changed_ = true;
+  calls_.clear();
+  if (std::exchange(program_, other.program_) != program_) machine().code = nullptr;
+  // The other has measured the same objects.
+  loader_.CopyWorld(other.loader_, other.machine(), world.objects, machine()).IgnoreError();
 }
 
 void Search::DropAgent() {
@@ -109,6 +120,7 @@ void Search::StartAfresh(bool same_calls) {
     if (agent_.running != nullptr && !IsWithin(agent_.progress, *agent_.running)) {
       return void(Refuse("progress: the running plan has no such step"));
     }
+    if (!loader_.CheckCalls(agent_.bars)) return void(Refuse(loader_.error()));
     earlier_steps_ = 0;
     machine().reads = {};
     Follow(review_.Begin(*program_, agent_, options_));
@@ -128,6 +140,7 @@ void Search::Stop() {
     EndPhase(Descent::End::kStopped);
     Advance(kNoLimit);
   } else {
+    descent_.ResetListening();
     Follow(Review::Next::kDoesNotApply);
     result_.reads = nullptr;
     ReportFailure(Descent::End::kStopped);
@@ -139,8 +152,7 @@ void Search::EndPhase(Descent::End end) {
     earlier_steps_ += machine().steps();
     // An overflow depends on values that were only added to.
     if (machine().halt == Halt::kOverflow || machine().halt == Halt::kNotFinite)
-      machine().reads.words().fill(~std::uint64_t{0});
-    if (phase_ == Phase::kReview) machine().ResetSteps();
+      machine().reads.AddEverything();
   }
   switch (phase_) {
     case Phase::kReview:
@@ -180,38 +192,38 @@ void Search::ReportFailure(Descent::End end, const std::string& place) {
 
 void Search::Follow(Review::Next next) {
   using Next = Review::Next;
-  if (next == Next::kDescend || next == Next::kScript || next == Next::kSearch) {
+  if (next == Next::kDescend) {
+    phase_ = Phase::kReview;
+    return;
+  }
+  if (next == Next::kScript || next == Next::kSearch) {
     result_ = {};
     machine().ResetSteps();
-    phase_ = Phase::kReview;
-    if (next == Next::kScript) BeginScript();
-    if (next == Next::kSearch) BeginSearch(review_.calls());
-    return;
+    return next == Next::kScript ? BeginScript() : BeginSearch(review_.calls());
   }
 
   reads_ = machine().reads;
+  const bool searched = next == Next::kReplace || next == Next::kLeave;
+  result_ = searched ? review_.result() : Result{};
+  if (next == Next::kKeep) result_.outcome = Outcome::kKept;
+  if (next == Next::kNeedsFacts) ReportFailure(Descent::End::kHalted);
   if (next == Next::kReplace) {
     result_.running = &review_.plan();
     result_.steps = review_.plan().steps;
+    result_.tasks_left = review_.plan().stalled ? Words() : review_.plan().tasks_left;
     result_.continues = review_.Continues();
-    reads_ = review_.plan().reads;
-  } else if (next != Next::kLeave) {
-    result_ = {.outcome = next == Next::kKeep ? Outcome::kKept : Outcome::kNoPlan};
-    if (next == Next::kNeedsFacts) ReportFailure(Descent::End::kHalted);
   }
-  if (next != Next::kReplace && agent_.running != nullptr) reads_ |= agent_.running->reads;
   result_.reason = review_.reason();
   result_.reads = &reads_;
   result_.search_steps = earlier_steps_;
-  const bool searched =
-      phase_ == Phase::kSearch && (next == Next::kReplace || next == Next::kLeave);
-  if (!searched) options_.explain = false;
+  if (!searched || !review_.explained_calls()) options_.explain = false;
   Finish();
 }
 
 void Search::BeginScript() {
   machine().code = nullptr;  // The next script's code may get this one's address.
   script_code_ = program_->CompileScript(*agent_.script, {.recorded = options_.running});
+  descent_.ResetListening();
   descent_.tests_goal = false;
   descent_.Begin(*script_code_, {}, 0, options_.budget);
   machine().next = script_code_->entries.front().start;
@@ -256,7 +268,7 @@ void Search::BeginDescent(Words calls, const Budget& budget) {
   descent_.deepens = options_.objective == Objective::kAny;
   if (descent_.deepens) descent_.deepening.Begin(program_->analysis(), budget.depth);
   descent_.Begin(descent_.Prepare(*program_, options_.objective, {.recorded = records}), calls,
-                 agent_.seed, budget);
+                 seed(), budget);
   if (wants_first()) descent_.WatchHeadway();
   if (wants_first() && stores_) {
     subtasks_.Begin(cached_request_);
@@ -335,6 +347,7 @@ void Search::EndTeam(Descent::End end) {
   descent_.ResetListening();
   if (descent_.HasPlan(end)) {
     result_.waits = descent_.team.Finish();
+    if (result_.running != nullptr) Append(review_.plan().waits, result_.waits);
   } else {
     result_ = {.search_steps = result_.search_steps, .reads = result_.reads};
     ReportFailure(end);
@@ -349,17 +362,13 @@ void Search::BeginTrace() {
   if (result_.outcome == Outcome::kBudgetExhausted || stopped_) {
     budget.steps = std::min(result_.search_steps + Machine::kChunk, kTraceSampleSteps);
   }
-  if (options_.running) {  // The search started where the `on_abort` actions ended.
-    other_calls_.assign(review_.plan().steps.data(), AfterAborts(domain(), review_.plan()).data());
-    other_calls_.insert(other_calls_.end(), searched_.begin(), searched_.end());
-    searched_ = other_calls_;
-  }
+  if (options_.running) searched_ = *review_.explained_calls();
   descent_.tracer.Begin(domain());
   descent_.deepens = options_.objective == Objective::kAny;
   descent_.deepening.Repeat();
   descent_.Begin(descent_.Prepare(*program_, options_.objective,
                                   {.valued = descent_.remembers(), .traced = true}),
-                 searched_, agent_.seed, budget);
+                 searched_, seed(), budget);
   phase_ = Phase::kTrace;
 }
 
@@ -370,35 +379,26 @@ void Search::EndTrace(Descent::End end) {
   phase_ = Phase::kDone;
 }
 
-const Result& Search::RunPart(ActionPart part, const Agent& agent, Words step, Words* effects) {
+const Result& Search::RunPart(ActionPart part, const Agent& agent, Words step) {
   ClearExtras();
   options_ = {};
   phase_ = Phase::kDone;
+  machine().reads = {};
   if (!LoadAgent(agent)) return result_;
-  if (!loader_.CheckCalls(step)) {
-    Refuse(loader_.error());
-  } else if (step.empty() || !domain().is_action(step.front()) ||
-             step.size() != static_cast<std::size_t>(CallSize(domain(), step.front()))) {
-    Refuse("a step is one call of an action");
-  }
-  if (result_.outcome == Outcome::kError) return result_;
-
   other_calls_.assign(step.begin(), step.end());
   other_calls_.front() = CalleeOf(part, step.front(), domain());
-  machine().reads = {};
   descent_.Begin(program_->code({.recorded = true}), other_calls_, 0, options_.budget);
   const Descent::End end = descent_.Advance(kNoLimit);
-  reads_ = machine().reads;
-  result_ = {.outcome = Outcome::kFound, .search_steps = machine().steps(), .reads = &reads_};
-  steps_.clear();
+  result_ = {.outcome = Outcome::kFound, .search_steps = machine().steps()};
   if (!descent_.HasPlan(end)) {
     ReportFailure(end);
   } else if (part == ActionPart::kWatch) {
     result_.value = ToFloat(descent_.plan().front());
   } else {
+    steps_.clear();
     descent_.recorder.AddFactsTo(steps_);
+    result_.steps = steps_;
   }
-  if (effects != nullptr) *effects = steps_;
   return result_;
 }
 

@@ -36,20 +36,30 @@ class Search {
 
   // See `Planner` for these. Those that the usual request goes through are inline.
   absl::Status Load(const std::shared_ptr<const Program>& program, const World& world);
-  absl::Status ChangeWorld(Words facts);
   void Start(const Agent& agent, const Options& options);
   bool Advance(std::int64_t steps);
   void Stop();
-  const Result& RunPart(ActionPart part, const Agent& agent, Words step, Words* effects);
   const Result& result() const { return result_; }
   std::int64_t bytes() const;
 
-  // One word of the world: `position` in the entry whose variable and keys start at `entry`.
-  Word ReadWorld(const Word* entry, int position);
-  // Sets one for every later search, but not as far as a running plan's fingerprint can tell. The
-  // caller sets it back.
-  void Suppose(const Word* entry, int position, Word value);
+  // For a match, which keeps its world here. Each of these drops any search under way. After a
+  // change the cache is not used until the next `Load`, which loads afresh.
 
+  // `position` is that of a word in the value of the valid entry that starts at `entry`.
+  Word ReadWorld(const Word* entry, int position);
+  Word WriteWorld(const Word* entry, int position, Word value);  // Returns the old one.
+  void SetVacant(Word object, bool vacant);
+  // Takes the program and the present world of another search. `world` has its objects.
+  void CopyWorld(Search& other, const World& world);
+
+  // Runs one part of a valid step in the agent's present state, and changes nothing. The outcome is
+  // `kFound` if its conditions hold. For `kWatch`, `value` is then the step's timeout in seconds,
+  // or infinity. For the others, `steps` are then not calls, but the facts that it would set.
+  const Result& RunPart(ActionPart part, const Agent& agent, Words step);
+
+  const StateLoader& loader() const { return loader_; }
+  const Vacancies& vacancies() const { return descent_.machine.vacancies; }
+  const ReadSet& reads_so_far() const { return descent_.machine.reads; }
   const Domain& domain() const { return program_->domain(); }
   // For tests, so that small searches take the paths of large ones.
   void SetThresholds(const Headway& headway, std::int64_t least_stored_steps) {
@@ -78,6 +88,7 @@ class Search {
   void EndPhase(Descent::End end);
 
   void Follow(Review::Next next);
+  std::uint64_t seed() const { return options_.running ? review_.seed() : agent_.seed; }
   void BeginScript();
   void EndScript(Descent::End end);
   void BeginSearch(Words calls);
@@ -185,6 +196,7 @@ HTN_INLINE bool Search::Advance(std::int64_t steps) {
     }
     steps -= machine().steps() - before;
     EndPhase(end);
+    if (steps <= 0 && phase_ == Phase::kReview) return false;
   }
   return true;
 }

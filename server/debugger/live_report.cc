@@ -72,7 +72,7 @@ absl::Status ReportStreams(const StreamHandlers& streams, const v1::ListStreamsR
 
 absl::Status ReportAgent(const StreamHandlers& streams, const v1::InspectAgentRequest& request,
                          v1::InspectAgentReply& reply) {
-  const std::shared_ptr<const Match> match = streams.Find(request.stream());
+  const std::shared_ptr<const StreamMatch> match = streams.Find(request.stream());
   if (match == nullptr) {
     return absl::NotFoundError(Cat("stream ", request.stream(), " is not open on this server"));
   }

@@ -90,9 +90,11 @@ bool Namer::AddState(Words values, FactLists facts, StateEntries& out) const {
       set(number, variable.initial.data());
     }
   }
-  const auto add = [&](const Variable&, Words given) { state.Set(given); };
-  ForEachFact(domain_, domain_.default_facts, add);
-  for (const Words list : facts) ForEachFact(domain_, list, add);
+  const auto add = [&](Words list) {
+    for (const FactView given : FactList(domain_, list)) state.Set(given.words);
+  };
+  add(domain_.default_facts);
+  for (const Words list : facts) add(list);
   return AddFacts(state.facts(), out);
 }
 
@@ -153,11 +155,11 @@ void Namer::SetProblem(Words values, FactLists facts, Words goal, v1::PlanReques
     (*state.mutable_fields())[variable.name].set_string_value(Value(variable.type, value.data()));
   });
   for (const Words list : facts) {
-    ForEachFact(domain_, list, [&](const Variable& variable, Words fact) {
-      SetFact(fact, variable.scope == Scope::kSensed ? sensed : state);
-    });
+    for (const FactView fact : FactList(domain_, list)) {
+      SetFact(fact.words, fact.variable().scope == Scope::kSensed ? sensed : state);
+    }
   }
-  ForEachFact(domain_, goal, [&](const Variable&, Words fact) { SetFact(fact, wanted); });
+  for (const FactView fact : FactList(domain_, goal)) SetFact(fact.words, wanted);
 }
 
 }  // namespace htn::server

@@ -64,8 +64,9 @@ absl::StatusOr<Problem> ReadRequest(const Domain& domain, const wire::RawPlanReq
   return ReadProblem(domain, *node);
 }
 
-absl::Status WriteReply(const Domain& domain, const Problem& problem, const Result& result,
+absl::Status WriteReply(const Program& program, const Problem& problem, const Result& result,
                         MemoryCharge& memory, v1::PlanReply& reply) {
+  const Domain& domain = DomainOf(program);
   const Objects& objects = problem.world.objects;
   const AnswerSize size = MeasureAnswer(domain, objects, result);
   if (size.items > kMaxAnswerItems || size.text_bytes > wire::kMaxMessageBytes) {
@@ -77,7 +78,7 @@ absl::Status WriteReply(const Domain& domain, const Problem& problem, const Resu
   if (absl::Status status = memory.Resize(memory.bytes() + size.memory_bytes()); !status.ok())
     return status;
   Answer answer = MakeAnswer(domain, objects, problem.objective, result);
-  answer.token = TokenOf(PlanTokens(domain, reply.version(), objects), result);
+  answer.token = TokenOf(PlanTokens(program, reply.version(), objects), result);
   wire::EncodeAnswer(std::move(answer), reply);
   return absl::OkStatus();
 }
@@ -180,16 +181,16 @@ void PlanHandlers::StartPlan(const wire::RawPlanRequest& request, v1::PlanReply&
   const Domain& domain = DomainOf(*order.program);
   absl::StatusOr<Problem> read = ReadRequest(domain, request);
   if (!read.ok()) return admitted.call->Finish(read.status());
-  PlanTokens tokens(domain, reply.version(), read->world.objects);
+  PlanTokens tokens(*order.program, reply.version(), read->world.objects);
   absl::StatusOr<LentPlan> lent = LentPlan::Read(tokens, wire::DecodeRunning(request.running()));
   if (!lent.ok()) return admitted.call->Finish(lent.status());
 
-  auto done = [this, &domain, &reply, call = std::move(admitted.call),
+  auto done = [this, &program = *order.program, &reply, call = std::move(admitted.call),
                memory = std::move(admitted.memory), sequel = std::move(sequel)](
                   const Problem& problem, const absl::StatusOr<Result>& result) mutable {
     if (!result.ok()) return call->Finish(result.status());
     metrics_.RecordPlan(result->outcome, result->search_steps);
-    const absl::Status status = WriteReply(domain, problem, *result, memory, reply);
+    const absl::Status status = WriteReply(program, problem, *result, memory, reply);
     if (!status.ok() || !sequel) return call->Finish(status);
     sequel(problem, *result, std::move(call));
   };

@@ -14,6 +14,8 @@ namespace htn::server {
 namespace {
 
 constexpr std::int64_t kManyAgents = 1000;
+// A runner's searches take turns over many ticks, so their time limit is counted in steps.
+constexpr double kStepsPerSecond = 5e8;
 
 }  // namespace
 
@@ -32,7 +34,7 @@ std::map<std::uint64_t, StreamHandlers::Listed> StreamHandlers::List() const {
   return listed_;
 }
 
-std::shared_ptr<const Match> StreamHandlers::Find(std::uint64_t id) const {
+std::shared_ptr<const StreamMatch> StreamHandlers::Find(std::uint64_t id) const {
   const std::lock_guard lock(mutex_);
   const auto found = listed_.find(id);
   return found == listed_.end() ? nullptr : found->second.match;
@@ -64,7 +66,14 @@ absl::Status Stream::Begin(const v1::StreamOptions& asked) {
   budget_ = asked.budget();
   objective_ = options->objective;
   options->budget = order.options.budget;
-  match_ = std::make_shared<Match>(*options, [this](MatchSize size) { return Admit(size); });
+  if (options->runner && budget_.time_limit_seconds() > 0) {
+    const double steps = std::max(budget_.time_limit_seconds() * kStepsPerSecond, 1.0);
+    if (steps < static_cast<double>(options->budget.steps)) {
+      options->budget.steps = static_cast<std::int64_t>(steps);
+    }
+    budget_.clear_time_limit_seconds();
+  }
+  match_ = std::make_shared<StreamMatch>(*options, [this](MatchSize size) { return Admit(size); });
   const std::lock_guard lock(handlers_.mutex_);
   id_ = ++handlers_.last_id_;
   handlers_.listed_[id_] = {std::chrono::system_clock::now(), match_};

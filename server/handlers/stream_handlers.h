@@ -13,7 +13,7 @@
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
 #include "htn/v1/stream.pb.h"
-#include "planner/live/match.h"
+#include "planner/live/stream_match.h"
 #include "server/handlers/plan_limits.h"
 #include "server/metrics/metrics.h"
 #include "server/registry/registry.h"
@@ -30,7 +30,7 @@ class StreamHandlers {
   // An open stream that has had a tick. Its match may only be viewed, and outlasts the stream.
   struct Listed {
     std::chrono::system_clock::time_point opened_at;
-    std::shared_ptr<const Match> match;
+    std::shared_ptr<const StreamMatch> match;
   };
 
   // What the arguments refer to must outlive this, and this its streams.
@@ -40,8 +40,8 @@ class StreamHandlers {
   // RESOURCE_EXHAUSTED if that would be one too many. `caller` must outlive the stream.
   absl::StatusOr<std::unique_ptr<Stream>> Open(const Caller& caller);
 
-  std::map<std::uint64_t, Listed> List() const;               // By id.
-  std::shared_ptr<const Match> Find(std::uint64_t id) const;  // Null if it is not listed.
+  std::map<std::uint64_t, Listed> List() const;                     // By id.
+  std::shared_ptr<const StreamMatch> Find(std::uint64_t id) const;  // Null if it is not listed.
 
  private:
   const Registry& registry_;
@@ -86,7 +86,7 @@ class StreamHandlers::Stream {
   Objective objective_ = Objective::kFirst;
   MemoryCharge charge_;   // For the match, and a reply until it is sent.
   std::uint64_t id_ = 0;  // Both from the first tick.
-  std::shared_ptr<Match> match_;
+  std::shared_ptr<StreamMatch> match_;
   std::map<std::string, std::string> versions_;  // Of the domains that ticks have named.
   std::int64_t counted_agents_ = 0;              // In the metrics.
   bool grew_ = false;                            // The last tick added many agents.

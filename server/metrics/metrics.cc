@@ -238,7 +238,7 @@ void Metrics::RecordBatch(std::span<const Outcome> outcomes, std::int64_t search
   series_->batch_agents->Observe(static_cast<double>(outcomes.size()));
 }
 
-void Metrics::RecordTick(const Match::Effort& effort, std::chrono::duration<double> duration) {
+void Metrics::RecordTick(const TickEffort& effort, std::chrono::duration<double> duration) {
   series_->AddPlans(effort.outcomes, effort.search_steps);
   series_->ticks->Increment();
   series_->looked_at->Increment(static_cast<double>(effort.looked_at));

@@ -14,7 +14,7 @@
 
 #include "absl/status/status.h"
 #include "htn/planner.h"
-#include "planner/live/match.h"
+#include "planner/live/views.h"
 #include "server/access/calls.h"
 #include "server/scheduling/memory_account.h"
 
@@ -52,7 +52,7 @@ class Metrics {
   void RecordHttpResponse(int status);
   void RecordPlan(Outcome outcome, std::int64_t search_steps);
   void RecordBatch(std::span<const Outcome> outcomes, std::int64_t search_steps);
-  void RecordTick(const Match::Effort& effort, std::chrono::duration<double> duration);
+  void RecordTick(const TickEffort& effort, std::chrono::duration<double> duration);
   void RecordRefusedTick();
   // Changes the numbers of open streams and of their agents.
   void AddStreams(int streams, std::int64_t agents);

@@ -112,7 +112,7 @@ class Part final : public Job {
       : shared_(std::move(shared)),
         search_(shared_->scheduler, shared_->order, shared_->batch.shared,
                 BlockBytes(shared_->batch)),
-        tokens_(DomainOf(*shared_->order.program), shared_->order.version,
+        tokens_(*shared_->order.program, shared_->order.version,
                 shared_->batch.shared.world.objects),
         begin_(begin),
         end_(end),

@@ -45,7 +45,7 @@ class CooperativeJob final : public Job {
         max_bytes_(max_bytes),
         done_(std::move(done)),
         search_(scheduler, order_, batch_.shared, RoundBytes(batch_)),
-        tokens_(DomainOf(*order_.program), order_.version, batch_.shared.world.objects) {}
+        tokens_(*order_.program, order_.version, batch_.shared.world.objects) {}
 
   bool Advance() override {
     const absl::StatusOr<std::int64_t> steps = search_.BeginSlice();

@@ -7,7 +7,6 @@
 #include "absl/status/statusor.h"
 #include "htn/arrays.h"
 #include "htn/planner.h"
-#include "planner/live/match.h"
 #include "planner/live/plan_token.h"
 #include "planner/search/running_plan.h"
 

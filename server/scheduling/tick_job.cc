@@ -12,8 +12,8 @@ namespace {
 
 class TickJob final : public Job {
  public:
-  TickJob(const Scheduler& scheduler, Order order, Match& match, Tick tick, std::size_t max_bytes,
-          TickDone done)
+  TickJob(const Scheduler& scheduler, Order order, StreamMatch& match, Tick tick,
+          std::size_t max_bytes, TickDone done)
       : first_slice_steps_(scheduler.FirstSliceSteps()),
         slice_steps_(scheduler.slice_steps),
         order_(std::move(order)),
@@ -69,7 +69,7 @@ class TickJob final : public Job {
   const std::int64_t first_slice_steps_;
   const std::int64_t slice_steps_;
   const Order order_;
-  Match& match_;
+  StreamMatch& match_;
   Tick tick_;
   const std::size_t max_bytes_;
   TickDone done_;
@@ -87,12 +87,12 @@ bool StartsSlowly(const Changes& changes, const Options& options) {
 
 }  // namespace
 
-void ScheduleTick(const Scheduler& scheduler, Order order, Match& match, Tick tick,
+void ScheduleTick(const Scheduler& scheduler, Order order, StreamMatch& match, Tick tick,
                   std::size_t max_bytes, TickDone done, bool may_start_here) {
-  const bool slow =
-      !may_start_here || std::ranges::any_of(tick.changes, [&](const Changes& changes) {
-        return StartsSlowly(changes, order.options);
-      });
+  const bool slow = !may_start_here || tick.reset ||
+                    std::ranges::any_of(tick.changes, [&](const Changes& changes) {
+                      return StartsSlowly(changes, order.options);
+                    });
   auto job = std::make_unique<TickJob>(scheduler, std::move(order), match, std::move(tick),
                                        max_bytes, std::move(done));
   // A full queue ends no match: streams have a limit of their own, and one tick each at a time.

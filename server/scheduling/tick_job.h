@@ -6,7 +6,7 @@
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
 #include "htn/stream.h"
-#include "planner/live/match.h"
+#include "planner/live/stream_match.h"
 #include "server/scheduling/scheduler.h"
 
 namespace htn::server {
@@ -20,7 +20,7 @@ using TickDone = absl::AnyInvocable<void(const absl::StatusOr<wire::TickReply>&)
 // A malformed tick gets a reply that says so. `done` gets a status, and the match is of no further
 // use, if it refused the tick otherwise, the caller has gone, the executor abandoned the job, the
 // reply came to more than `max_bytes`, or the match's `AdmitSize` refused it with the reply.
-void ScheduleTick(const Scheduler& scheduler, Order order, Match& match, Tick tick,
+void ScheduleTick(const Scheduler& scheduler, Order order, StreamMatch& match, Tick tick,
                   std::size_t max_bytes, TickDone done, bool may_start_here = true);
 
 }  // namespace htn::server

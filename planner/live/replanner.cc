@@ -1,0 +1,337 @@
+#include "planner/live/replanner.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace htn {
+namespace {
+
+using Schedule = LiveAgent::Schedule;
+
+constexpr std::int64_t kShortTry = 4096;
+// A short try goes on up to this, unless too many of those have come to nothing in the tick. Then
+// it is put off until all others have had theirs.
+constexpr std::int64_t kLongTry = 65'536;
+constexpr std::int64_t kMostWaste = 250'000;
+// A search that takes more moves from the first lane to the second.
+constexpr std::int64_t kFirstLaneSteps = 1 << 20;
+// The second queue and the lanes are each sure of one such part of a tick's steps.
+constexpr std::int64_t kParts = 8;
+
+}  // namespace
+
+Replanner::Replanner(const MatchOptions& options,
+                     std::vector<std::unique_ptr<LiveAgent::Plan>>* spare)
+    : cooperative_(options.cooperative),
+      holds_dropped_(!options.runner),  // A runner tests each step's `when` as it starts.
+      options_{.objective = options.objective,
+               .budget = options.budget,
+               .running = true,
+               .first_step_needs_while = options.runner},
+      spare_(spare) {}
+
+void Replanner::AddWorld(DomainWorld& world) {
+  round_.stages.push_back({&world.promises(), &world});
+  removals_seen_.push_back(world.removals());
+}
+
+void Replanner::ReplaceWorld(DomainWorld& old, DomainWorld& fresh) {
+  const auto stage = std::ranges::find(round_.stages, &old, &Round::Stage::world);
+  *stage = {&fresh.promises(), &fresh};
+  removals_seen_[stage - round_.stages.begin()] = fresh.removals();
+  const Renumbering renumbering = fresh.TakeOver(old);
+  for (const auto& [id, agent] : agents_) {
+    if (&agent->world() == &old) {
+      agent->Renumber(fresh, renumbering);
+      LeaveLane(*agent);
+    } else if (!cooperative_) {
+      continue;
+    }
+    Mark(*agent);
+  }
+}
+
+void Replanner::Add(LiveAgent& agent) {
+  agents_.emplace(agent.id(), &agent);
+  Mark(agent);
+}
+
+void Replanner::Remove(std::span<LiveAgent* const> agents) {
+  if (agents.empty()) return;
+  for (LiveAgent* agent : agents) {
+    NotePromises(*agent);
+    LeaveLane(*agent);
+    agent->schedule.queue = Queue::kNone;
+    agents_.erase(agent->id());
+  }
+  for (const Queue queue : {Queue::kFirst, Queue::kSecond}) {
+    std::erase_if(QueueOf(queue), [&](LiveAgent* agent) { return agent->schedule.queue != queue; });
+  }
+}
+
+void Replanner::Enqueue(LiveAgent& agent, Queue queue) {
+  if (std::exchange(agent.schedule.queue, queue) != queue) QueueOf(queue).push_back(&agent);
+}
+
+void Replanner::Mark(LiveAgent& agent) {
+  const Schedule& schedule = agent.schedule;
+  if (schedule.queue != Queue::kNone || schedule.resting) return;
+  Enqueue(agent, schedule.last_lane == Schedule::kNoLane ? Queue::kFirst : Queue::kSecond);
+}
+
+void Replanner::Restart(LiveAgent& agent) {
+  NotePromises(agent);
+  LeaveLane(agent);
+  agent.schedule.resting = false;
+  Mark(agent);
+}
+
+void Replanner::Wake() {
+  for (std::size_t i = 0; i < round_.stages.size(); ++i) {
+    DomainWorld& world = *round_.stages[i].world;
+    if (std::exchange(removals_seen_[i], world.removals()) == world.removals()) continue;
+    world.Sweep();
+    for (const auto& [id, agent] : agents_) {
+      if (&agent->world() != &world) continue;
+      agent->Sweep();
+      if (agent->TakeLoss() && !agent->schedule.resting) Restart(*agent);
+    }
+  }
+  for (Round::Stage& stage : round_.stages) {
+    ReadSet changes = std::exchange(stage.changed, {});
+    changes |= std::exchange(stage.world->changes.for_plans, {});
+    if (changes.empty()) continue;
+    for (const auto& [id, agent] : agents_) {
+      if (&agent->world() == stage.world && agent->Notice(changes)) Mark(*agent);
+    }
+  }
+}
+
+void Replanner::BeginTick(std::int64_t steps) {
+  ++ticks_;
+  effort_ = {};
+  tick_steps_ = steps_left_ = steps;
+  waste_left_ = std::min(steps / 4, kMostWaste);
+  has_tried_ = false;
+}
+
+std::int64_t Replanner::StepsOfTry(const LiveAgent& agent, bool may_try_long) const {
+  const bool is_long = may_try_long && agent.schedule.last_lane == Schedule::kNoLane;
+  return std::clamp<std::int64_t>(tick_steps_ / kParts, 1, is_long ? kLongTry : kShortTry);
+}
+
+std::int64_t Replanner::StepsKeptFrom(Queue queue) const {
+  const int parts = (queue == Queue::kFirst && !queues_[1].empty()) + has_long_searches();
+  return parts * (tick_steps_ / kParts);
+}
+
+bool Replanner::has_long_searches() const {
+  return std::ranges::any_of(
+      lanes_, [](const Lane& lane) { return lane.agent != nullptr || !lane.waiting.empty(); });
+}
+
+void Replanner::BeginPass(bool lockstep) {
+  Wake();
+  lockstep_ = lockstep;
+  in_pass_ = has_due_agents();
+  pass_queue_ = Queue::kFirst;
+  pass_entries_ = queues_[0].size();
+  if (in_pass_ && cooperative_) BeginRound();
+}
+
+// Null if the entry no longer counts.
+LiveAgent* Replanner::TakeDue(Queue queue) {
+  LiveAgent* const agent = QueueOf(queue).front();
+  QueueOf(queue).pop_front();
+  if (agent->schedule.queue != queue) return nullptr;
+  agent->schedule.queue = Queue::kNone;
+  return agent;
+}
+
+bool Replanner::AdvancePass(std::int64_t steps, Report report) {
+  if (in_pass_ && cooperative_) {
+    if (!AdvanceRound(steps)) return false;
+    EndPass(report);
+  }
+  for (const std::int64_t end = steps_left_ - steps; in_pass_;) {
+    const std::deque<LiveAgent*>& queue = QueueOf(pass_queue_);
+    const bool is_second = pass_queue_ == Queue::kSecond;
+    if (pass_entries_ == 0 || (has_tried_ && steps_left_ - StepsKeptFrom(pass_queue_) <
+                                                 StepsOfTry(*queue.front(), is_second))) {
+      in_pass_ = !is_second;
+      pass_queue_ = Queue::kSecond;
+      pass_entries_ = queues_[1].size();
+      continue;
+    }
+    if (steps_left_ <= end) return false;
+    if (queue.size() > 2) {
+      queue[2]->PrefetchPlan();
+      queue[1]->PrefetchPlanParts();
+    }
+    --pass_entries_;
+    LiveAgent* const agent = TakeDue(pass_queue_);
+    const Result* const result = agent ? Try(*agent, Options::Review::kAll, is_second) : nullptr;
+    if (result != nullptr) {
+      agent->schedule.last_lane = Schedule::kNoLane;
+      Conclude(*agent, *result, report);
+    }
+  }
+  return true;
+}
+
+void Replanner::EndPass(Report report) {
+  if (std::exchange(in_pass_, false) && cooperative_) EndRound(report);
+}
+
+// Null if the search takes too long. The agent then has its place in the second queue or a lane.
+const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_try_long) {
+  Search& search = agent.world().search();
+  options_.review = review;
+  has_tried_ = true;
+  search.Start(agent.Ask(scratch_), options_);
+  std::int64_t steps = StepsOfTry(agent, may_try_long);
+  bool is_over = search.Advance(steps);
+  const std::int64_t most = is_over ? steps : StepsOfTry(agent, true);
+  if (steps < most && waste_left_ >= most && steps_left_ - StepsKeptFrom(Queue::kFirst) >= most) {
+    is_over = search.Advance(most - std::exchange(steps, most));
+    if (!is_over) waste_left_ -= most;
+  }
+  Spend(is_over ? search.result().search_steps : steps);
+  steps_left_ -= kAgentSteps;
+  if (is_over) return &search.result();
+
+  Schedule& schedule = agent.schedule;
+  agent.SetReads(search.reads_so_far());  // Until one of these changes, a try will go the same way.
+  if (steps < most) {
+    Enqueue(agent, Queue::kSecond);
+  } else if (schedule.lane == Schedule::kNoLane) {
+    schedule.lane = schedule.last_lane = std::max<std::int8_t>(schedule.last_lane, 0);
+    lanes_[schedule.lane].waiting.push_back(&agent);
+  }
+  return nullptr;
+}
+
+void Replanner::Spend(std::int64_t steps) {
+  effort_.search_steps += steps;
+  steps_left_ -= steps;
+}
+
+void Replanner::Conclude(LiveAgent& agent, const Result& result, Report report) {
+  LeaveLane(agent);
+  ++effort_.looked_at;
+  ++effort_.outcomes[static_cast<int>(result.outcome)];
+  const LiveAgent::News news = agent.Hear(result, ticks_, spare_);
+  if (news == LiveAgent::News::kPlan) {
+    const RunningPlan& plan = agent.plan().running;
+    agent.schedule.resting = Rests(plan, agent.repeats() && !agent.calls().empty());
+    if (agent.schedule.resting) agent.schedule.queue = Queue::kNone;
+    // No report of progress will say that a plan without steps is finished. And a cooperative plan
+    // has yet to take its place among the others.
+    if (plan.step_count == 0 ? !plan.stalled : cooperative_) Mark(agent);
+  }
+  if (news != LiveAgent::News::kNone) report(agent, news, result);
+}
+
+void Replanner::LeaveLane(LiveAgent& agent) {
+  const int index = std::exchange(agent.schedule.lane, Schedule::kNoLane);
+  if (index == Schedule::kNoLane) return;
+  Lane& lane = lanes_[index];
+  if (lane.agent == &agent) {
+    lane.agent = nullptr;
+    agent.TakeChanges();
+  } else {
+    std::erase(lane.waiting, &agent);
+  }
+}
+
+bool Replanner::AdvanceLongSearches(std::int64_t steps, Report report) {
+  const std::int64_t end = steps_left_ - steps;
+  while (steps_left_ > end && has_long_searches()) {
+    const bool second_is_busy = lanes_[1].agent != nullptr || !lanes_[1].waiting.empty();
+    const std::int64_t left = steps_left_ - end;
+    AdvanceLane(0, second_is_busy ? (left + 1) / 2 : left, report);
+    AdvanceLane(1, steps_left_ - end, report);
+  }
+  for (Lane& lane : lanes_) {
+    if (lane.agent == nullptr && lane.waiting.empty()) lane.search.reset();
+  }
+  return !has_long_searches();
+}
+
+void Replanner::AdvanceLane(std::size_t index, std::int64_t steps, Report report) {
+  Lane& lane = lanes_[index];
+  for (const std::int64_t end = steps_left_ - steps; steps_left_ > end;) {
+    if (lane.agent == nullptr && lane.waiting.empty()) return;
+    if (lane.agent == nullptr) StartLongSearch(lane);
+    const std::int64_t before = lane.search->steps();
+    const std::int64_t most = index == 0 ? kFirstLaneSteps - before : kUnlimited;
+    const bool is_over = lane.search->Advance(std::clamp<std::int64_t>(steps_left_ - end, 1, most));
+    Spend(lane.search->steps() - before);
+    if (is_over) {
+      EndLongSearch(lane, report);
+    } else if (index == 0 && lane.search->steps() >= kFirstLaneSteps) {
+      LiveAgent& agent = *lane.agent;
+      Lane& second = lanes_[1];
+      if (second.agent == nullptr) {
+        std::swap(lane.agent, second.agent);
+        std::swap(lane.search, second.search);
+      } else {
+        LeaveLane(agent);
+        second.waiting.push_back(&agent);
+      }
+      agent.schedule.lane = agent.schedule.last_lane = 1;
+    }
+  }
+}
+
+void Replanner::StartLongSearch(Lane& lane) {
+  LiveAgent& agent = *(lane.agent = lane.waiting.front());
+  lane.waiting.pop_front();
+  if (!lane.search) lane.search = std::make_unique<LongSearch>();
+  const Agent request = agent.Ask(scratch_);
+  if (cooperative_) {
+    ListMembers(&agent);
+    round_.Begin(false);
+    round_.Next([](std::size_t) { return false; });
+  }
+  options_.review = Options::Review::kAll;
+  lane.search->Start(agent.world(), request, options_);
+  if (cooperative_) round_.End();
+  agent.WatchChanges();
+  steps_left_ -= kAgentSteps + std::ssize(agent.world().objects().ids) +
+                 (cooperative_ ? std::ssize(members_) : 0);
+}
+
+void Replanner::EndLongSearch(Lane& lane, Report report) {
+  LiveAgent& agent = *std::exchange(lane.agent, nullptr);
+  const Result& result = lane.search->result();
+  const ReadSet missed = agent.TakeChanges();
+  const std::int64_t steps = lane.search->steps();
+  agent.schedule.lane = Schedule::kNoLane;
+  agent.schedule.last_lane = steps > kFirstLaneSteps ? 1 : steps > kLongTry ? 0 : Schedule::kNoLane;
+  const bool is_new_plan = agent.IsNewPlan(result);
+  if (is_new_plan) {
+    NotePromises(agent);
+    agent.schedule.sweep = 0;
+  }
+  Conclude(agent, result, report);
+  if (is_new_plan) NotePromises(agent);
+  if (agent.Notice(missed)) Mark(agent);
+}
+
+void Replanner::StopLongSearch(Report report) {
+  Lane& lane = lanes_[lanes_[1].agent != nullptr ? 1 : 0];
+  if (lane.agent == nullptr) return;
+  lane.search->Stop();
+  EndLongSearch(lane, report);
+}
+
+std::int64_t Replanner::bytes() const {
+  auto bytes = static_cast<std::int64_t>(seats_.capacity() * sizeof(Seat) +
+                                         members_.capacity() *
+                                             (sizeof(Round::Member) + sizeof(int) + sizeof(void*)));
+  for (const Lane& lane : lanes_) bytes += lane.search ? lane.search->bytes() : 0;
+  return bytes;
+}
+
+}  // namespace htn

@@ -1,0 +1,162 @@
+// Keeps the plans of a match's agents right. It knows who has to be looked at, and shares the
+// search steps out so that no agent's long search holds the others up.
+//
+// Each agent that is due first has a short try in the world as it is, which settles nearly all of
+// them. A search that needs more waits in a lane. There it runs, a slice at a time, on a copy of
+// the world and the agent, and whatever changes meanwhile gets the agent another look afterwards.
+//
+//   replanner.cc        the queues, the short tries and the lanes
+//   replanner_round.cc  a pass over cooperative agents
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "absl/functional/function_ref.h"
+#include "planner/live/live_agent.h"
+#include "planner/live/long_search.h"
+#include "planner/live/round.h"
+#include "planner/live/views.h"
+
+namespace htn {
+
+class Replanner {
+ public:
+  // Gets the answers that are news, and must not call the replanner but for `Restart`.
+  using Report = absl::FunctionRef<void(LiveAgent&, LiveAgent::News, const Result&)>;
+
+  static constexpr std::int64_t kUnlimited = Search::kNoLimit;
+  static constexpr std::int64_t kUsualTickSteps = 1'000'000;
+
+  // If `spare` is given, new plans are offers; see `LiveAgent::Hear`.
+  explicit Replanner(const MatchOptions& options,
+                     std::vector<std::unique_ptr<LiveAgent::Plan>>* spare = nullptr);
+
+  // These are for between passes. Worlds and agents must last until they are taken out.
+  void AddWorld(DomainWorld& world);
+  // Takes the old world's facts and agents to the one that replaces it.
+  void ReplaceWorld(DomainWorld& old, DomainWorld& fresh);
+  void Add(LiveAgent& agent);
+  void Remove(std::span<LiveAgent* const> agents);
+  // Something that the agent read has changed.
+  void Mark(LiveAgent& agent);
+  // Its tasks, bars, plan or progress have changed, so a long search for it is of no more use.
+  // Where it is to have another plan, call this before that too.
+  void Restart(LiveAgent& agent);
+  // Marks the agents that changes to the worlds concern.
+  void Wake();
+
+  // Starts a tick, which may spend about this many search steps on all its passes and long
+  // searches.
+  void BeginTick(std::int64_t steps);
+  // A pass looks at the agents that are due, as far as the tick's steps go, and at each at most
+  // once. See `Tick::lockstep`.
+  void BeginPass(bool lockstep);
+  // Both run for about `steps`. They return true once the pass is over, or no long search is left.
+  bool AdvancePass(std::int64_t steps, Report report);
+  bool AdvanceLongSearches(std::int64_t steps, Report report);
+  // Ends the pass now. The agents without an answer stay due.
+  void EndPass(Report report);
+  // Ends a long search that is under way as out of budget.
+  void StopLongSearch(Report report);
+
+  bool has_due_agents() const { return !queues_[0].empty() || !queues_[1].empty(); }
+  bool has_long_searches() const;
+  std::int64_t steps_left() const { return steps_left_; }
+  const TickEffort& effort() const { return effort_; }
+  std::uint64_t ticks() const { return ticks_; }
+  std::int64_t bytes() const;
+  const absl::btree_map<AgentId, LiveAgent*>& agents() const { return agents_; }
+
+ private:
+  using Queue = LiveAgent::Schedule::Queue;
+
+  // What an agent costs besides its search.
+  static constexpr std::int64_t kAgentSteps = 100;
+
+  struct Lane {
+    std::deque<LiveAgent*> waiting;
+    LiveAgent* agent = nullptr;  // Whose search is under way.
+    std::unique_ptr<LongSearch> search;
+  };
+
+  // An agent's part in a round. Its answer takes effect when the round ends.
+  struct Seat {
+    enum class State : std::uint8_t { kUnsearched, kSearched, kAnswered, kPutOff };
+
+    LiveAgent* agent = nullptr;
+    State state = State::kUnsearched;
+    bool may_try_long = false;
+    std::int64_t steps = 0;
+    ReadSet reads;
+    Result result;
+    std::unique_ptr<RunningPlan> plan;  // These three hold what `result` points to.
+    std::string message;
+    std::vector<Word> missing;
+  };
+
+  std::deque<LiveAgent*>& QueueOf(Queue queue) { return queues_[queue == Queue::kFirst ? 0 : 1]; }
+  void Enqueue(LiveAgent& agent, Queue queue);
+  std::int64_t StepsOfTry(const LiveAgent& agent, bool may_try_long) const;
+  std::int64_t StepsKeptFrom(Queue queue) const;
+  LiveAgent* TakeDue(Queue queue);
+  const Result* Try(LiveAgent& agent, Options::Review review, bool may_try_long);
+  void Spend(std::int64_t steps);
+  void Conclude(LiveAgent& agent, const Result& result, Report report);
+  void LeaveLane(LiveAgent& agent);
+  void StartLongSearch(Lane& lane);
+  void AdvanceLane(std::size_t index, std::int64_t steps, Report report);
+  void EndLongSearch(Lane& lane, Report report);
+
+  // replanner_round.cc
+  std::size_t StageOf(const LiveAgent& agent) const;
+  void NotePromises(const LiveAgent& agent);
+  void ListMembers(const LiveAgent* left_out);
+  void BeginRound();
+  bool Wants(std::size_t member);
+  bool AdvanceRound(std::int64_t steps);
+  void EndRound(Report report);
+  void Record(Seat& seat, const Result& result);
+
+  const bool cooperative_;
+  const bool holds_dropped_;
+  Options options_;
+  std::vector<std::unique_ptr<LiveAgent::Plan>>* const spare_;
+
+  absl::btree_map<AgentId, LiveAgent*> agents_;
+  std::vector<std::uint64_t> removals_seen_;  // For each of the round's stages.
+  // An entry counts only while the agent's `Schedule::queue` agrees with it.
+  std::array<std::deque<LiveAgent*>, 2> queues_;
+  std::array<Lane, 2> lanes_;
+
+  std::uint64_t ticks_ = 0;
+  TickEffort effort_;
+  std::int64_t tick_steps_ = 0;
+  std::int64_t steps_left_ = 0;
+  std::int64_t waste_left_ = 0;  // For long tries that come to nothing.
+  bool has_tried_ = false;       // In this tick.
+
+  bool in_pass_ = false;
+  bool lockstep_ = false;
+  Queue pass_queue_ = Queue::kNone;
+  std::size_t pass_entries_ = 0;  // Of that queue, which the pass has yet to take.
+
+  Round round_;
+  std::vector<LiveAgent*> members_;
+  std::vector<int> seat_numbers_;  // For each member; -1 while it has not been searched for.
+  std::vector<Seat> seats_;
+  std::int64_t unclaimed_steps_ = 0;
+  std::int64_t round_steps_ = 0;
+  int dry_rounds_ = 0;  // In a row.
+
+  std::vector<Word> scratch_;
+};
+
+}  // namespace htn

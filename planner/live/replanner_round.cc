@@ -1,0 +1,154 @@
+// The parts of `Replanner` that take cooperative agents through a `Round`.
+//
+// A round ends within its tick. It searches for those who have been due longest, as far as the
+// tick's steps go, and for those whose answers its own changes put in doubt. The others' plans
+// count as they stand.
+#include <algorithm>
+#include <utility>
+
+#include "planner/live/replanner.h"
+
+namespace htn {
+namespace {
+
+// In lockstep a round gives no answers while an agent needs facts, but only this often in a row.
+constexpr int kMostDryRounds = 16;
+
+}  // namespace
+
+std::size_t Replanner::StageOf(const LiveAgent& agent) const {
+  return std::ranges::find(round_.stages, &agent.world(), &Round::Stage::world) -
+         round_.stages.begin();
+}
+
+void Replanner::NotePromises(const LiveAgent& agent) {
+  if (cooperative_) round_.NoteChange(StageOf(agent), agent.plan().running);
+}
+
+void Replanner::ListMembers(const LiveAgent* left_out) {
+  members_.clear();
+  round_.members.clear();
+  for (const auto& [id, agent] : agents_) {
+    if (agent == left_out || agent->schedule.resting) continue;
+    members_.push_back(agent);
+    const LiveAgent::Plan& plan = agent->plan();
+    round_.members.push_back({StageOf(*agent), plan.get(), plan.progress, agent->schedule.sweep});
+  }
+}
+
+void Replanner::BeginRound() {
+  ListMembers(nullptr);
+  seat_numbers_.assign(members_.size(), -1);
+  seats_.clear();
+  round_steps_ = 0;
+  unclaimed_steps_ = steps_left_;
+  for (const Queue queue : {Queue::kFirst, Queue::kSecond}) {
+    const std::int64_t kept = StepsKeptFrom(queue);
+    while (!QueueOf(queue).empty()) {
+      const LiveAgent& next = *QueueOf(queue).front();
+      const bool is_second = queue == Queue::kSecond;
+      const std::int64_t steps = is_second ? StepsOfTry(next, true) : next.schedule.cost;
+      if (unclaimed_steps_ - steps < kept && (has_tried_ || !seats_.empty())) break;
+      LiveAgent* const agent = TakeDue(queue);
+      if (agent == nullptr) continue;
+      unclaimed_steps_ -= steps;
+      const auto member = std::ranges::lower_bound(members_, agent->id(), {}, &LiveAgent::id);
+      seat_numbers_[member - members_.begin()] = static_cast<int>(seats_.size());
+      seats_.push_back({.agent = agent, .may_try_long = is_second});
+    }
+  }
+  unclaimed_steps_ -= StepsKeptFrom(Queue::kSecond);
+  round_.Begin(holds_dropped_);
+}
+
+bool Replanner::Wants(std::size_t member) {
+  LiveAgent& agent = *members_[member];
+  if (seat_numbers_[member] < 0) {
+    const ReadSet& changed = round_.stages[round_.members[member].stage].changed;
+    if (unclaimed_steps_ < agent.schedule.cost || agent.schedule.queue != Queue::kNone ||
+        !agent.reads().Overlaps(changed)) {
+      return false;  // If it has to be looked at, that will be in a later round.
+    }
+    unclaimed_steps_ -= agent.schedule.cost;
+    seat_numbers_[member] = static_cast<int>(seats_.size());
+    // What it read in the passes that it has sat out still counts.
+    seats_.push_back({.agent = &agent, .reads = agent.reads()});
+  }
+  // However small the tick's budget, the agent who has been due longest gets an answer.
+  return steps_left_ > 0 || seat_numbers_[member] == 0;
+}
+
+bool Replanner::AdvanceRound(std::int64_t steps) {
+  for (const std::int64_t end = steps_left_ - steps; steps_left_ > end;) {
+    const auto turn = round_.Next([this](std::size_t member) { return Wants(member); });
+    if (!turn) return true;
+    Seat& seat = seats_[seat_numbers_[turn->member]];
+    LiveAgent& agent = *seat.agent;
+    const std::int64_t before = steps_left_;
+    const Result* const result = Try(agent, turn->review, seat.may_try_long);
+    seat.steps += before - steps_left_;
+    round_steps_ += before - steps_left_;
+    if (result == nullptr) {
+      seat.state = Seat::State::kPutOff;
+      agent.SetReads(seat.reads |= agent.reads());
+      round_.Skip();
+      continue;
+    }
+    seat.state = Seat::State::kSearched;
+    if (result->reads != nullptr) seat.reads |= *result->reads;
+    if (round_.Settle(*result, agent.IsNewPlan(*result) ? result->running : nullptr)) {
+      Record(seat, *result);
+    }
+  }
+  return false;
+}
+
+void Replanner::Record(Seat& seat, const Result& result) {
+  seat.state = Seat::State::kAnswered;
+  seat.result = result;
+  seat.message = result.message;
+  seat.missing.assign(result.missing.begin(), result.missing.end());
+  if (result.running != nullptr) seat.plan = std::make_unique<RunningPlan>(*result.running);
+}
+
+void Replanner::EndRound(Report report) {
+  round_.End();
+  const auto needs_facts = [](const Seat& seat) {
+    return seat.state == Seat::State::kAnswered && seat.result.outcome == Outcome::kNeedsFacts;
+  };
+  const bool is_dry = lockstep_ && dry_rounds_ < kMostDryRounds && round_steps_ < steps_left_ / 2 &&
+                      std::ranges::any_of(seats_, needs_facts);
+  dry_rounds_ = is_dry ? dry_rounds_ + 1 : 0;
+
+  // Those who are left without an answer go first next time.
+  for (auto seat = seats_.rbegin(); seat != seats_.rend(); ++seat) {
+    LiveAgent::Schedule& schedule = seat->agent->schedule;
+    if (seat->state == Seat::State::kPutOff) continue;
+    if (seat->state == Seat::State::kAnswered && (!is_dry || needs_facts(*seat))) continue;
+    schedule.queue = seat->may_try_long ? Queue::kSecond : Queue::kFirst;
+    QueueOf(schedule.queue).push_front(seat->agent);
+  }
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    LiveAgent& agent = *members_[i];
+    if (!is_dry) agent.schedule.sweep = round_.members[i].sweep;
+    if (seat_numbers_[i] < 0) continue;
+    Seat& seat = seats_[seat_numbers_[i]];
+    if (seat.state != Seat::State::kUnsearched) agent.schedule.cost = static_cast<int>(seat.steps);
+    if (seat.state != Seat::State::kAnswered || (is_dry && !needs_facts(seat))) continue;
+    Result& result = seat.result;
+    if (result.reads != nullptr) result.reads = &seat.reads;
+    result.message = seat.message;
+    result.missing = seat.missing;
+    if (seat.plan) {
+      result.running = seat.plan.get();
+      result.steps = seat.plan->steps;
+      result.waits = seat.plan->waits;
+      result.tasks_left = seat.plan->stalled ? Words() : seat.plan->tasks_left;
+    }
+    agent.schedule.last_lane = LiveAgent::Schedule::kNoLane;
+    Conclude(agent, result, report);
+  }
+  seats_.clear();
+}
+
+}  // namespace htn

@@ -1,0 +1,80 @@
+#include "planner/live/shared_names.h"
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "planner/base/text.h"
+#include "planner/model/names.h"
+
+namespace htn {
+namespace {
+
+// For each name that other domains may share: its declaration, as text that can be compared.
+using Declarations = std::map<std::string, std::string>;
+
+Declarations SharedDeclarations(const Domain& domain) {
+  Declarations all;
+  for (const EnumType& type : domain.enums) {
+    std::string& text = all["the type " + Cite(type.name)] = "an enum of";
+    for (const std::string& member : type.members) text += " " + member;
+  }
+  for (const ObjectType& type : domain.object_types) {
+    all["the type " + Cite(type.name)] =
+        "a kind of " + (type.parent ? domain.object_types[*type.parent].name : "object");
+    for (const std::string& id : type.constants) all["the object " + Cite(id)] = "a " + type.name;
+  }
+  std::map<std::string, std::string> defaults;
+  for (const FactView fact : FactList(domain, domain.default_facts)) {
+    defaults[SpellEntry(domain, {}, fact.words.data())] =
+        SpellValue(domain, {}, fact.variable().type, fact.value().data());
+  }
+  for (const Variable& variable : domain.variables) {
+    if (variable.scope != Scope::kWorld) continue;
+    std::string& text = all["the world variable " + Cite(variable.name)] = variable.name;
+    for (const Type key : variable.keys) text += Cat("[", SpellType(domain, key), "]");
+    text += Cat(": ", SpellType(domain, variable.type), " = ",
+                SpellValue(domain, {}, variable.type, variable.initial.data()));
+    const std::string prefix = variable.name + "[";
+    for (auto entry = defaults.lower_bound(prefix);
+         entry != defaults.end() && entry->first.starts_with(prefix); ++entry) {
+      text += Cat(", ", entry->first, " = ", entry->second);
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+absl::Status CheckAlike(const Domain& a, const Domain& b) {
+  const Declarations theirs = SharedDeclarations(b);
+  for (const auto& [name, text] : SharedDeclarations(a)) {
+    const auto found = theirs.find(name);
+    if (found == theirs.end() || found->second == text) continue;
+    return absl::InvalidArgumentError(Cat("domains of one match share ", name, ", but ",
+                                          Cite(a.name), " declares it as ", Cite(text), " and ",
+                                          Cite(b.name), " as ", Cite(found->second)));
+  }
+  return absl::OkStatus();
+}
+
+bool ShareWrite(const DomainWorld& from, const DomainWorld& to, PlannedWrite& write,
+                PlannedWrite::Key& word) {
+  const std::optional<int> number =
+      FindVariable(to.domain(), from.domain().variables[write.variable()].name);
+  if (!number || to.domain().variables[*number].scope != Scope::kWorld) return false;
+  word.assign(write.word.begin(), write.word.end());
+  word.front() = *number;
+  write.word = word;
+  bool is_known = true;
+  const auto translate = [&](Type type, Word* value) {
+    if (type.kind != Kind::kObject || *value == kNull) return;
+    *value = to.NumberOf(from.objects().ids[*value - 1]);
+    is_known &= to.ranges().Of(type).Has(*value);
+  };
+  ForEachKey(to.domain(), word.data(), translate);
+  translate(to.domain().variables[*number].type, &write.after);
+  return is_known;
+}
+
+}  // namespace htn

@@ -1,0 +1,107 @@
+// All that a match holds, and the changes to it that several of its parts make. Each change wakes
+// whoever it concerns, and is noted for a remote planner if there is one.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <queue>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/btree_set.h"
+#include "planner/live/replanner.h"
+#include "planner/match/actor.h"
+#include "planner/match/game.h"
+
+namespace htn::match {
+
+// What outlasts a `Load` or a new version.
+struct Setting {
+  Game& game;
+  client::RunnerOptions options;
+  bool is_remote = false;
+  Vocabulary vocabulary;
+
+  MatchOptions planning() const {
+    return {.cooperative = options.cooperative,
+            .tokens = is_remote,
+            .objective = options.objective,
+            .budget = options.budget,
+            .runner = true};
+  }
+};
+
+class Cast {
+ public:
+  // With these objects, and the domains' constants. It has no values and no agents.
+  static absl::StatusOr<std::unique_ptr<Cast>> Make(Setting& setting, const Programs& programs,
+                                                    ObjectTable objects);
+
+  absl::StatusOr<Symbol> AddObject(std::string_view type, std::string_view id);
+  // It must exist. While `in_action`, it lasts until `CollectObjects`.
+  void RemoveObject(Symbol object);
+  void CollectObjects();
+
+  Actor* Find(AgentId id) {
+    Actor* const actor = id.index < actors.size() ? &actors[id.index] : nullptr;
+    return actor != nullptr && actor->id == id && actor->life != Actor::Life::kGone ? actor
+                                                                                    : nullptr;
+  }
+  AgentId NextId() const;
+  // The id's place must be free, or the next.
+  Actor& Enter(AgentId id, MatchDomain& domain, std::uint64_t seed);
+  void Remove(const std::vector<Actor*>& gone);
+
+  // These two take the words of the domain.
+  void SetFact(Actor& actor, Words fact);
+  void SetWorldFact(MatchDomain& domain, Words fact);
+  // In every domain that has a place for it. Returns whether any has.
+  bool ShareWorldFact(Words game_fact);
+  // Both hand the planner what the actor holds.
+  void TakeTasks(Actor& actor, bool repeat, bool again);
+  void TakeBars(Actor& actor);
+  void SetProgress(Actor& actor, Progress progress);
+  void Note(Actor& actor, Actor::Unsent what);
+  void MakeBusy(Actor& actor);
+  void SetAlarm(const Actor& actor, Time time) { alarms.emplace(time, actor.id.index); }
+  void Report(const Actor& actor, std::string_view message) const;
+
+  Setting& setting;
+  ObjectTable objects;
+  std::vector<std::unique_ptr<MatchDomain>> domains;
+  std::vector<Word> unused_facts;  // Of the world, in the game's words: those that fit no domain.
+  std::deque<Actor> actors;
+  absl::btree_set<std::uint32_t> free_actors;
+  Replanner replanner;
+
+  Time now{0};
+  std::uint64_t last_run = 0;
+  std::uint64_t removals = 0;  // Of objects.
+  bool in_action = false;
+
+  using Alarm = std::pair<Time, std::uint32_t>;  // When to look at an actor's bars and poll.
+  std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms;
+  std::vector<Actor*> busy;
+  std::vector<Actor*> leaving;
+  std::vector<AgentId> resting;
+  std::vector<AgentId> with_stale_senses;
+
+  // For a remote planner. While it is to be told everything, nothing else is noted.
+  bool everything_is_unsent = true;
+  std::vector<Actor*> with_unsent;
+  std::vector<htn::AgentId> unsent_removals;
+
+ private:
+  Cast(Setting& own_setting, ObjectTable own_objects);
+
+  void AddConstants(const Domain& domain);
+  absl::Status Place(MatchDomain& domain, Symbol object);
+
+  std::vector<Symbol> doomed_;
+};
+
+}  // namespace htn::match

@@ -1,0 +1,210 @@
+// The parts of `Director` that talk to a remote planner.
+//
+// A new plan starts from the agent's progress when the tick left. If steps have succeeded since,
+// the plan is taken only if it begins with those very steps. Otherwise it is declined, and the
+// agent starts nothing more until the next reply, which it then cannot outrun for long.
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "planner/match/director.h"
+#include "planner/match/step_progress.h"
+
+namespace htn::match {
+namespace {
+
+// Keeps the memory.
+void Clear(Changes& changes) {
+  changes.edits.clear();
+  changes.objects.reset();
+  changes.restored.clear();
+  for (std::vector<Word>* list :
+       {&changes.world, &changes.added, &changes.tasks, &changes.values, &changes.facts,
+        &changes.sensed, &changes.bars, &changes.progress, &changes.under_way}) {
+    list->clear();
+  }
+}
+
+// The planner did not know of that method when it made the offer, so it has not tidied up after it.
+bool HasBegunMethodWithAborts(const RunningPlan& plan, Progress told, Progress now) {
+  const auto has_aborts = [](const RunningPlan::Node& node) {
+    return node.words_end > node.aborts;
+  };
+  if (told == now || std::ranges::none_of(plan.nodes, has_aborts)) return false;
+  std::vector<NodeState> before;
+  std::vector<NodeState> after;
+  FindNodeStates(plan, told, before);
+  FindNodeStates(plan, now, after);
+  for (std::size_t i = 0; i < plan.nodes.size(); ++i) {
+    if (has_aborts(plan.nodes[i]) && before[i] != after[i]) return true;
+  }
+  return false;
+}
+
+// The steps of the offer that the agent has finished meanwhile; none if it cannot take the offer.
+std::optional<Progress> CatchUp(const Actor& actor, const RunningPlan& offer) {
+  const Domain& domain = actor.domain->domain();
+  const Progress now = actor.progress();
+  if ((now.next == Progress::Next::kFailed && actor.told.next != now.next) ||
+      HasBegunMethodWithAborts(actor.plan(), actor.told, now)) {
+    return std::nullopt;
+  }
+  Progress progress;
+  for (int step = actor.told.finished; step < now.past_finished(); ++step) {
+    if (!now.Has(step) || actor.told.Has(step)) continue;
+    const Words call = StepAt(domain, actor.plan(), step);
+    const Positions ready = ReadySteps(offer, progress);
+    const auto same = std::ranges::find_if(ready, [&](int position) {
+      return std::ranges::equal(StepAt(domain, offer, position), call);
+    });
+    if (same == ready.end()) return std::nullopt;
+    progress = AfterSuccess(progress, *same);
+  }
+  return progress;
+}
+
+bool AreSensedEntries(const DomainWorld& world, Words entries) {
+  const Domain& domain = world.domain();
+  while (!entries.empty()) {
+    if (static_cast<std::size_t>(entries.front()) >= domain.variables.size()) return false;
+    const Variable& variable = domain.variables[entries.front()];
+    if (variable.scope != Scope::kSensed || entries.size() <= variable.keys.size()) return false;
+    for (std::size_t i = 0; i < variable.keys.size(); ++i) {
+      if (!world.ranges().Of(variable.keys[i]).Has(entries[1 + i])) return false;
+    }
+    entries = entries.subspan(1 + variable.keys.size());
+  }
+  return true;
+}
+
+}  // namespace
+
+bool Director::HasUnsent() const {
+  return cast_.everything_is_unsent || !cast_.with_unsent.empty() ||
+         !cast_.unsent_removals.empty() ||
+         std::ranges::any_of(cast_.domains, [](const auto& domain) {
+           return !domain->unsent_edits.empty() || !domain->unsent_facts.empty();
+         });
+}
+
+void Director::WriteTick(std::span<const std::string> versions, Tick& tick) {
+  tick.changes.resize(cast_.domains.size());
+  for (const auto& domain : cast_.domains) {
+    Changes& changes = tick.changes[domain->index()];
+    Clear(changes);
+    changes.domain = domain->domain().name;
+    changes.version = versions[domain->index()];
+    changes.program = domain->program();
+    changes.edits.swap(domain->unsent_edits);
+    changes.world.swap(domain->unsent_facts);
+  }
+  tick.removed = std::exchange(cast_.unsent_removals, {});
+  tick.reset = std::exchange(cast_.everything_is_unsent, false);
+  if (tick.reset) WriteEverything(tick);
+  for (Actor* actor : cast_.with_unsent) WriteActor(*actor, tick.changes[actor->domain->index()]);
+  cast_.with_unsent.clear();
+}
+
+void Director::WriteEverything(Tick& tick) {
+  tick.removed.clear();
+  for (const auto& domain : cast_.domains) {
+    Changes& changes = tick.changes[domain->index()];
+    Clear(changes);
+    changes.objects = domain->world().objects();
+    domain->world().AppendFacts(changes.world);
+  }
+  cast_.with_unsent.clear();
+  for (Actor& actor : cast_.actors) {
+    actor.unsent = 0;
+    if (actor.life != Actor::Life::kGone) cast_.Note(actor, Actor::kAll);
+  }
+  may_hold_edits_ = true;
+}
+
+void Director::WriteActor(Actor& actor, Changes& changes) {
+  LiveAgent& live = actor.live();
+  const htn::AgentId id = live.id();
+  const PlanNumber plan = live.plan().number;
+  const std::uint8_t unsent = std::exchange(actor.unsent, 0);
+  const auto is_unsent = [unsent](Actor::Unsent what) {
+    return (unsent & (what | Actor::kAll)) != 0;
+  };
+  if (is_unsent(Actor::kAll)) {
+    live.Sweep();
+    actor.is_known = true;
+    changes.Add(id, live.seed());
+    actor.unsent_facts.clear();
+    live.AppendFacts(actor.unsent_facts);
+    if (plan != 0) {
+      changes.restored.push_back({id, plan});
+      live.world().tokens().Write(actor.plan(), changes.restored.back().token);
+    }
+  }
+  if (!actor.unsent_facts.empty()) changes.SetFacts(id, actor.unsent_facts);
+  actor.unsent_facts.clear();
+  if (is_unsent(Actor::kSensed)) changes.SetSensed(id, live.sensed());
+  if (is_unsent(Actor::kBars)) changes.SetBars(id, live.bars());
+  if (is_unsent(Actor::kProgress) && plan != 0) {
+    changes.SetProgress(id, plan, actor.told = actor.progress());
+  }
+  if (is_unsent(Actor::kTasks)) {
+    changes.SetTasks(id, live.calls(), live.repeats(), actor.plan().ordered_again);
+  }
+}
+
+absl::Status Director::TakeReply(const wire::TickReply& reply) {
+  if (cast_.everything_is_unsent) return absl::OkStatus();  // Its words go by other numbers.
+  const std::vector<AgentId> were_held = std::exchange(held_, {});
+  for (const AgentId id : were_held) {
+    if (Actor* const actor = cast_.Find(id)) actor->is_held = false;
+  }
+  absl::Status status;
+  for (std::size_t i = 0; i < reply.agents.size() && status.ok(); ++i) {
+    const auto index = static_cast<std::size_t>(reply.agents[i]);
+    if (index >= cast_.actors.size()) continue;
+    Actor& actor = cast_.actors[index];
+    if (actor.is_known && actor.is_present()) status = TakeUpdate(actor, reply, i);
+  }
+  AnswerQuestions();
+  // An agent whose sensed values are on their way has yet to get its answer.
+  for (const AgentId id : were_held) {
+    Actor* const actor = cast_.Find(id);
+    if (actor == nullptr || (actor->unsent & Actor::kSensed) == 0) continue;
+    if (!std::exchange(actor->is_held, true)) held_.push_back(id);
+  }
+  if (!reply.unsettled && !HasUnsent() && std::exchange(may_hold_edits_, false)) {
+    for (const auto& [id, agent] : cast_.replanner.agents()) agent->ForgetEdits();
+  }
+  return status;
+}
+
+absl::Status Director::TakeUpdate(Actor& actor, const wire::TickReply& reply, std::size_t update) {
+  const Result result = reply.results[update];
+  DomainWorld& world = actor.domain->world();
+  if (reply.plans[update] == 0) {
+    if (!AreSensedEntries(world, result.missing)) {
+      return absl::InternalError("the planner asked for malformed entries");
+    }
+    HearOther(actor, result);
+    return absl::OkStatus();
+  }
+  absl::StatusOr<RunningPlan> offer =
+      world.tokens().Read(reply.results.token(update), PlanTokens::Find::kByNumber);
+  if (!offer.ok()) return absl::InternalError("the planner sent a malformed plan");
+  const std::optional<Progress> progress = CatchUp(actor, *offer);
+  if (!progress) {
+    actor.is_held = true;
+    held_.push_back(actor.id);
+    cast_.Note(actor, Actor::kProgress);  // Telling of the old plan declines the new one.
+    return absl::OkStatus();
+  }
+  // Tasks that were given again after the tick left are still to be done again.
+  offer->ordered_again = actor.plan().ordered_again && (actor.unsent & Actor::kTasks) != 0;
+  actor.told = {0, result.continues ? Progress::Next::kUnderWay : Progress::Next::kWaiting};
+  actor.live().Restore(
+      {.number = reply.plans[update], .progress = actor.told, .running = *std::move(offer)});
+  HearOfPlan(actor, result, *progress);
+  return absl::OkStatus();
+}
+
+}  // namespace htn::match

@@ -1,0 +1,122 @@
+#include "planner/match/sensing.h"
+
+#include <algorithm>
+
+#include "planner/base/text.h"
+#include "planner/match/spelling.h"
+
+namespace htn::match {
+namespace {
+
+constexpr Time kPollPeriod = std::chrono::milliseconds(500);
+
+// Appends a fact for each of the entries that still exists. All are in the game's words, since a
+// sensor may give the objects other numbers.
+bool AskGame(Cast& cast, Actor& actor, Words entries, std::vector<Word>& facts) {
+  Game& game = cast.setting.game;
+  while (!entries.empty()) {
+    const Vocabulary::VariableName& variable = cast.setting.vocabulary.variables()[entries.front()];
+    const Words entry = entries.first(variable.entry_size());
+    entries = entries.subspan(entry.size());
+    ShortList fact(entry.begin(), entry.end());
+    if (!actor.domain->EncodeEntry(ShortList(fact).data())) continue;
+    if (!game.CanSense(entry.front())) {
+      cast.Report(actor,
+                  Cat("the sensed value ", Cite(variable.name), " is not bound; call BindSensed"));
+      return false;
+    }
+    const std::optional<Datum> value = game.Sense(entry.front(), actor.id, entry.subspan(1));
+    if (!value) return false;
+    if (!actor.domain->EncodeEntry(ShortList(fact).data())) continue;
+    fact.insert(fact.end(), value->begin(), value->begin() + Type{variable.kind}.width());
+    if (!actor.domain->EncodeFact(ShortList(fact).data())) {
+      cast.Report(actor, WhyNotFact(cast, *actor.domain, fact));
+      return false;
+    }
+    Append(facts, fact);
+  }
+  return true;
+}
+
+void AppendEncoded(const Cast& cast, const Actor& actor, Words game_facts,
+                   std::vector<Word>& facts) {
+  while (!game_facts.empty()) {
+    const std::size_t size = cast.setting.vocabulary.variables()[game_facts.front()].fact_size();
+    Append(facts, game_facts.first(size));
+    if (!actor.domain->EncodeFact(&facts[facts.size() - size])) facts.resize(facts.size() - size);
+    game_facts = game_facts.subspan(size);
+  }
+}
+
+void Store(Cast& cast, Actor& actor, Words facts) {
+  if (actor.live().ReplaceSensed(facts)) cast.replanner.Mark(actor.live());
+  actor.Doubt();
+  cast.Note(actor, Actor::kSensed);
+}
+
+void Refresh(Cast& cast, Actor& actor) {
+  LiveAgent& live = actor.live();
+  ReadSet reads = actor.step_reads;
+  reads |= actor.plan().reads;
+  if (live.plan().number == 0) reads.AddEverything();
+  std::vector<Word> entries;
+  for (const FactView fact : FactList(actor.domain->domain(), live.sensed())) {
+    ReadSet entry;
+    entry.AddChange(fact.number(), fact.keys());
+    if (entry.Overlaps(reads)) Append(entries, fact.entry());
+  }
+  actor.domain->DecodeEntries(entries);
+  std::vector<Word> answers;
+  AskGame(cast, actor, entries, answers);  // Those that it lacks are asked for when they are read.
+  std::vector<Word> facts;
+  AppendEncoded(cast, actor, answers, facts);
+  // An agent whose sensor was missing or went wrong tries again.
+  if (std::exchange(actor.lacks_sensor, false) || !std::ranges::equal(facts, live.sensed())) {
+    Store(cast, actor, facts);
+  }
+  SchedulePoll(cast, actor);
+}
+
+}  // namespace
+
+bool Sense(Cast& cast, Actor& actor, Words entries) {
+  std::vector<Word> answers;
+  const bool has_all = AskGame(cast, actor, entries, answers);
+  if (has_all) {
+    const Words known = actor.live().sensed();
+    std::vector<Word> facts(known.begin(), known.end());
+    AppendEncoded(cast, actor, answers, facts);
+    Store(cast, actor, facts);
+  }
+  actor.lacks_sensor |= !has_all;
+  SchedulePoll(cast, actor);
+  return has_all;
+}
+
+void MarkSensesStale(Cast& cast, Actor& actor) {
+  if (actor.live().sensed().empty() && !actor.lacks_sensor) return;
+  if (!std::exchange(actor.has_stale_senses, true)) cast.with_stale_senses.push_back(actor.id);
+}
+
+void RefreshSenses(Cast& cast, bool stay_stale) {
+  std::vector<AgentId> stale = std::exchange(cast.with_stale_senses, {});
+  std::sort(stale.begin(), stale.end());
+  for (const AgentId id : stale) {
+    Actor* const actor = cast.Find(id);
+    if (actor == nullptr || !actor->is_present()) continue;
+    actor->has_stale_senses = false;
+    Refresh(cast, *actor);
+    if (stay_stale) MarkSensesStale(cast, *actor);
+  }
+}
+
+void SchedulePoll(Cast& cast, Actor& actor) {
+  if (actor.poll_at != Time{0} || (actor.live().sensed().empty() && !actor.lacks_sensor)) return;
+  constexpr std::uint32_t kGoldenTurn = 2'654'435'769;  // Of 2^32.
+  const Time phase{kPollPeriod.count() * static_cast<std::uint32_t>(actor.id.index * kGoldenTurn) >>
+                   32};
+  actor.poll_at = cast.now + kPollPeriod - (cast.now + phase) % kPollPeriod;
+  cast.SetAlarm(actor, actor.poll_at);
+}
+
+}  // namespace htn::match

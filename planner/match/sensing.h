@@ -1,0 +1,24 @@
+// Asks the game for sensed values. An agent keeps those that it has been given, and asks for them
+// again twice a second, after each step, with new tasks, and when the game says that they are
+// stale. What neither its plan nor its steps have read is then dropped, and asked for when it is
+// next read.
+#pragma once
+
+#include "planner/match/cast.h"
+
+namespace htn::match {
+
+// Adds these entries, in the game's words, to what the agent knows. Returns false if the game could
+// not give one of them.
+bool Sense(Cast& cast, Actor& actor, Words entries);
+
+// Has its values asked for again in the next `RefreshSenses`.
+void MarkSensesStale(Cast& cast, Actor& actor);
+// With `stay_stale`, the next call asks for them once more.
+void RefreshSenses(Cast& cast, bool stay_stale);
+
+// Sets the agent's next poll, if it needs one and has none. Agents' polls are spread over the
+// period.
+void SchedulePoll(Cast& cast, Actor& actor);
+
+}  // namespace htn::match
