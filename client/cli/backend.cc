@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
-#include "client/domain_files.h"
+#include "client/cli/problem_files.h"
 #include "htn/planner.h"
 
 namespace htn::cli {
@@ -85,7 +85,7 @@ absl::StatusOr<Answer> Backend::Plan(const std::string& file, const Node& node,
 absl::StatusOr<std::unique_ptr<Backend>> OpenBackend(const std::string& domain,
                                                      const client::Endpoint& server) {
   if (server.address.empty()) {
-    const auto loaded = client::DomainOrErrors(client::LoadDomainFile(domain));
+    const auto loaded = ReadDomain(domain);
     if (!loaded.ok()) return loaded.status();
     return std::make_unique<LocalBackend>(*loaded);
   }

@@ -18,6 +18,8 @@ struct Arguments {
   std::string domain;              // A file, or with a server a registered name.
   std::string problems;            // A file, or "-" for standard input.
   std::vector<std::string> files;  // The domains to check, or the test files.
+  std::string test_file;           // The one to play.
+  std::string case_name;           // Empty for every story.
   client::Endpoint server;         // An empty address works in-process.
   std::string version;
   std::string plan;       // A file, or "-" for standard input.
@@ -32,6 +34,7 @@ ExitStatus RunCheck(const Arguments& arguments);
 ExitStatus RunPlan(const Arguments& arguments);
 ExitStatus RunVerify(const Arguments& arguments);
 ExitStatus RunTest(const Arguments& arguments);
+ExitStatus RunPlay(const Arguments& arguments);
 ExitStatus RunBench(const Arguments& arguments);
 ExitStatus RunInit(const Arguments& arguments);
 

@@ -81,6 +81,18 @@ cases:
     objects: {Enemy: [orc]}
     state: {ammo: 0, clips: 0, sees: {orc: true}}
     expect: [flee]
+  - name: it leaves its patrol to fight     # a story, which htn play shows tick by tick
+    objects: {Enemy: [orc]}
+    agents:
+      sentry: {plan: behave, repeat: true, state: {ammo: 1}}
+    takes: {patrol: forever, fire: 1, reload: 2}    # in seconds
+    story:
+      - wait: 1
+      - doing: {sentry: [patrol]}
+      - set: {sentry: {sees: {orc: true}}}
+      - wait: 2
+      - began: {sentry: [patrol, fire(orc), reload]}
+      - values: {world: {hp: {orc: 90}}}
 )";
 
 // Such a name needs no quotes in the files.

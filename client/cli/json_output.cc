@@ -96,4 +96,17 @@ std::string ToJson(const BenchReport& report) {
   return Dump(json);
 }
 
+std::string ToJson(const Story& story, const StoryEvent& event) {
+  Json json;
+  json["time"] = static_cast<double>(event.tick) / Story::kTicksPerSecond;
+  json["agent"] = event.agent;
+  json["event"] = event.event;
+  json["step"] = event.step;
+  if (event.event == "plan") json["plan"] = event.plan;
+  SetUnlessEmpty(json, "reason", event.reason);
+  SetUnlessEmpty(json, "message", event.message);
+  json["case"] = story.name;
+  return Dump(json);
+}
+
 }  // namespace htn::cli

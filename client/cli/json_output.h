@@ -4,6 +4,7 @@
 #include <string>
 
 #include "client/cli/bench_report.h"
+#include "client/cli/story_player.h"
 #include "htn/answer.h"
 
 namespace htn::cli {
@@ -12,5 +13,7 @@ namespace htn::cli {
 std::string ToJson(const Answer& answer);
 
 std::string ToJson(const BenchReport& report);
+
+std::string ToJson(const Story& story, const StoryEvent& event);
 
 }  // namespace htn::cli

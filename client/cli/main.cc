@@ -96,6 +96,15 @@ class CommandLine {
     AddSearch(test);
     AddServer(test);
 
+    CLI::App& play = Add("play", "Print the timelines of a test file's stories", RunPlay);
+    play.add_option("TEST_FILE", arguments_.test_file, "A file of cases")->required();
+    play.add_option("--case", arguments_.case_name, "Play only the story of this name")
+        ->type_name("NAME")
+        ->check(NotEmpty);
+    AddFormat(play, {"text", "json"});
+    AddSearch(play);
+    AddServer(play);
+
     CLI::App& bench = Add("bench", "Time the planning of problems", RunBench);
     AddProblems(bench, {"text", "json"});
     AddSearch(bench);
@@ -172,12 +181,7 @@ class CommandLine {
   }
 
   // `formats` are in the order of `Format`.
-  void AddProblems(CLI::App& command, const std::vector<std::string>& formats) {
-    command.add_option("DOMAIN", arguments_.domain, kDomainHelp)->required();
-    command
-        .add_option("PROBLEM", arguments_.problems,
-                    "A YAML, JSON or HDDL file; a .jsonl file with one a line; or - for such lines")
-        ->required();
+  void AddFormat(CLI::App& command, const std::vector<std::string>& formats) {
     command
         .add_option_function<std::string>(
             "--format",
@@ -187,6 +191,15 @@ class CommandLine {
             },
             "How to write the result (default text)")
         ->check(CLI::IsMember(formats));
+  }
+
+  void AddProblems(CLI::App& command, const std::vector<std::string>& formats) {
+    command.add_option("DOMAIN", arguments_.domain, kDomainHelp)->required();
+    command
+        .add_option("PROBLEM", arguments_.problems,
+                    "A YAML, JSON or HDDL file; a .jsonl file with one a line; or - for such lines")
+        ->required();
+    AddFormat(command, formats);
     command.add_option("--objective", arguments_.objective, "In place of each problem's own")
         ->check(CLI::IsMember(
             std::vector<std::string>(std::begin(kObjectiveNames), std::end(kObjectiveNames))));

@@ -11,7 +11,7 @@ void MethodCoverage::Add(const Explanation& explanation) {
   chosen_.insert(explanation.chosen_methods.begin(), explanation.chosen_methods.end());
 }
 
-std::string MethodCoverage::Report() const {
+std::string MethodCoverage::Report(bool has_stories) const {
   std::size_t total = 0;
   std::size_t chosen = 0;
   std::string others;
@@ -25,6 +25,11 @@ std::string MethodCoverage::Report() const {
         absl::StrAppend(&others, "  ", SpellLocation(domain_, method.location), ": ", name, "\n");
       }
     }
+  }
+  if (has_stories && !others.empty()) {
+    return absl::StrCat(domain_.name, ": the cases with 'expect' chose ", chosen, " of ", total,
+                        " methods; stories are not counted, and may have chosen the rest:\n",
+                        others);
   }
   return absl::StrCat(domain_.name, ": the cases chose ", chosen, " of ", total, " methods",
                       others.empty() ? "\n" : "; no case chose:\n", others);

@@ -16,8 +16,9 @@ class MethodCoverage {
 
   void Add(const Explanation& explanation);
 
-  // How many methods were chosen, and then a line for each of the others.
-  std::string Report() const;
+  // How many methods were chosen, and then a line for each of the others. The methods that
+  // stories choose are not known, so with `has_stories` it does not call the others unchosen.
+  std::string Report(bool has_stories) const;
 
  private:
   const Domain& domain_;

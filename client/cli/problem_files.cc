@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "client/domain_files.h"
 #include "planner/base/input_limits.h"
 #include "planner/document/notation.h"
 #include "wire/domain_files.h"
@@ -57,6 +58,16 @@ absl::StatusOr<Node> ReadDocument(const std::string& path) {
   const absl::StatusOr<std::string> text = ReadText(path, kMaxDocumentBytes);
   if (!text.ok()) return text.status();
   return ParseDocument(path, *text);
+}
+
+absl::StatusOr<TestFile> ReadTests(const std::string& path) {
+  absl::StatusOr<Node> document = ReadDocument(path);
+  if (!document.ok()) return document.status();
+  return ReadTestFile(path, *std::move(document));
+}
+
+absl::StatusOr<std::shared_ptr<const Domain>> ReadDomain(const std::string& path) {
+  return client::DomainOrErrors(client::LoadDomainFile(path));
 }
 
 bool HoldsManyProblems(const std::string& path) {

@@ -1,17 +1,22 @@
-// Reading problem and test files.
+// Reading problem, test and domain files.
 #pragma once
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "htn/document.h"
+#include "htn/domain.h"
+#include "planner/load/test_file.h"
 
 namespace htn::cli {
 
 absl::StatusOr<std::string> ReadText(const std::string& path, std::size_t max_bytes);
 absl::StatusOr<Node> ReadDocument(const std::string& path);
+absl::StatusOr<TestFile> ReadTests(const std::string& path);
+absl::StatusOr<std::shared_ptr<const Domain>> ReadDomain(const std::string& path);
 
 // True for a .jsonl file and for "-", standard input: both hold one problem a line.
 bool HoldsManyProblems(const std::string& path);

@@ -1,10 +1,13 @@
-// htn test: each case's answer against the expected one, and the methods that no case chose.
+// htn test: each case's answer against the expected one, each story's checks, and the methods that
+// no case chose.
 #include <algorithm>
+#include <deque>
 #include <filesystem>
 #include <iostream>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <system_error>
 #include <utility>
 
@@ -15,7 +18,7 @@
 #include "client/cli/method_coverage.h"
 #include "client/cli/problem_files.h"
 #include "client/cli/step_diff.h"
-#include "client/domain_files.h"
+#include "client/cli/story_text.h"
 #include "htn/answer.h"
 #include "planner/load/test_file.h"
 
@@ -31,7 +34,7 @@ bool SameSources(const Domain& a, const Domain& b) {
 absl::StatusOr<std::unique_ptr<Backend>> OpenTested(const std::string& path,
                                                     const client::Endpoint& server) {
   if (server.address.empty()) return OpenBackend(path, server);
-  const auto local = client::DomainOrErrors(client::LoadDomainFile(path));
+  const auto local = ReadDomain(path);
   if (!local.ok()) return local.status();
   absl::StatusOr<std::unique_ptr<Backend>> backend = OpenBackend((*local)->name, server);
   if (backend.ok() && !SameSources(**local, (*backend)->domain())) {
@@ -58,13 +61,55 @@ std::string Compare(const TestCase& test, const Answer& answer) {
   return text + DiffSteps(test.steps, steps);
 }
 
+std::filesystem::path Canonical(const std::string& path) {
+  std::error_code ignored;  // Opening the file reports what is wrong with it.
+  return std::filesystem::canonical(path, ignored);
+}
+
+// Ends a story at its first failure, and prints that with the timeline up to it.
+class FailurePrinter : public StoryObserver {
+ public:
+  explicit FailurePrinter(const Story& story) : story_(story) {}
+
+  void OnLine(std::int64_t tick, const Story::Line& line) override { Keep(FormatLine(tick, line)); }
+  void OnEvent(const StoryEvent& event) override { Keep(FormatEvent(event)); }
+
+  bool OnFailure(std::int64_t tick, const Story::Line& line, const std::string& why) override {
+    failed_ = true;
+    std::cout << FormatFailure(story_, tick, line, why) << "  timeline";
+    if (left_out_ > 0) std::cout << ", after " << left_out_ << " lines that htn play shows";
+    std::cout << ":\n";
+    for (const std::string& text : timeline_) std::cout << "  " << text;
+    return false;
+  }
+
+  bool failed() const { return failed_; }
+
+ private:
+  static constexpr std::size_t kMostLines = 1000;
+
+  void Keep(std::string text) {
+    if (!text.empty()) timeline_.push_back(std::move(text));
+    if (timeline_.size() <= kMostLines) return;
+    timeline_.pop_front();
+    ++left_out_;
+  }
+
+  const Story& story_;
+  std::deque<std::string> timeline_;
+  std::int64_t left_out_ = 0;
+  bool failed_ = false;
+};
+
 class TestCommand {
  public:
   explicit TestCommand(const Arguments& arguments) : arguments_(arguments) {}
 
   ExitStatus Run() {
     for (const std::string& file : arguments_.files) Note(RunFile(file));
-    for (const auto& [path, subject] : subjects_) std::cout << subject.coverage.Report();
+    for (const auto& [path, subject] : subjects_) {
+      std::cout << subject.coverage.Report(in_stories_.contains(path));
+    }
     if (passed_ + failed_ > 0) std::cout << passed_ << " passed, " << failed_ << " failed\n";
     return failed_ > 0 ? Worst(status_, ExitStatus::kFailure) : status_;
   }
@@ -81,8 +126,7 @@ class TestCommand {
   }
 
   absl::StatusOr<Subject*> FindSubject(const std::string& path) {
-    std::error_code ignored;  // Opening the file reports what is wrong with it.
-    const std::filesystem::path key = std::filesystem::canonical(path, ignored);
+    const std::filesystem::path key = Canonical(path);
     if (const auto found = subjects_.find(key); found != subjects_.end()) return &found->second;
     absl::StatusOr<std::unique_ptr<Backend>> backend = OpenTested(path, arguments_.server);
     if (!backend.ok()) return backend.status();
@@ -90,20 +134,51 @@ class TestCommand {
   }
 
   absl::Status RunFile(const std::string& file) {
-    absl::StatusOr<Node> document = ReadDocument(file);
-    if (!document.ok()) return document.status();
-    const absl::StatusOr<TestFile> tests = ReadTestFile(file, *std::move(document));
+    const absl::StatusOr<TestFile> tests = ReadTests(file);
     if (!tests.ok()) return tests.status();
-    const absl::StatusOr<Subject*> subject = FindSubject(tests->domain);
-    if (!subject.ok()) return subject.status();
-    for (const TestCase& test : tests->cases) {
-      absl::Status status = RunCase(file, test, **subject);
-      if (status.ok()) continue;
-      ++failed_;
-      if (!absl::IsInvalidArgument(status)) return status;
-      Note(status);
+    if (!tests->cases.empty()) {
+      const absl::StatusOr<Subject*> subject = FindSubject(tests->domain);
+      if (!subject.ok()) return subject.status();
+      for (const TestCase& test : tests->cases) {
+        absl::Status status = CountError(RunCase(file, test, **subject));
+        if (!status.ok()) return status;
+      }
+    }
+    if (tests->stories.empty()) return absl::OkStatus();
+    const auto domain = ReadStoryDomain(tests->domain);
+    if (!domain.ok()) return domain.status();
+    for (const StoryCase& test : tests->stories) {
+      absl::Status status = CountError(RunStory(file, test, *domain));
+      if (!status.ok()) return status;
     }
     return absl::OkStatus();
+  }
+
+  // A case that cannot be run has failed. The file's other cases still run if it was the case's own
+  // mistake, and otherwise the error is returned.
+  absl::Status CountError(const absl::Status& status) {
+    if (!status.ok()) ++failed_;
+    if (!absl::IsInvalidArgument(status)) return status;
+    Note(status);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::shared_ptr<const Domain>> ReadStoryDomain(const std::string& path) {
+    absl::StatusOr<std::shared_ptr<const Domain>> domain = ReadDomain(path);
+    if (!domain.ok()) return domain;
+    for (const SourceFile& file : (*domain)->files) in_stories_.insert(Canonical(file.path));
+    return domain;
+  }
+
+  absl::Status RunStory(const std::string& file, const StoryCase& test,
+                        const std::shared_ptr<const Domain>& domain) {
+    const absl::StatusOr<Story> story = ReadStory(
+        file, test.node, domain, [this](const std::string& path) { return ReadStoryDomain(path); });
+    if (!story.ok()) return story.status();
+    FailurePrinter printer(*story);
+    absl::Status status = PlayStory(*story, arguments_.server, arguments_.search, printer);
+    if (status.ok()) ++(printer.failed() ? failed_ : passed_);
+    return status;
   }
 
   // A case is judged by a plain search, as a game would ask for. A second one explains it.
@@ -134,6 +209,7 @@ class TestCommand {
 
   const Arguments& arguments_;
   std::map<std::filesystem::path, Subject> subjects_;
+  std::set<std::filesystem::path> in_stories_;  // The files of the domains that stories play.
   int passed_ = 0;
   int failed_ = 0;
   ExitStatus status_ = ExitStatus::kSuccess;

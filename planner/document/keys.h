@@ -30,4 +30,11 @@ inline constexpr std::string_view kCaseKeys[] = {"name", "expect"};  // Besides 
 inline constexpr std::string_view kExpectedOutcomes[] = {"no_plan", "needs_facts",
                                                          "budget_exhausted", "error"};
 
+inline constexpr std::string_view kStoryKeys[] = {
+    "name", "agents", "story", "objects", "state", "sensed", "takes", "cooperative", "objective"};
+inline constexpr std::string_view kStoryAgentKeys[] = {"plan", "repeat", "seed", "state", "domain"};
+inline constexpr std::string_view kStoryLineKeys[] = {"wait",   "set",   "sense", "add",   "remove",
+                                                      "join",   "leave", "order", "fail",  "push",
+                                                      "reload", "doing", "began", "values"};
+
 }  // namespace htn

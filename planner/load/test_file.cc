@@ -93,6 +93,16 @@ TestCase ReadCase(Node& node, std::span<const std::string_view> keys, Reporter& 
   return test;
 }
 
+// Only the name is read here, because the rest needs the domain. Moves as `ReadCase` does.
+StoryCase ReadStoryCase(Node& node, Reporter& reporter) {
+  const Node* name = ValueOf(node, "name");
+  if (name == nullptr || !name->is_scalar() || name->text.empty()) {
+    reporter.Error(node, "this case needs a 'name'");
+  }
+  if (reporter.failed()) return {};
+  return {name->text, std::move(node)};
+}
+
 }  // namespace
 
 absl::StatusOr<TestFile> ReadTestFile(const std::string& file, Node document) {
@@ -113,11 +123,22 @@ absl::StatusOr<TestFile> ReadTestFile(const std::string& file, Node document) {
     std::vector<std::string_view> keys(std::begin(kCaseKeys), std::end(kCaseKeys));
     keys.insert(keys.end(), std::begin(kProblemKeys), std::end(kProblemKeys));
     for (Node& node : document.items[cases - document.items.data()].items) {
-      result.cases.push_back(ReadCase(node, keys, reporter));
+      if (ValueOf(node, "agents") != nullptr || ValueOf(node, "story") != nullptr) {
+        result.stories.push_back(ReadStoryCase(node, reporter));
+      } else {
+        result.cases.push_back(ReadCase(node, keys, reporter));
+      }
     }
   }
   if (reporter.failed()) return reporter.AsStatus(file, document);
   return result;
+}
+
+const Node* ValueOf(const Node& map, std::string_view key) {
+  for (std::size_t i = 0; map.is_map() && i + 1 < map.items.size(); i += 2) {
+    if (map.items[i].text == key) return &map.items[i + 1];
+  }
+  return nullptr;
 }
 
 std::string NormalizeStep(std::string_view step) {

@@ -16,13 +16,6 @@ namespace {
 
 constexpr std::size_t kMaxCases = 1000;
 
-bool IsTestFile(const Node& document) {
-  for (std::size_t i = 0; document.is_map() && i < document.items.size(); i += 2) {
-    if (document.items[i].text == "cases") return true;
-  }
-  return false;
-}
-
 absl::Status Respell(const Domain& domain, const Node& node, const std::string& file,
                      v1::PlanRequest& request) {
   const absl::StatusOr<Problem> problem = ReadProblem(domain, node, file);
@@ -53,12 +46,16 @@ absl::Status ReadProblemFile(const Domain& domain, const v1::SourceFile& file,
   };
   absl::StatusOr<Node> document = ParseDocument(file.path(), file.text());
   if (!document.ok()) return document.status();
-  if (!IsTestFile(*document)) {
+  if (ValueOf(*document, "cases") == nullptr) {
     add(file.path(), *document);
     return absl::OkStatus();
   }
   const absl::StatusOr<TestFile> tests = ReadTestFile(file.path(), *std::move(document));
   if (!tests.ok()) return tests.status();
+  if (tests->cases.empty()) {
+    return absl::InvalidArgumentError(
+        Cat(file.path(), " holds only stories and no problem; 'htn play' shows their timelines"));
+  }
   if (tests->cases.size() > kMaxCases) {
     return absl::ResourceExhaustedError(
         Cat(file.path(), " has ", tests->cases.size(), " cases, over the limit of ", kMaxCases));

@@ -94,6 +94,9 @@ class DocsTest(unittest.TestCase):
     def test_recipes(self) -> None:
         self.follow("docs/recipes.md")
 
+    def test_stories(self) -> None:
+        self.follow("docs/stories.md")
+
     def test_readme(self) -> None:
         self.load_domains("README.md")
 

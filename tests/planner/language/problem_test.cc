@@ -263,6 +263,9 @@ TEST(Schemas, HaveTheReadersKeys) {
       {"test", {"properties"}, kTestFileKeys},
       {"test", {"definitions", "case", "properties"}, case_keys},
       {"test", {"definitions", "outcome", "enum"}, kExpectedOutcomes},
+      {"test", {"definitions", "story", "properties"}, kStoryKeys},
+      {"test", {"definitions", "agent", "properties"}, kStoryAgentKeys},
+      {"test", {"definitions", "line", "properties"}, kStoryLineKeys},
   };
   for (const auto& list : lists) {
     EXPECT_THAT(SchemaWords(list.schema, list.path),

@@ -34,6 +34,8 @@ class SchemaTest(unittest.TestCase):
         for test in documents("*.test.yaml"):
             self.assertEqual(errors("test", test), [])
             for case in test["cases"]:
+                if "story" in case:
+                    continue
                 del case["name"], case["expect"]
                 self.assertEqual(errors("problem", case), [])
 
@@ -47,6 +49,12 @@ class SchemaTest(unittest.TestCase):
             ("problem", "{state: {}}"),
             ("test", "{domain: d, cases: [{name: n, plan: a, expect: noplan}]}"),
             ("test", "{domain: d, cases: [{name: n, plan: a, expect: [], objects: 3}]}"),
+            ("test", "{domain: d, cases: [{name: n, agents: {g: {plan: a}}}]}"),
+            ("test", "{domain: d, cases: [{name: n, agents: {g: {}}, story: [wait: 1]}]}"),
+            ("test", "{domain: d, cases: [{name: n, takes: {a: long}, story: [wait: 1]}]}"),
+            ("test", "{domain: d, cases: [{name: n, story: [wait: -1]}]}"),
+            ("test", "{domain: d, cases: [{name: n, story: [wiat: 1]}]}"),
+            ("test", "{domain: d, cases: [{name: n, story: [{wait: 1, reload: true}]}]}"),
         ]:
             self.assertNotEqual(errors(kind, yaml.safe_load(text)), [], text)
 
