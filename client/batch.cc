@@ -13,7 +13,7 @@
 #include "planner/model/names.h"
 #include "planner/model/spelling.h"
 
-namespace htn {
+namespace htn::client {
 
 void RefuseFromRunner(std::string_view what, absl::Status& status) {
   status.Update(absl::InvalidArgumentError(
@@ -122,4 +122,4 @@ void Batch::Fail(const std::string& message) {
   status_.Update(absl::InvalidArgumentError(message));
 }
 
-}  // namespace htn
+}  // namespace htn::client
