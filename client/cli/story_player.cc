@@ -14,7 +14,7 @@
 namespace htn::cli {
 namespace {
 
-using Steps = std::vector<std::string>;
+using StepTexts = std::vector<std::string>;
 
 // Floats may differ by rounding, so that 0.1 + 0.2 is 0.3.
 bool AreSame(Kind kind, const Datum& a, const Datum& b) {
@@ -31,7 +31,8 @@ std::string Difference(const std::string& subject, const std::string& expected,
 }
 
 // Empty if they are the same.
-std::string CompareSteps(const std::string& subject, const Steps& expected, const Steps& actual) {
+std::string CompareSteps(const std::string& subject, const StepTexts& expected,
+                         const StepTexts& actual) {
   constexpr std::size_t kMostExtraSteps = 20;
   if (expected == actual) return "";
   const std::size_t most = expected.size() + kMostExtraSteps;
@@ -156,7 +157,7 @@ class StoryPlayer {
   void Play(const Story::Doing& doing) {
     std::string differences;
     for (const auto& [agent, expected] : doing.expected) {
-      const Steps actual = game_.Doing(agent);
+      const StepTexts actual = game_.Doing(agent);
       if (std::ranges::is_permutation(expected, actual)) continue;
       differences += CompareSteps(Cat("what ", agent, " is doing"), expected, actual);
     }
@@ -178,7 +179,7 @@ class StoryPlayer {
       const Datum expected = Resolve(runner(), fact.value);
       const Datum actual = GetFact(runner(), OwnerOf(fact), fact);
       if (AreSame(kind, expected, actual)) continue;
-      Steps keys;
+      StepTexts keys;
       for (const Story::Value& key : fact.keys) keys.push_back(key.name);
       const std::string subject =
           Cat(fact.variable, keys.empty() ? "" : Cat("[", absl::StrJoin(keys, ", "), "]"), " of ",
@@ -205,7 +206,7 @@ class StoryPlayer {
 
 }  // namespace
 
-std::string SpellSteps(const Steps& steps, std::size_t most) {
+std::string SpellSteps(const StepTexts& steps, std::size_t most) {
   const std::size_t shown = std::min(steps.size(), most);
   return Cat("[", absl::StrJoin(steps.begin(), steps.begin() + shown, ", "),
              shown < steps.size() ? Cat(", and ", steps.size() - shown, " more]") : "]");
