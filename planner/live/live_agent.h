@@ -43,6 +43,7 @@ class LiveAgent {
     std::int8_t sweep = 0;            // See `Round::Member`.
     bool resting = false;
     int cost = 500;  // Of its latest short look, in search steps.
+    int peak = 0;    // The most that a look has taken and still found an answer.
   };
 
   // What setting something did. A change matters if the agent's latest answer may have read it.

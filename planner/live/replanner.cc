@@ -8,6 +8,7 @@ namespace {
 
 using Schedule = LiveAgent::Schedule;
 
+// Or twice what the agent has needed before, if that is more.
 constexpr std::int64_t kShortTry = 4096;
 // A short try goes on up to this, unless too many of those have come to nothing in the tick. Then
 // it is put off until all others have had theirs.
@@ -17,6 +18,13 @@ constexpr std::int64_t kMostWaste = 250'000;
 constexpr std::int64_t kFirstLaneSteps = 1 << 20;
 // The second queue and the lanes are each sure of one such part of a tick's steps.
 constexpr std::int64_t kParts = 8;
+
+const Result& NotePeak(Schedule& schedule, const Result& result) {
+  if (result.outcome != Outcome::kBudgetExhausted && result.search_steps > schedule.peak) {
+    schedule.peak = static_cast<int>(std::min(result.search_steps, kFirstLaneSteps));
+  }
+  return result;
+}
 
 }  // namespace
 
@@ -116,8 +124,12 @@ void Replanner::BeginTick(std::int64_t steps) {
 }
 
 std::int64_t Replanner::StepsOfTry(const LiveAgent& agent, bool may_try_long) const {
-  const bool is_long = may_try_long && agent.schedule.last_lane == Schedule::kNoLane;
-  return std::clamp<std::int64_t>(tick_steps_ / kParts, 1, is_long ? kLongTry : kShortTry);
+  const Schedule& schedule = agent.schedule;
+  std::int64_t steps = kShortTry;
+  if (schedule.last_lane == Schedule::kNoLane) {
+    steps = may_try_long ? kLongTry : std::clamp(2 * std::int64_t{schedule.peak}, steps, kLongTry);
+  }
+  return std::clamp<std::int64_t>(tick_steps_ / kParts, 1, steps);
 }
 
 std::int64_t Replanner::StepsKeptFrom(Queue queue) const {
@@ -198,15 +210,21 @@ const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_
   }
   Spend(is_over ? search.result().search_steps : steps);
   steps_left_ -= kAgentSteps;
-  if (is_over) return &search.result();
-
   Schedule& schedule = agent.schedule;
+  if (is_over) return &NotePeak(schedule, search.result());
+
   agent.SetReads(search.reads_so_far());  // Until one of these changes, a try will go the same way.
   if (steps < most) {
     Enqueue(agent, Queue::kSecond);
   } else if (schedule.lane == Schedule::kNoLane) {
     schedule.lane = schedule.last_lane = std::max<std::int8_t>(schedule.last_lane, 0);
-    lanes_[schedule.lane].waiting.push_back(&agent);
+    // Those whose long searches have ended well before go ahead of those who may be runaways.
+    const auto is_proven = [](const LiveAgent* other) {
+      return other->schedule.peak > kLongTry / 2;
+    };
+    std::deque<LiveAgent*>& waiting = lanes_[schedule.lane].waiting;
+    waiting.insert(is_proven(&agent) ? std::ranges::find_if_not(waiting, is_proven) : waiting.end(),
+                   &agent);
   }
   return nullptr;
 }
@@ -304,7 +322,7 @@ void Replanner::StartLongSearch(Lane& lane) {
 
 void Replanner::EndLongSearch(Lane& lane, Report report) {
   LiveAgent& agent = *std::exchange(lane.agent, nullptr);
-  const Result& result = lane.search->result();
+  const Result& result = NotePeak(agent.schedule, lane.search->result());
   const ReadSet missed = agent.TakeChanges();
   const std::int64_t steps = lane.search->steps();
   agent.schedule.lane = Schedule::kNoLane;
