@@ -33,6 +33,7 @@ htn_test(search_test planner/search)
 add_test(NAME schema_test COMMAND Python3::Interpreter tests/planner/language/schema_test.py
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_subdirectory(property)
+add_subdirectory(twin)
 htn_test(live_test planner/live htn_property)
 
 if(HTN_BUILD_SERVICE)
@@ -48,7 +49,7 @@ if(HTN_BUILD_SERVICE)
 
   # Every other folder that has a CMakeLists.txt, at any depth.
   file(GLOB_RECURSE lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CMakeLists.txt)
-  list(REMOVE_ITEM lists CMakeLists.txt property/CMakeLists.txt)
+  list(REMOVE_ITEM lists CMakeLists.txt property/CMakeLists.txt twin/CMakeLists.txt)
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
     add_subdirectory(${folder})

@@ -5,25 +5,17 @@
 //   HTN_DOMAINS=1 HTN_FIRST_SEED=4711 build/tests/property_test
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <iostream>
 
-#include "absl/strings/numbers.h"
 #include "tests/property/compare/any_plans.h"
-#include "tests/property/compare/progress.h"
 #include "tests/property/compare/shortcuts.h"
 #include "tests/property/compare/survey.h"
+#include "tests/property/setting.h"
 
 namespace htn::property {
 namespace {
 
 constexpr std::uint64_t kUsualDomains = 2000;
-
-std::uint64_t Setting(const char* name, std::uint64_t value) {
-  const char* text = std::getenv(name);
-  EXPECT_TRUE(text == nullptr || absl::SimpleAtoi(text, &value)) << name << " is not a number";
-  return value;
-}
 
 // Fails the test for each kind of difference.
 Survey Report(Check check, std::uint64_t domains) {
@@ -32,15 +24,6 @@ Survey Report(Check check, std::uint64_t domains) {
   std::cout << "domains: " << domains << "\n";
   for (const auto& [what, count] : survey.tally.counts) std::cout << what << ": " << count << "\n";
   return survey;
-}
-
-TEST(RandomDomains, KeepTheirPlansThroughTheirOwnProgress) {
-  const std::uint64_t domains = Setting("HTN_DOMAINS", kUsualDomains);
-  Survey survey = Report(CheckOwnProgress, domains);
-  if (domains < kUsualDomains) return;
-  for (const char* what : {"kept through progress", "kept through noise", "resumed"}) {
-    EXPECT_GE(survey.tally.counts[what], domains / 2) << what;
-  }
 }
 
 TEST(RandomDomains, GetValidPlansUnderAny) {

@@ -52,9 +52,9 @@ Value Evaluator::Evaluate(const Expression& expression, Frame& frame) {
       return Evaluate(derived.value, inner);
     }
     case Op::kObject:
-      return {MembersOf(domain_, objects_, {Kind::kObject, expression.index})[expression.value]};
+      return {(*roster_)[expression.index][expression.value]};
     case Op::kIsA: {
-      const auto members = MembersOf(domain_, objects_, {Kind::kObject, expression.index});
+      const std::vector<Word>& members = (*roster_)[expression.index];
       return {std::count(members.begin(), members.end(), Evaluate(operands[0], frame)[0])};
     }
     case Op::kAnd:
@@ -113,7 +113,7 @@ bool Evaluator::AnyBinding(std::span<const Loop> loops, Frame& frame,
     return AnyBinding(loops.subspan(1), frame, visit);
   };
   if (!loop.local) return inner();
-  const auto members = MembersOf(domain_, objects_, frame.definition->locals[*loop.local].type);
+  const auto members = MembersOf(domain_, *roster_, frame.definition->locals[*loop.local].type);
   if (members.empty()) coverage_.Note(Construct::kEmptyLoop);
   for (const Word member : members) {
     frame.locals[*loop.local] = {member};
@@ -142,31 +142,43 @@ std::vector<Call> Evaluator::Requested(const Problem& problem, const State& stat
 }
 
 std::optional<Performance> Evaluator::Perform(const Call& call, const State& before,
-                                              Footprint* footprint) {
+                                              Footprint* footprint, Part part) {
   footprint_ = footprint;
   const Action& action = domain_.actions[call.callee];
   Frame frame(action, call.arguments, before);
+  const bool applies = part == Part::kRest || part == Part::kEffects ||
+                       Admit(action.when, {}, frame) || part == Part::kReplay;
   std::optional<Performance> performance;
-  if (Admit(action.when, action.lets, frame)) {
+  if (applies && Admit({}, action.lets, frame) &&
+      (part != Part::kFirstStep || Admit(action.holds_while, {}, frame))) {
     performance = Performance{before};
     frame.state = &performance->after;
-    performance->cost = Amount(action.cost, frame, 1);
-    if (performance->cost < 0) Raise(Trouble::kError);
-    performance->chance = Amount(action.chance, frame, 1);
-    if (performance->chance < 0 || performance->chance > 1) Raise(Trouble::kError);
-    performance->reward = Amount(action.reward, frame, 0);
+    if (part != Part::kEffects) Account(action, frame, *performance);
     if (action.simultaneous) {
-      Assign(action.effects, frame, performance->after);
+      Assign(action.effects, frame, *performance);
     } else {
-      for (const Assignment& effect : action.effects)
-        Assign({&effect, 1}, frame, performance->after);
+      for (const Assignment& effect : action.effects) Assign({&effect, 1}, frame, *performance);
     }
-    for (const Assignment& expect : action.expects) Assign({&expect, 1}, frame, performance->after);
-    if (!action.expects.empty()) coverage_.Note(Construct::kExpect);
+    if (part != Part::kEffects) Expect(action, frame, *performance);
     if (action.by) coverage_.Note(Construct::kTeam);
   }
   footprint_ = nullptr;
   return performance;
+}
+
+void Evaluator::Account(const Action& action, Frame& frame, Performance& performance) {
+  performance.cost = Amount(action.cost, frame, 1);
+  if (performance.cost < 0) Raise(Trouble::kError);
+  performance.chance = Amount(action.chance, frame, 1);
+  if (performance.chance < 0 || performance.chance > 1) Raise(Trouble::kError);
+  performance.reward = Amount(action.reward, frame, 0);
+}
+
+void Evaluator::Expect(const Action& action, Frame& frame, Performance& performance) {
+  const std::size_t effects = performance.writes.size();
+  for (const Assignment& expect : action.expects) Assign({&expect, 1}, frame, performance);
+  for (Write& write : std::span(performance.writes).subspan(effects)) write.expected = true;
+  if (!action.expects.empty()) coverage_.Note(Construct::kExpect);
 }
 
 void Evaluator::Spend(std::int64_t work) {
@@ -231,7 +243,8 @@ double Evaluator::Amount(const std::optional<Expression>& amount, Frame& frame, 
 }
 
 // Finds the bindings of all the assignments, and then stores.
-void Evaluator::Assign(std::span<const Assignment> assignments, Frame& frame, State& state) {
+void Evaluator::Assign(std::span<const Assignment> assignments, Frame& frame,
+                       Performance& performance) {
   std::vector<std::pair<const Assignment*, Frame>> bindings;
   for (const Assignment& assignment : assignments) {
     if (!assignment.loops.empty()) coverage_.Note(Construct::kEffectLoop);
@@ -240,24 +253,26 @@ void Evaluator::Assign(std::span<const Assignment> assignments, Frame& frame, St
       return false;
     });
   }
-  for (auto& [assignment, binding] : bindings) Store(*assignment, binding, state);
+  for (auto& [assignment, binding] : bindings) Store(*assignment, binding, performance);
 }
 
-void Evaluator::Store(const Assignment& assignment, Frame& frame, State& state) {
+void Evaluator::Store(const Assignment& assignment, Frame& frame, Performance& performance) {
   using Mode = Assignment::Mode;
   const Entry entry = EntryOf(assignment.target, frame);
   const Operand operand = OperandOf(assignment.value, frame);
   const Kind kind = domain_.variables[entry[0]].type.kind;
   const Mode mode = assignment.mode;
-  const bool addition = kind == Kind::kInt && (mode == Mode::kAdd || mode == Mode::kSubtract);
+  const bool adds = mode == Mode::kAdd || mode == Mode::kSubtract;
+  const bool addition = kind == Kind::kInt && adds;
   if (troubled()) return;
+  const Value before = performance.after.Get(entry).value_or(Value{});
   if (footprint_ != nullptr) (addition ? footprint_->additions : footprint_->writes).insert(entry);
   Value value = operand.value;
   if (mode != Mode::kSet) {
     const Op op = mode == Mode::kAdd        ? Op::kAdd
                   : mode == Mode::kSubtract ? Op::kSubtract
                                             : Op::kMultiply;
-    value = Checked(Calculate(op, {kind, state.Get(entry).value_or(Value{})}, operand));
+    value = Checked(Calculate(op, {kind, before}, operand));
     if (footprint_ != nullptr) footprint_->overflowed = addition && troubled();
   }
   if (kind == Kind::kProbability) {
@@ -265,7 +280,8 @@ void Evaluator::Store(const Assignment& assignment, Frame& frame, State& state) 
     if (clamped != value[0]) coverage_.Note(Construct::kClamping);
     value[0] = clamped;
   }
-  state.Set(entry, value);
+  performance.after.Set(entry, value);
+  performance.writes.push_back({entry, before, value, adds});
 }
 
 }  // namespace htn::reference

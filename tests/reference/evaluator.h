@@ -5,9 +5,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -44,8 +46,26 @@ struct Footprint {
   bool overflowed = false;    // One of those additions did.
 };
 
+struct Write {
+  Entry entry;
+  Value before{};
+  Value after{};
+  bool adds = false;      // It is `+=` or `-=`.
+  bool expected = false;  // It is an `expect`.
+};
+
+// How much of an action to perform.
+enum class Part : std::uint8_t {
+  kAll,
+  kFirstStep,  // Its `while` must hold too.
+  kRest,       // All but its conditions, as for a step that is under way.
+  kReplay,     // Its `when` is read, but need not hold.
+  kEffects,    // Only its `effect`.
+};
+
 struct Performance {
   State after;
+  std::vector<Write> writes;
   double cost = 1;
   double chance = 1;
   double reward = 0;
@@ -55,9 +75,11 @@ enum class Trouble : std::uint8_t { kNone, kError, kMissingFact, kTooMuchWork };
 
 class Evaluator {
  public:
-  // Gives up after evaluating `work` expressions. The domain and the objects must outlive it.
+  // Gives up after evaluating `work` expressions. The domain must outlive it.
+  Evaluator(const Domain& domain, std::shared_ptr<const Roster> roster, std::int64_t work)
+      : domain_(domain), roster_(std::move(roster)), work_left_(work) {}
   Evaluator(const Domain& domain, const Objects& objects, std::int64_t work)
-      : domain_(domain), objects_(objects), work_left_(work) {}
+      : Evaluator(domain, RosterOf(domain, objects), work) {}
 
   Value Evaluate(const Expression& expression, Frame& frame);
   // Tests `when`, and if it holds evaluates the `lets` into the frame.
@@ -69,7 +91,7 @@ class Evaluator {
   std::vector<Call> Requested(const Problem& problem, const State& state);
   // Empty if the action's `when` fails. Fills `footprint` if given one.
   std::optional<Performance> Perform(const Call& call, const State& before,
-                                     Footprint* footprint = nullptr);
+                                     Footprint* footprint = nullptr, Part part = Part::kAll);
 
   void Spend(std::int64_t work);
   void Raise(Trouble trouble);
@@ -88,11 +110,13 @@ class Evaluator {
   Value Read(const Entry& entry, const State& state);
   Value Fold(Op op, const Expression& generator, Frame& frame, std::optional<Value> total);
   double Amount(const std::optional<Expression>& amount, Frame& frame, double otherwise);
-  void Assign(std::span<const Assignment> assignments, Frame& frame, State& state);
-  void Store(const Assignment& assignment, Frame& frame, State& state);
+  void Account(const Action& action, Frame& frame, Performance& performance);
+  void Expect(const Action& action, Frame& frame, Performance& performance);
+  void Assign(std::span<const Assignment> assignments, Frame& frame, Performance& performance);
+  void Store(const Assignment& assignment, Frame& frame, Performance& performance);
 
   const Domain& domain_;
-  const Objects& objects_;
+  std::shared_ptr<const Roster> roster_;
   std::int64_t work_left_;
   Trouble trouble_ = Trouble::kNone;
   Entry missing_;

@@ -24,6 +24,7 @@ struct Path {
   double cost = 0;
   double chance = 1;
   double utility = 0;
+  std::size_t branches = 0;  // Its tree is this many of `Search::tree_`, the first.
 };
 
 using Then = absl::FunctionRef<bool(const Path&)>;
@@ -31,14 +32,18 @@ using Then = absl::FunctionRef<bool(const Path&)>;
 struct PlacedCall {
   Call call;
   std::uint64_t place = 0;  // See weight_draw.h.
+  int depth = 0;
+  const Branch* requested = nullptr;  // If it is one of a `LiveRequest`'s calls.
 };
 
 using Calls = std::span<const PlacedCall>;
 
-std::vector<PlacedCall> Place(std::vector<Call> calls, std::uint64_t parent) {
+std::vector<PlacedCall> Place(std::vector<Call> calls, std::uint64_t parent, int depth) {
   std::vector<PlacedCall> placed;
   placed.reserve(calls.size());
-  for (Call& call : calls) placed.push_back({std::move(call), Descend(parent, placed.size())});
+  for (Call& call : calls) {
+    placed.push_back({std::move(call), Descend(parent, placed.size()), depth});
+  }
   return placed;
 }
 
@@ -78,21 +83,49 @@ class Search {
         problem_(problem),
         evaluator_(domain, problem.world.objects, limits.work),
         depth_left_(limits.depth) {}
+  Search(const Domain& domain, const LiveRequest& request, const Limits& limits)
+      : domain_(domain),
+        problem_(kPlainProblem),
+        live_(&request),
+        evaluator_(domain, request.roster, limits.work),
+        depth_left_(limits.depth) {}
+
+  Solution RunLive() && {
+    std::vector<PlacedCall> calls;
+    calls.reserve(live_->calls.size());
+    for (const Branch* left : live_->calls) {
+      calls.push_back({left->call, Descend(live_->seed, calls.size()), left->depth, left});
+    }
+    InOrder(calls, {*live_->state}, {.may_pause = true},
+            [&](const Path& path) { return Finish(path); });
+    return Conclude();
+  }
 
   Solution Run() && {
     const Path start{State(domain_, problem_)};
     const auto plan = [&](std::vector<Call> calls) {
       const Context request{.may_pause = !optimising() && problem_.goal.empty()};
-      return stopped() || InOrder(Place(std::move(calls), problem_.seed), start, request,
+      return stopped() || InOrder(Place(std::move(calls), problem_.seed, 0), start, request,
                                   [&](const Path& path) { return Finish(path); });
     };
     if (const Script* script = problem_.script.get();
         script != nullptr && (!script->choice.with.empty() || !script->choice.when.empty())) {
-      Choose(script->choice, Frame(*script, {}, start.state),
-             [&](Frame& bound) { return plan(evaluator_.Unroll(script->subtasks, bound)); });
+      Choose(script->choice, Frame(*script, {}, start.state), [&](Frame& bound, const auto&) {
+        return plan(evaluator_.Unroll(script->subtasks, bound));
+      });
     } else {
       plan(evaluator_.Requested(problem_, start.state));
     }
+    return Conclude();
+  }
+
+ private:
+  // What a choice does with one of its bindings. Returns true when the whole search is over.
+  using Attempt = absl::FunctionRef<bool(Frame&, const std::optional<Operand>& score)>;
+
+  static inline const Problem kPlainProblem;
+
+  Solution Conclude() {
     solution_.backtracked = words_performed_ > solution_.steps.size();
     solution_.coverage = evaluator_.coverage();
     switch (evaluator_.trouble()) {
@@ -111,7 +144,6 @@ class Search {
     return std::move(solution_);
   }
 
- private:
   bool optimising() const { return Optimizes(problem_.objective); }
   bool stopped() const { return evaluator_.trouble() != Trouble::kNone; }
   void Note(Construct construct) { evaluator_.coverage().Note(construct); }
@@ -122,6 +154,29 @@ class Search {
     solution_.met_error = true;
     evaluator_.ForgetTrouble();
     return true;
+  }
+
+  // Adds to the path's tree, if trees are wanted.
+  void Grow(Path& path, Branch branch) {
+    if (live_ == nullptr) return;
+    tree_.resize(path.branches++);
+    tree_.push_back(std::move(branch));
+  }
+
+  // Adds the decision to the path, with the binding in the frame. Returns false if it is refused.
+  bool Decide(Path& path, Branch decision, const Choice& choice, const Frame& bound,
+              const std::optional<Operand>& score) {
+    if (live_ == nullptr) return true;
+    decision.kind = Branch::Kind::kDecision;
+    for (const int local : choice.with) decision.with.push_back(bound.locals[local]);
+    for (const Let& let : choice.lets) decision.lets.push_back(bound.locals[let.local]);
+    if (path.branches == 0 && live_->may_take && !live_->may_take(decision, score)) return false;
+    Grow(path, std::move(decision));
+    return true;
+  }
+
+  static Branch BranchOf(Branch::Kind kind, const PlacedCall& placed, bool may_pause) {
+    return {kind, placed.depth, placed.call, may_pause};
   }
 
   bool Finish(const Path& path) {
@@ -157,6 +212,7 @@ class Search {
     solution_.ending = Ending::kFound;
     solution_.steps = leaders_.front().steps;
     solution_.value = leaders_.front().value;
+    solution_.tree.assign(tree_.begin(), tree_.begin() + path.branches);
     return !optimising();
   }
 
@@ -185,68 +241,102 @@ class Search {
     if (depth_left_ == 0) evaluator_.Raise(Trouble::kTooMuchWork);
     if (stopped()) return true;
     const Call& call = placed.call;
-    const Context context{&parent, &call, &path.state, later, parent.may_pause};
+    const Context context{
+        &parent, &call, &path.state, later,
+        placed.requested != nullptr ? placed.requested->may_pause : parent.may_pause};
     --depth_left_;
-    const bool over = call.callee == kPause            ? Pause(path, context, then)
-                      : domain_.is_action(call.callee) ? Act(call, path, then)
+    const bool over = call.callee == kPause            ? Pause(placed, path, context, then)
+                      : domain_.is_action(call.callee) ? Act(placed, path, context.may_pause, then)
                                                        : Expand(placed, path, context, then);
     ++depth_left_;
     return over || stopped();
   }
 
-  bool Pause(const Path& path, const Context& context, Then then) {
+  bool Pause(const PlacedCall& placed, Path path, const Context& context, Then then) {
     Note(context.may_pause ? Construct::kPause : Construct::kPausePassedOver);
+    Grow(path, BranchOf(Branch::Kind::kPause, placed, context.may_pause));
     if (!context.may_pause) return then(path);
     for (const Context* level = &context; level != nullptr; level = level->parent) {
       for (const PlacedCall& left : level->later) {
         AppendCall(domain_, left.call, solution_.tasks_left);
+        Grow(path, BranchOf(Branch::Kind::kLeft, left, true));
       }
     }
     return Finish(path);
   }
 
-  bool Act(const Call& call, const Path& path, Then then) {
-    std::optional<Performance> step = evaluator_.Perform(call, path.state);
+  bool Act(const PlacedCall& placed, const Path& path, bool may_pause, Then then) {
+    const Call& call = placed.call;
+    if (live_ != nullptr && live_->is_barred(call)) return false;
+    const Part part = live_ != nullptr && path.steps.empty() ? Part::kFirstStep : Part::kAll;
+    std::optional<Performance> step = evaluator_.Perform(call, path.state, nullptr, part);
     if (Spoiled() || !step) return false;
-    Path after{std::move(step->after), path.steps, path.cost + step->cost,
+    Path after{std::move(step->after),
+               path.steps,
+               path.cost + step->cost,
                path.chance * step->chance,
-               path.utility + path.chance * (step->chance * step->reward - step->cost)};
+               path.utility + path.chance * (step->chance * step->reward - step->cost),
+               path.branches};
     AppendCall(domain_, call, after.steps);
     words_performed_ += after.steps.size() - path.steps.size();
+    Branch branch = BranchOf(Branch::Kind::kStep, placed, may_pause);
+    branch.writes = std::move(step->writes);
+    Grow(after, std::move(branch));
     return then(after);
   }
 
   bool Expand(const PlacedCall& placed, const Path& path, Context context, Then then) {
+    const Task& task = domain_.task(placed.call.callee);
+    if (task.tree && placed.requested != nullptr && placed.requested->option > 0) {
+      return ResumeTree(placed, path, then);
+    }
     if (RepeatsAnAncestor(context)) {
       Note(Construct::kAncestorRule);
       return false;
     }
-    const Task& task = domain_.task(placed.call.callee);
     Frame frame(task, placed.call.arguments, path.state);
+    Branch decision = BranchOf(Branch::Kind::kDecision, placed, context.may_pause);
     if (task.tree) {
       context.may_pause = false;
-      const std::optional<Path> after = Tick(*task.tree, placed.place, frame, path, context);
+      const std::optional<Path> after =
+          Tick(*task.tree, decision, placed.place, frame, path, context);
       return after && then(*after);
     }
-    const std::vector<int> order = MethodOrder(task, placed.place, frame);
+    const std::vector<Operand> ranks = Ranks(task, placed.place, frame);
     if (Spoiled()) return false;
-    for (const int position : order) {
+    const bool is_narrowed = live_ != nullptr && path.branches == 0 && live_->may_try;
+    for (const int position : Descending(ranks)) {
+      if (is_narrowed && !live_->may_try(position, ranks)) continue;
       const Method& method = task.methods[position];
+      decision.option = position;
       Context inside = context;
       inside.may_pause = context.may_pause && !method.any_order;
-      const bool over = Choose(method.choice, frame, [&](Frame& bound) {
-        const auto calls =
-            Place(evaluator_.Unroll(method.subtasks, bound), Descend(placed.place, position));
+      const bool over = Choose(method.choice, frame, [&](Frame& bound, const auto& score) {
+        Path chosen = path;
+        if (!Decide(chosen, decision, method.choice, bound, score)) return false;
+        if (live_ != nullptr) tree_.back().on_abort = evaluator_.Unroll(method.on_abort, bound);
+        const auto calls = Place(evaluator_.Unroll(method.subtasks, bound),
+                                 Descend(placed.place, position), placed.depth + 1);
         if (Spoiled()) return false;
-        return method.any_order ? InAnyOrder(calls, path, inside, then)
-                                : InOrder(calls, path, inside, then);
+        return method.any_order ? InAnyOrder(calls, chosen, inside, then)
+                                : InOrder(calls, chosen, inside, then);
       });
       if (over || stopped()) return true;
     }
     return false;
   }
 
-  std::vector<int> MethodOrder(const Task& task, std::uint64_t place, Frame& frame) {
+  // Runs one inner node of a behaviour tree by itself.
+  bool ResumeTree(const PlacedCall& placed, const Path& path, Then then) {
+    const Task& task = domain_.task(placed.call.callee);
+    const Branch& left = *placed.requested;
+    const std::optional<Path> after =
+        Tick(*NodesOf(*task.tree)[left.option], BranchOf(Branch::Kind::kDecision, placed, false),
+             placed.place, Frame(task, left.locals, path.state), path, {});
+    return after && then(*after);
+  }
+
+  std::vector<Operand> Ranks(const Task& task, std::uint64_t place, Frame& frame) {
     std::vector<Operand> ranks;
     for (const Method& method : task.methods) {
       double rank = method.rank ? ToFloat(evaluator_.Evaluate(*method.rank, frame)[0]) : 0;
@@ -258,19 +348,19 @@ class Search {
       }
       ranks.push_back({Kind::kFloat, {FromFloat(rank)}});
     }
-    return Descending(ranks);
+    return ranks;
   }
 
   // Calls `attempt` for the bindings of a choice, in order, until it returns true.
-  bool Choose(const Choice& choice, Frame frame, absl::FunctionRef<bool(Frame&)> attempt) {
+  bool Choose(const Choice& choice, Frame frame, Attempt attempt) {
     if (!choice.with.empty()) Note(Construct::kWith);
     std::vector<Loop> loops;
     loops.reserve(choice.with.size());
     for (const int local : choice.with) loops.push_back({local});
     bool done = false;
     std::int64_t tried = 0;
-    const auto is_last_try = [&](Frame& bound) {
-      done = attempt(bound);
+    const auto is_last_try = [&](Frame& bound, const std::optional<Operand>& score) {
+      done = attempt(bound, score);
       if (done || ++tried != choice.limit) return done;
       Note(Construct::kLimitReached);
       return true;
@@ -278,7 +368,7 @@ class Search {
     if (!choice.score) {
       evaluator_.AnyBinding(loops, frame, [&] {
         const bool admitted = evaluator_.Admit(choice.when, choice.lets, frame);
-        return !Spoiled() && admitted && is_last_try(frame);
+        return !Spoiled() && admitted && is_last_try(frame, std::nullopt);
       });
       return done;
     }
@@ -293,57 +383,72 @@ class Search {
     });
     if (Spoiled()) return false;
     for (const int position : Descending(scores)) {
-      if (is_last_try(bindings[position])) break;
+      if (is_last_try(bindings[position], scores[position])) break;
     }
     return done;
   }
 
-  // The path after a tree node, if it succeeds.
-  std::optional<Path> Tick(const TreeNode& node, std::uint64_t place, Frame frame, const Path& path,
-                           const Context& tree) {
+  // The path after a tree node, if it succeeds. `decision` holds the tree's call and the depth.
+  std::optional<Path> Tick(const TreeNode& node, Branch decision, std::uint64_t place, Frame frame,
+                           const Path& path, const Context& tree) {
     frame.state = &path.state;
+    if (live_ != nullptr) {
+      const auto nodes = NodesOf(*domain_.task(decision.call.callee).tree);
+      decision.option = static_cast<int>(std::ranges::find(nodes, &node) - nodes.begin());
+      decision.locals = frame.locals;
+    }
+    if (node.form == TreeNode::Form::kCondition) Note(Construct::kCondition);
+    if (node.form == TreeNode::Form::kPick) Note(Construct::kPick);
+    std::optional<Path> after;
+    Choose(node.choice, frame, [&](Frame& bound, const auto& score) {
+      Path chosen = path;
+      if (!Decide(chosen, decision, node.choice, bound, score)) return false;
+      const Branch below{.depth = decision.depth + 1, .call = decision.call, .may_pause = false};
+      after = TickBelow(node, below, place, bound, chosen, tree);
+      return after.has_value();
+    });
+    return Spoiled() ? std::nullopt : after;
+  }
+
+  std::optional<Path> TickBelow(const TreeNode& node, const Branch& below, std::uint64_t place,
+                                Frame& frame, const Path& path, const Context& tree) {
     std::optional<Path> after;
     switch (node.form) {
       case TreeNode::Form::kSelector:
         Note(Construct::kSelector);
         for (std::size_t i = 0; i < node.children.size() && !after; ++i) {
-          after = Tick(node.children[i], Descend(place, i), frame, path, tree);
+          after = Tick(node.children[i], below, Descend(place, i), frame, path, tree);
         }
-        break;
+        return after;
       case TreeNode::Form::kSequence:
         Note(Construct::kSequence);
         after = path;
         for (std::size_t i = 0; i < node.children.size() && after; ++i) {
-          after = Tick(node.children[i], Descend(place, i), frame, *after, tree);
+          after = Tick(node.children[i], below, Descend(place, i), frame, *after, tree);
         }
-        break;
-      case TreeNode::Form::kCondition:
-        Note(Construct::kCondition);
-        if (evaluator_.Admit(node.choice.when, {}, frame)) after = path;
-        break;
+        return after;
       case TreeNode::Form::kDo: {
         Note(Construct::kDo);
-        const auto calls = Place(evaluator_.Unroll(node.subtasks, frame), place);
-        if (Spoiled()) break;
+        const auto calls = Place(evaluator_.Unroll(node.subtasks, frame), place, below.depth);
+        if (Spoiled()) return after;
         InOrder(calls, path, tree, [&](const Path& first) {
           after = first;
           return true;
         });
-        break;
+        return after;
       }
       case TreeNode::Form::kPick:
-        Note(Construct::kPick);
-        Choose(node.choice, frame, [&](Frame& bound) {
-          after = Tick(node.children[0], place, bound, path, tree);
-          return after.has_value();
-        });
+        return Tick(node.children[0], below, place, frame, path, tree);
+      default:
+        return path;
     }
-    return Spoiled() ? std::nullopt : after;
   }
 
   const Domain& domain_;
   const Problem& problem_;
+  const LiveRequest* live_ = nullptr;
   Evaluator evaluator_;
+  std::vector<Branch> tree_;  // Of the path being tried, and past its end what others left.
   int depth_left_;
   std::size_t words_performed_ = 0;
   Solution solution_;
@@ -359,6 +464,19 @@ class Search {
 
 Solution Solve(const Domain& domain, const Problem& problem, const Limits& limits) {
   return Search(domain, problem, limits).Run();
+}
+
+Solution Solve(const Domain& domain, const LiveRequest& request, const Limits& limits) {
+  return Search(domain, request, limits).RunLive();
+}
+
+std::vector<const TreeNode*> NodesOf(const TreeNode& root) {
+  std::vector<const TreeNode*> nodes = {&root};
+  for (const TreeNode& child : root.children) {
+    const std::vector<const TreeNode*> below = NodesOf(child);
+    nodes.insert(nodes.end(), below.begin(), below.end());
+  }
+  return nodes;
 }
 
 }  // namespace htn::reference

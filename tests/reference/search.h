@@ -3,11 +3,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "htn/domain.h"
 #include "htn/problem.h"
 #include "tests/reference/coverage.h"
+#include "tests/reference/evaluator.h"
 #include "tests/reference/state.h"
 
 namespace htn::reference {
@@ -20,6 +25,44 @@ struct Limits {
 
 enum class Ending : std::uint8_t { kFound, kNoPlan, kNeedsFacts, kError, kGaveUp };
 
+// One call in a plan's tree. A tree is a list of these, each followed by those below it.
+struct Branch {
+  enum class Kind : std::uint8_t {
+    kStep,
+    kDecision,  // A task with the method that was chosen, or one node of a behaviour tree.
+    kPause,
+    kLeft,  // It is yet to be planned.
+  };
+
+  Kind kind = Kind::kLeft;
+  int depth = 0;
+  Call call;
+  bool may_pause = true;
+  int option = 0;  // A method's position in its task, or a node's in `NodesOf` its behaviour tree.
+  std::vector<Value> locals;  // Of a behaviour tree, as the node found them.
+  std::vector<Value> with;
+  std::vector<Value> lets;
+  std::vector<Call> on_abort;
+  std::vector<Write> writes;  // Of a step.
+};
+
+// A behaviour tree's nodes, each before those below it.
+std::vector<const TreeNode*> NodesOf(const TreeNode& root);
+
+// A search for an agent that will carry the plan out. Its first step must meet its `while`.
+struct LiveRequest {
+  std::shared_ptr<const Roster> roster;
+  const State* state = nullptr;
+  // To be planned. Of each, only `depth`, `call`, `may_pause` and a tree node's place count.
+  std::vector<const Branch*> calls;
+  std::uint64_t seed = 0;
+  std::function<bool(const Call&)> is_barred;
+  // If given, these say what the first decision may be. `ranks` are those of all the task's
+  // methods.
+  std::function<bool(int method, std::span<const Operand> ranks)> may_try;
+  std::function<bool(const Branch& decision, const std::optional<Operand>& score)> may_take;
+};
+
 struct Solution {
   Ending ending = Ending::kNoPlan;
   std::vector<Word> steps;  // Calls, as are the tasks left.
@@ -31,8 +74,10 @@ struct Solution {
   bool met_error = false;
   bool backtracked = false;  // A step was performed that is not in the plan.
   Coverage coverage;
+  std::vector<Branch> tree;  // Only for a `LiveRequest`.
 };
 
 Solution Solve(const Domain& domain, const Problem& problem, const Limits& limits = {});
+Solution Solve(const Domain& domain, const LiveRequest& request, const Limits& limits = {});
 
 }  // namespace htn::reference

@@ -1,6 +1,7 @@
 #include "tests/reference/state.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 namespace htn::reference {
@@ -33,33 +34,59 @@ std::vector<Word> MembersOf(const Domain& domain, const Objects& objects, Type t
   return members;
 }
 
-State::State(const Domain& domain, const Problem& problem) : domain_(&domain) {
+std::shared_ptr<const Roster> RosterOf(const Domain& domain, const Objects& objects) {
+  auto roster = std::make_shared<Roster>();
+  for (int type = 0; type < std::ssize(domain.object_types); ++type) {
+    roster->push_back(MembersOf(domain, objects, {Kind::kObject, type}));
+  }
+  return roster;
+}
+
+std::vector<Word> MembersOf(const Domain& domain, const Roster& roster, Type type) {
+  return type.kind == Kind::kEnum ? MembersOf(domain, Objects{}, type) : roster[type.index];
+}
+
+State::State(const Domain& domain) : domain_(&domain) {
+  SetFacts(domain.default_facts);
+  SetValues(domain.default_values);
+}
+
+State::State(const Domain& domain, const Problem& problem) : domain_(&domain), lacks_sensed_(true) {
   for (const auto* facts : {&domain.default_facts, &problem.world.facts, &problem.facts}) {
-    for (const Fact& fact : SplitFacts(domain, *facts)) Set(fact.entry, fact.value);
+    SetFacts(*facts);
   }
-  auto word = problem.values.begin();
-  for (Word position = 0; position < std::ssize(domain.variables); ++position) {
-    const Variable& variable = domain.variables[position];
-    if (!variable.is_value()) continue;
-    Value value{};
-    for (int i = 0; i < variable.type.width(); ++i) value[i] = *word++;
-    Set({position}, value);
-  }
+  SetValues(problem.values);
 }
 
 std::optional<Value> State::Get(const Entry& entry) const {
-  if (const auto found = entries_.find(entry); found != entries_.end()) return found->second;
+  const auto found = std::ranges::lower_bound(facts_, entry, std::less(), &Fact::entry);
+  if (found != facts_.end() && found->entry == entry) return found->value;
   const Variable& variable = domain_->variables[entry[0]];
-  if (variable.scope == Scope::kSensed) return std::nullopt;
-  return variable.initial;
+  if (variable.scope != Scope::kSensed) return variable.initial;
+  return lacks_sensed_ ? std::nullopt : std::optional(Value{});
 }
 
 void State::Set(const Entry& entry, const Value& value) {
   const Variable& variable = domain_->variables[entry[0]];
-  if (variable.scope != Scope::kSensed && value == variable.initial) {
-    entries_.erase(entry);
-  } else {
-    entries_[entry] = value;
+  auto place = std::ranges::lower_bound(facts_, entry, std::less(), &Fact::entry);
+  if (place != facts_.end() && place->entry == entry) place = facts_.erase(place);
+  if (variable.scope == Scope::kSensed || value != variable.initial) {
+    facts_.insert(place, {entry, value});
+  }
+}
+
+void State::SetFacts(Words facts) {
+  for (const Fact& fact : SplitFacts(*domain_, facts)) Set(fact.entry, fact.value);
+}
+
+void State::SetValues(Words values) {
+  auto word = values.begin();
+  for (Word position = 0; position < std::ssize(domain_->variables); ++position) {
+    const Variable& variable = domain_->variables[position];
+    if (!variable.is_value()) continue;
+    Value value{};
+    for (int i = 0; i < variable.type.width(); ++i) value[i] = *word++;
+    Set({position}, value);
   }
 }
 

@@ -32,11 +32,15 @@ std::optional<std::pair<Type, Value>> Performer(const Domain& domain, const Call
 std::vector<std::vector<int>> Conflicts(const Domain& domain, const Problem& problem,
                                         std::span<const Call> steps) {
   Evaluator evaluator(domain, problem.world.objects, kUnlimited);
-  State state(domain, problem);
+  return Conflicts(domain, evaluator, State(domain, problem), steps);
+}
+
+std::vector<std::vector<int>> Conflicts(const Domain& domain, Evaluator& evaluator, State state,
+                                        std::span<const Call> steps) {
   std::vector<Footprint> footprints(steps.size());
   std::vector<std::vector<int>> conflicts(steps.size());
   for (int step = 0; step < std::ssize(steps); ++step) {
-    if (auto performed = evaluator.Perform(steps[step], state, &footprints[step])) {
+    if (auto performed = evaluator.Perform(steps[step], state, &footprints[step], Part::kReplay)) {
       state = std::move(performed->after);
     }
     for (int earlier = 0; earlier < step; ++earlier) {

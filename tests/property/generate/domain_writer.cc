@@ -43,6 +43,8 @@ Node DomainWriter::Write() && {
     if (random_.Percent(style_.extras)) {
       Node tree = TreeNode(Scope(task.parameters), 3);
       Put(At(domain_, "trees"), Signature(task), std::move(tree));
+    } else if (style_.live > 0 && random_.Percent(style_.live)) {
+      WriteTask(task, random_.Percent(50) ? Reserve(task) : Laps(task));
     } else if (random_.Percent(style_.walks / 2 + 2)) {
       WriteTask(task, Shuttle(task));
     } else if (random_.Percent(style_.tables / 5)) {
@@ -50,7 +52,7 @@ Node DomainWriter::Write() && {
     } else if (random_.Percent(15)) {
       WriteTask(task, Counter(task));
     } else if (random_.Percent(style_.objects ? 10 : 30)) {
-      WriteTask(task, random_.Percent(30) ? Wide(task) : Exclusive(task));
+      WriteTask(task, style_.live == 0 && random_.Percent(30) ? Wide(task) : Exclusive(task));
     } else {
       Methods methods(random_.Between(1, 4));
       for (Node& method : methods) {
@@ -129,7 +131,7 @@ void DomainWriter::WriteRandomAction() {
     return written;
   };
   Put(body, "effect", effects(random_.Between(0, random_.Percent(8) ? 9 : 3)));
-  Put(body, "expect", effects(random_.Percent(12)));
+  Put(body, "expect", effects(random_.Percent(12 + style_.live / 2)));
   WriteAction(action, std::move(body), scope);
 }
 
@@ -161,6 +163,10 @@ void DomainWriter::WriteAction(const Callee& action, Node body, ExpressionWriter
     Put(body, "while", Scope(action.parameters).Conditions(1));
     Put(body, "timeout", "2.5");
     Put(At(body, "meta"), "animation", "wave");
+  } else if (style_.live > 0) {
+    if (random_.Percent(style_.live)) Put(body, "while", scope.Conditions(1));
+    if (random_.Percent(style_.live / 2))
+      Put(body, "timeout", random_.OneOf({"0.1", "0.25", "0.6"}));
   }
   Put(At(domain_, "actions"), Signature(action), std::move(body));
   vocabulary_.actions.push_back(action);

@@ -40,6 +40,7 @@ class DomainWriter {
   // Adds `with`, `when`, `let`, `score` and `limit`, beginning with the given ones.
   void AddChoice(Node& node, ExpressionWriter& scope, std::vector<Term> with, Texts when);
   Node RandomMethod(ExpressionWriter scope, bool last);
+  void AddLiveKeys(Node& method, ExpressionWriter& scope);  // `while`, `margin` and `on_abort`.
   Node TreeNode(ExpressionWriter scope, int depth);
 
   // The idioms: shapes that invite an optimisation, and near misses of them. See idioms.cc.
@@ -53,6 +54,8 @@ class DomainWriter {
   Methods Shuttle(const Callee& task);
   Methods Walk(Callee& task);
   Methods Consume(const Callee& task);
+  Methods Reserve(const Callee& task);
+  Methods Laps(const Callee& task);
 
   Random& random_;
   Vocabulary& vocabulary_;

@@ -236,4 +236,33 @@ DomainWriter::Methods DomainWriter::Consume(const Callee& task) {
   return {Method({}, Among(scope, calls), std::move(choice)), done};
 }
 
+// Claims something that agents share, uses it, and gives it back.
+DomainWriter::Methods DomainWriter::Reserve(const Callee& task) {
+  const Term tool{"Tool", vocabulary_.NewName("p")};
+  const std::string taken = Cat({"taken[", tool.text, "]"});
+  const std::string claim = Helper({tool}, {"not " + taken}, {taken + " = true"});
+  const std::string release = Helper({tool}, {}, {taken + " = false"});
+  ExpressionWriter scope = Scope(task.parameters);
+  Node otherwise = RandomMethod(scope, /*last=*/true);
+  Node choice;
+  AddChoice(choice, scope, {tool}, Texts(random_.Percent(50), "not " + taken));
+  if (random_.Percent(80)) Put(choice, "on_abort", Texts{release});
+  return {Method({}, {claim, Calls(scope, 1)[0], release}, std::move(choice)), otherwise};
+}
+
+// A loop through `pause`.
+DomainWriter::Methods DomainWriter::Laps(const Callee& task) {
+  Methods methods(random_.Between(1, 3));
+  for (Node& method : methods) {
+    ExpressionWriter scope = Scope(task.parameters);
+    Put(method, "method", vocabulary_.NewName("method"));
+    AddChoice(method, scope, {}, scope.Conditions(&method != &methods.back()));
+    Texts calls = Calls(scope, random_.Between(0, 2));
+    if (random_.Percent(80)) calls.insert(calls.end(), {"pause", CallOf(task)});
+    Put(method, "do", Among(scope, calls));
+    AddLiveKeys(method, scope);
+  }
+  return methods;
+}
+
 }  // namespace htn::property

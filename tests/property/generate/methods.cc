@@ -84,8 +84,20 @@ Node DomainWriter::RandomMethod(ExpressionWriter scope, bool last) {
     Put(method, "while", scope.Conditions(1));
     Put(method, "margin", "0.5");
     Put(method, "on_abort", scope.Call(action, /*may_loop=*/false));
+  } else if (style_.live > 0) {
+    AddLiveKeys(method, scope);
   }
   return method;
+}
+
+void DomainWriter::AddLiveKeys(Node& method, ExpressionWriter& scope) {
+  if (random_.Percent(style_.live)) Put(method, "while", scope.Conditions(1));
+  if (random_.Percent(style_.live)) Put(method, "margin", random_.OneOf({"0.5", "1", "2"}));
+  Texts aborts;
+  while (aborts.size() < 2 && random_.Percent(style_.live)) {
+    aborts.push_back(scope.Call(random_.Pick(vocabulary_.actions), /*may_loop=*/false));
+  }
+  Put(method, "on_abort", aborts);
 }
 
 Node DomainWriter::TreeNode(ExpressionWriter scope, int depth) {

@@ -112,9 +112,12 @@ std::string RandomValueType(Random& random, const Style& style) {
 }
 
 Vocabulary RandomVocabulary(Random& random) {
-  Vocabulary vocabulary{kStyles[random.Between(0, std::ssize(kStyles) - 1)]};
-  const Style& style = vocabulary.style;
-  if (random.Percent(3)) vocabulary.bulk = 4;
+  return RandomVocabulary(random, kStyles[random.Between(0, std::ssize(kStyles) - 1)]);
+}
+
+Vocabulary RandomVocabulary(Random& random, const Style& style) {
+  Vocabulary vocabulary{style};
+  if (style.live == 0 && random.Percent(3)) vocabulary.bulk = 4;
   for (const auto& [type, prefix] : {std::pair("Mood", "mood"), std::pair("Tool", "tool")}) {
     for (int count = random.Percent(5) ? 1 : random.Between(2, 4); count > 0; --count) {
       vocabulary.enums[type].push_back(vocabulary.NewName(prefix));
@@ -126,6 +129,7 @@ Vocabulary RandomVocabulary(Random& random) {
   };
   declare("count", {}, "int");
   declare("flag", {}, "bool");
+  if (style.live > 0) vocabulary.symbols.push_back({"world", "taken", {"Tool"}, "bool"});
   if (style.floats) declare("belief", {}, "probability");
   if (style.objects) {
     declare("here", {}, "Place");

@@ -1,7 +1,8 @@
 // What a random domain declares. Types are known by their names.
 //
 // The object types are always Place and Unit, Unit's subtypes Hero and Beast, and Beast's subtype
-// Ghost. A domain with objects has the variables `here`, `who`, `road` and `toll`.
+// Ghost. A domain with objects has the variables `here`, `who`, `road` and `toll`, and
+// one in a live style has `taken`.
 #pragma once
 
 #include <cstdint>
@@ -30,6 +31,7 @@ struct Style {
   int walks = 0;        // Tasks that search a graph.
   int optimising = 0;   // Problems with an optimising objective.
   int teams = 0;        // Actions with `by`.
+  int live = 0;         // Each of the keys and idioms that matter only to a running plan.
 };
 
 // A parameter or a local, or an expression with its type.
@@ -84,6 +86,7 @@ bool Fits(std::string_view type, std::string_view wanted);
 
 // A style, enums and variables; no derived values or callees yet.
 Vocabulary RandomVocabulary(Random& random);
+Vocabulary RandomVocabulary(Random& random, const Style& style);
 std::string RandomKeyType(Random& random, const Style& style);
 std::string RandomValueType(Random& random, const Style& style);
 

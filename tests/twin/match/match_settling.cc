@@ -1,0 +1,131 @@
+// The parts of `Match` that bring the plans up to date at the start of a tick.
+#include <algorithm>
+#include <utility>
+
+#include "tests/twin/match/match.h"
+
+namespace htn::twin {
+namespace {
+
+constexpr int kMaxNewPlans = 8;  // For one agent in one tick.
+
+}  // namespace
+
+void Match::Settle() {
+  for (std::optional<Agent>& slot : slots_) {
+    if (!slot || !slot->leaving) continue;
+    for (const PlanNode& node : slot->plan.nodes) {
+      if (node.running()) Stop(*slot, node, StopCause::kRemoved);
+    }
+    slot.reset();
+  }
+  for (std::optional<Agent>& slot : slots_) {
+    if (!slot) continue;
+    slot->new_plans = 0;
+    StopBrokenSteps(*slot);
+  }
+
+  const auto is_restless = [](const auto& slot) { return slot && slot->new_plans >= kMaxNewPlans; };
+  while (LookAtAll() && !marks_.contains(kGaveUp)) {
+    if (std::ranges::none_of(slots_, is_restless)) continue;
+    marks_.insert("a match that does not settle");
+    break;
+  }
+
+  for (std::optional<Agent>& slot : slots_) {
+    if (!slot) continue;
+    for (const PlanNode& step : std::exchange(slot->dropped, {})) {
+      const bool exists = SituationOf(*slot).Exists(step.call);
+      Stop(*slot, step, exists ? StopCause::kReplaced : StopCause::kRemoved);
+    }
+  }
+}
+
+// One round. Returns whether any plan changed.
+bool Match::LookAtAll() {
+  std::vector<Agent*> agents;
+  for (std::optional<Agent>& slot : slots_) {
+    if (slot && !slot->IsDone() && !slot->resting) agents.push_back(&*slot);
+  }
+  if (story().cooperative) return Cooperate(agents);
+  bool changed = false;
+  for (Agent* agent : agents) changed |= Look(*agent, SituationOf(*agent));
+  return changed;
+}
+
+bool Match::Cooperate(const std::vector<Agent*>& agents) {
+  Promises promises;
+  const auto promised = [&](const Agent& agent) {
+    Situation situation = SituationOf(agent);
+    promises.Keep(agent.number, situation);
+    return situation;
+  };
+  const auto promise = [&](const Agent& agent) {
+    promises.Add(agent.number, story().domain(), agent.plan);
+  };
+
+  std::vector<bool> accepted(agents.size());
+  for (bool accepts = true; std::exchange(accepts, false);) {
+    for (std::size_t i = 0; i < agents.size(); ++i) {
+      const Agent& agent = *agents[i];
+      if (accepted[i] || !Judge(promised(agent), agent.orders, agent.plan).StillApplies()) continue;
+      accepted[i] = accepts = true;
+      promise(agent);
+    }
+  }
+  bool changed = false;
+  for (std::size_t i = 0; i < agents.size(); ++i) {
+    if (!accepted[i]) continue;
+    Agent& agent = *agents[i];
+    std::optional<Plan> better =
+        Judge(promised(agent), agent.orders, agent.plan).TakeBetterChoice();
+    if (!better) continue;
+    changed |= Adopt(agent, *std::move(better));
+    promises.Withdraw(agent.number);
+    promise(agent);
+  }
+  for (std::size_t i = 0; i < agents.size(); ++i) {
+    if (accepted[i]) continue;
+    changed |= Look(*agents[i], promised(*agents[i]));
+    promise(*agents[i]);
+  }
+  return changed;
+}
+
+bool Match::Look(Agent& agent, const Situation& situation) {
+  std::optional<Plan> plan = Judge(situation, agent.orders, agent.plan).Look();
+  if (plan) return Adopt(agent, *std::move(plan));
+  for (PlanNode& node : agent.plan.nodes) {
+    if (node.edit == Edit::kWhen) node.edit = Edit::kNone;
+  }
+  return false;
+}
+
+// Returns false if the agent is only as stalled as it was.
+bool Match::Adopt(Agent& agent, Plan plan) {
+  const bool is_same = plan.stalled && agent.plan.stalled && !agent.plan.has_ended() &&
+                       plan.StepsLeft() == agent.plan.StepsLeft();
+  for (const PlanNode& node : agent.plan.nodes) {
+    if (node.running()) agent.dropped.push_back(node);
+  }
+  std::erase_if(agent.dropped, [&](const PlanNode& old) {
+    for (int position = 0; position < plan.step_count(); ++position) {
+      PlanNode& step = plan.step(position);
+      if (step.call != old.call || !plan.IsReady(position)) continue;
+      step.status = old.status;
+      step.run = old.run;
+      marks_.insert("a step that carries on in a new plan");
+      return true;
+    }
+    return false;
+  });
+  agent.plan = std::move(plan);
+  agent.orders.restart = false;
+  agent.plans_found += agent.plan.stalled ? 0 : 1;
+  agent.new_plans += is_same ? 0 : 1;
+  agent.resting = agent.plan.step_count() == 0 && !agent.plan.stalled &&
+                  (agent.orders.repeat || !agent.plan.TasksLeft().empty());
+  return !is_same;
+}
+
+}  // namespace htn::twin

@@ -1,0 +1,243 @@
+#include "tests/twin/story/replay.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace htn::twin {
+namespace {
+
+using client::ActiveStep;
+using client::AgentId;
+using client::Symbol;
+
+constexpr std::int64_t kSearchSteps = 100'000;  // So that a search without end is soon over.
+
+// Calls `use` with a value of the variable's C++ type, and the number of its keys as a constant.
+template <typename Use>
+void WithTypes(const Variable& variable, Use use) {
+  const auto with_keys = [&](auto value) {
+    if (variable.keys.empty()) return use(value, std::make_index_sequence<0>());
+    if (variable.keys.size() == 1) return use(value, std::make_index_sequence<1>());
+    if (variable.keys.size() == 2) return use(value, std::make_index_sequence<2>());
+    return use(value, std::make_index_sequence<3>());
+  };
+  if (variable.type.kind == Kind::kBool) return with_keys(false);
+  if (variable.type.kind == Kind::kInt) return with_keys(std::int64_t{0});
+  if (variable.type.is_float()) return with_keys(0.0);
+  if (variable.type.kind == Kind::kVec3) return with_keys(client::Vec3{});
+  return with_keys(Symbol{});
+}
+
+class Player {
+ public:
+  Player(const Story& story, const Setup& setup) : story_(story), setup_(setup), game_(story) {}
+
+  Replayed Play() && {
+    OpenRunner();
+    for (const Line& line : story_.lines) {
+      game_.Apply(line);
+      Play(line);
+    }
+    replayed_.timeline = game_.timeline();
+    return std::move(replayed_);
+  }
+
+ private:
+  const Domain& domain() const { return story_.domain(); }
+
+  void Expect(const absl::Status& status) {
+    if (!status.ok()) game_.Note(kWorld, absl::StrCat("is refused: ", status.message()));
+  }
+
+  void OpenRunner() {
+    const Release& release = story_.releases[release_];
+    runner_.emplace(setup_.new_link(), release[0].files,
+                    client::RunnerOptions{.cooperative = story_.cooperative,
+                                          .first_backoff = story_.first_backoff,
+                                          .longest_backoff = story_.longest_backoff,
+                                          .budget = {.steps = kSearchSteps}});
+    if (release.size() > 1) Expect(runner_->AddDomain(release[1].files));
+    for (const Version& version : story_.releases[0]) {
+      const std::vector<Action>& actions = version.domain->actions;
+      for (Word callee = 0; callee < std::ssize(actions); ++callee) Bind(callee, actions[callee]);
+    }
+    for (Word variable = 0; variable < std::ssize(domain().variables); ++variable) {
+      if (domain().variables[variable].scope == Scope::kSensed) BindSensor(variable);
+    }
+  }
+
+  void Bind(Word callee, const Action& action) {
+    const auto call_of = [=, this, &action](const ActiveStep& step) {
+      Call call{callee};
+      const Word* word = step.arguments.data();
+      for (const Local& parameter : std::span(action.locals).first(action.parameter_count)) {
+        Value value{};
+        std::copy_n(word, parameter.type.width(), value.begin());
+        word += parameter.type.width();
+        call.arguments.push_back(ToStory(parameter.type, value));
+      }
+      return call;
+    };
+    runner_->BindAction(
+        action.name,
+        [=, this](const ActiveStep& step) {
+          return game_.Run(NumberOf(step.agent), call_of(step), step.starting,
+                           std::chrono::round<Time>(step.elapsed));
+        },
+        [=, this](const ActiveStep& step, StopCause cause) {
+          game_.Stop(NumberOf(step.agent), call_of(step), cause);
+        });
+  }
+
+  void BindSensor(Word position) {
+    const Variable& variable = domain().variables[position];
+    const auto sense = [=, this, &variable](AgentId agent, std::initializer_list<Symbol> keys) {
+      Entry entry = {position};
+      for (const Symbol key : keys)
+        entry.push_back(ToStory(variable.keys[entry.size() - 1], {key.word})[0]);
+      const Values& values = game_.sensed(NumberOf(agent));
+      return ToRunner(variable.type, values.contains(entry) ? values.at(entry) : Value{});
+    };
+    WithTypes(variable, [&]<typename T, std::size_t... Key>(T, std::index_sequence<Key...>) {
+      runner_->BindSensed<T, sizeof...(Key)>(variable.name, [sense](AgentId agent, auto... keys) {
+        return client::FromWords<T>(sense(agent, {keys...}).data());
+      });
+    });
+  }
+
+  int NumberOf(AgentId agent) const {
+    return static_cast<int>(std::ranges::find(agents_, agent) - agents_.begin());
+  }
+
+  Value ToRunner(Type type, const Value& value) {
+    if (type.kind == Kind::kObject) return {objects_[value[0]].word};
+    if (type.kind != Kind::kEnum) return value;
+    const EnumType& members = domain().enums[type.index];
+    return {runner_->FindMember(members.name, members.members[value[0]]).word};
+  }
+
+  Value ToStory(Type type, const Value& value) {
+    if (type.kind != Kind::kObject && type.kind != Kind::kEnum) return value;
+    const auto count = type.kind == Kind::kObject ? std::ssize(objects_)
+                                                  : std::ssize(domain().enums[type.index].members);
+    for (Word word = 0; word < count; ++word) {
+      if (ToRunner(type, {word}) == value) return {word};
+    }
+    game_.Note(kWorld, "gives an unknown symbol");
+    return {};
+  }
+
+  // Writes the value if there is one, and otherwise reads it.
+  Value Access(int agent, const Entry& entry, std::optional<Value> value) {
+    const Variable& variable = domain().variables[entry[0]];
+    Value read{};
+    WithTypes(variable, [&]<typename T, std::size_t... Key>(T, std::index_sequence<Key...>) {
+      const auto field = runner_->FindTable<T, sizeof...(Key)>(variable.name)(
+          Symbol{ToRunner(variable.keys[Key], {entry[Key + 1]})[0]}...);
+      if (!value) {
+        read = client::ToDatum(agent == kWorld ? runner_->GetWorld(field)
+                                               : runner_->Get(agents_[agent], field));
+        return;
+      }
+      const T typed = client::FromWords<T>(ToRunner(variable.type, *value).data());
+      agent == kWorld ? runner_->SetWorld(field, typed)
+                      : runner_->Set(agents_[agent], field, typed);
+    });
+    return value ? *value : ToStory(variable.type, read);
+  }
+
+  void Play(const Line& line) {
+    switch (line.kind) {
+      case Line::Kind::kTick:
+        return Tick(line.elapsed);
+      case Line::Kind::kSet:
+        if (domain().variables[line.fact.entry[0]].scope == Scope::kSensed) {
+          return runner_->RefreshSensed(agents_[line.agent]);
+        }
+        Access(line.agent, line.fact.entry, line.fact.value);
+        return;
+      case Line::Kind::kAdd:
+        return objects_.push_back(
+            runner_->AddObject(domain().object_types[story_.object_types[line.object - 1]].name,
+                               story_.objects.ids[line.object - 1]));
+      case Line::Kind::kRemove:
+        return runner_->RemoveObject(objects_[line.object]);
+      case Line::Kind::kJoin: {
+        const Story::Agent& agent = story_.agents[line.agent];
+        return agents_.push_back(
+            runner_->AddAgent(story_.Spell(line.agent, line.tasks),
+                              {agent.repeat, agent.seed, story_.domain(line.agent).name}));
+      }
+      case Line::Kind::kLeave:
+        return runner_->RemoveAgent(agents_[line.agent]);
+      case Line::Kind::kOrder:
+        return runner_->SetTasks(agents_[line.agent], story_.Spell(line.agent, line.tasks));
+      case Line::Kind::kPush:
+        return Push(line.release);
+      case Line::Kind::kReload:
+        return Reload();
+      case Line::Kind::kReconnect:
+        if (setup_.break_stream) setup_.break_stream();
+        return;
+      case Line::Kind::kCheck:
+        return game_.NoteValues(
+            [&](int agent, const Entry& entry) { return Access(agent, entry, std::nullopt); });
+      default:
+        return;
+    }
+  }
+
+  void Push(int release) {
+    release_ = release;
+    std::vector<std::vector<SourceFile>> domains;
+    for (const Version& version : story_.releases[release]) domains.push_back(version.files);
+    Expect(runner_->UpdateDomains(domains));
+  }
+
+  // Into a new runner, or on some ticks into the same one.
+  void Reload() {
+    const absl::StatusOr<std::string> save = runner_->Save();
+    if (!save.ok()) return Expect(save.status());
+    if (game_.ticks() % 4 == 0) OpenRunner();
+    Expect(runner_->Load(*save));
+  }
+
+  void Tick(Time elapsed) {
+    const std::int64_t steps = runner_->search_steps();
+    if (setup_.syncs) Hear(runner_->Sync());
+    Hear(runner_->Tick(elapsed));
+    replayed_.most_search_steps =
+        std::max(replayed_.most_search_steps, runner_->search_steps() - steps);
+    for (const int agent : game_.agents()) {
+      std::vector<std::string> left;
+      for (client::PlannedStep& step : runner_->plan(agents_[agent])) {
+        if (step.state != client::PlannedStep::State::kSucceeded)
+          left.push_back(std::move(step.text));
+      }
+      game_.NoteOutlook(agent, left, runner_->activity(agents_[agent]) == client::Activity::kDone);
+    }
+    game_.EndTick();
+  }
+
+  void Hear(const absl::Status& status) {
+    if (replayed_.error.empty()) replayed_.error = std::string(status.message());
+  }
+
+  const Story& story_;
+  const Setup& setup_;
+  Game game_;
+  std::optional<client::Runner> runner_;
+  int release_ = 0;
+  std::vector<AgentId> agents_;
+  std::vector<Symbol> objects_ = {Symbol{}};
+  Replayed replayed_;
+};
+
+}  // namespace
+
+Replayed Replay(const Story& story, const Setup& setup) { return Player(story, setup).Play(); }
+
+}  // namespace htn::twin

@@ -1,0 +1,28 @@
+// Plays a story on a real `Runner`.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "htn/runner.h"
+#include "tests/twin/story/game.h"
+
+namespace htn::twin {
+
+struct Setup {
+  std::function<std::shared_ptr<client::PlannerLink>()> new_link;
+  std::function<void()> break_stream;  // Of the latest link, if it has one.
+  bool syncs = false;                  // Before each tick.
+};
+
+struct Replayed {
+  Timeline timeline;
+  std::string error;                   // The first that a tick returned.
+  std::int64_t most_search_steps = 0;  // In one tick.
+};
+
+Replayed Replay(const Story& story, const Setup& setup);
+
+}  // namespace htn::twin

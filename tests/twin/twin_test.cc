@@ -1,0 +1,98 @@
+// The real runner against the twin, on random stories. HTN_STORIES sets how many, and
+// HTN_FIRST_SEED the first one's seed:
+//
+//   HTN_STORIES=200000 build/tests/twin_test
+//   HTN_STORIES=1 HTN_FIRST_SEED=4711 build/tests/twin_test
+//
+// To the twin, saving and loading only begins the steps under way again, and `Sync` and a broken
+// stream are nothing at all. So agreeing with it shows that they are no more than that to a runner.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <iostream>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tests/client/runner/local_link.h"
+#include "tests/property/setting.h"
+#include "tests/twin/story/replay.h"
+#include "tests/twin/story/teller.h"
+
+namespace htn::twin {
+namespace {
+
+using property::Setting;
+using Counts = std::map<std::string_view, std::uint64_t>;
+
+constexpr std::uint64_t kUsualStories = 600;
+constexpr std::uint64_t kStoriesPerDomain = 10;
+constexpr std::uint64_t kMaxReports = 3;
+// A longer search is put off until the other agents have had their turn.
+constexpr std::int64_t kShortSearch = 60'000;
+
+std::string Describe(const Timeline& timeline, const Timeline& other) {
+  const auto first_difference = std::ranges::mismatch(timeline, other).in1;
+  std::string text;
+  for (auto line = timeline.begin(); line != timeline.end(); ++line) {
+    text += absl::StrCat(line == first_difference ? "> " : "  ", *line, "\n");
+  }
+  return text;
+}
+
+// Fails the test for each story that the runner plays otherwise than the twin.
+Counts Compare(const Setup& setup, std::uint64_t stories) {
+  const std::uint64_t first = Setting("HTN_FIRST_SEED", 1);
+  Counts counts;
+  std::vector<Release> releases;
+  for (std::uint64_t seed = first; seed < first + stories; ++seed) {
+    if (seed == first || seed % kStoriesPerDomain == 0)
+      releases = RandomReleases(seed / kStoriesPerDomain);
+    const Telling told = Tell(releases, seed);
+    const Replayed real = Replay(told.story, setup);
+    const bool differs = real.timeline != told.timeline;
+    if (differs && real.most_search_steps > kShortSearch) {
+      ++counts["skipped: a long search"];
+      continue;
+    }
+    ++counts["compared"];
+    for (const std::string_view mark : told.marks) ++counts[mark];
+    if (!differs && (real.error.empty() || told.marks.contains(kMetError))) continue;
+    if (++counts["different"] > kMaxReports) {
+      std::cout << "seed " << seed << " differs too\n";
+      continue;
+    }
+    ADD_FAILURE() << "seed " << seed << "\n"
+                  << told.story.Describe() << "--- the twin\n"
+                  << Describe(told.timeline, real.timeline) << "--- the runner\n"
+                  << Describe(real.timeline, told.timeline) << "--- its first error\n"
+                  << real.error << "\n--- the twin saw\n"
+                  << absl::StrJoin(told.marks, "; ", absl::StreamFormatter());
+  }
+  for (const auto& [what, count] : counts) std::cout << what << ": " << count << "\n";
+  return counts;
+}
+
+std::shared_ptr<client::PlannerLink> Embedded() { return client::EmbeddedPlanner(1'000'000'000); }
+
+TEST(RandomStories, PlayAsOnTheTwin) {
+  const std::uint64_t stories = Setting("HTN_STORIES", kUsualStories);
+  Counts counts = Compare({Embedded}, stories);
+  if (stories < kUsualStories) return;
+  EXPECT_GE(counts["compared"], stories * 9 / 10);
+}
+
+TEST(RandomStories, PlayTheSameWithSync) {
+  Compare({.new_link = Embedded, .syncs = true}, Setting("HTN_STORIES", kUsualStories));
+}
+
+TEST(RandomStories, PlayTheSameOverAStream) {
+  std::shared_ptr<client::LocalLink> link;
+  Compare({.new_link = [&] { return link = std::make_shared<client::LocalLink>(); },
+           .break_stream = [&] { link->Lose(); },
+           .syncs = true},
+          Setting("HTN_STORIES", kUsualStories));
+}
+
+}  // namespace
+}  // namespace htn::twin
