@@ -125,7 +125,7 @@ class PlanReader {
     while (std::ssize(plan_.nodes) < node_count && in_.ok()) ReadNode(node_count);
     if (next_step_ != lost_steps_.size() || next_task_ != lost_tasks_.size()) in_.Fail();
     for (int count = in_.Count(); count > 0 && in_.ok(); --count) ReadForeseen();
-    in_.Writes(0, plan_);
+    in_.Writes(PlannedWrite::kEarlier, plan_);
     if (in_.ok()) plan_.Index(domain_);
     if (!is_same_domain || in_.is_renumbered()) {  // These two go by numbers.
       plan_.fingerprint = 0;

@@ -163,7 +163,7 @@ void NameReader::Writes(int first_step, RunningPlan& plan) {
     const int flags = Within(0, PlannedWrite::kAdds | PlannedWrite::kExpected);
     const int position = Within(0, 2);
     Types types;
-    if (index && step >= 0) {
+    if (index) {
       const Variable& variable = domain_.variables[*index];
       const bool is_number = variable.type.kind == Kind::kInt || WordType(variable).is_float();
       if (variable.scope != Scope::kSensed && position < variable.type.width() &&

@@ -49,8 +49,7 @@ class NameReader : public TokenReader {
   bool Call(std::string_view name, Callees callees, std::vector<Word>& words);
   // Returns, for each call, whether it is lost.
   absl::InlinedVector<bool, 32> Calls(Callees callees, Lost lost, std::vector<Word>& words);
-  // None may belong to a step before `first_step`. Those to entries that are gone are dropped, as
-  // are those of negative steps.
+  // None may belong to a step before `first_step`. Those to entries that are gone are dropped.
   void Writes(int first_step, RunningPlan& plan);
 
   // Whether an object has another number than it had for the writer.

@@ -59,6 +59,7 @@ bool HasCall(const Domain& domain, Words calls, Words call);
 struct PlannedWrite {
   using Key = absl::InlinedVector<Word, 4>;
   enum Flag : std::uint8_t { kAdds = 1, kExpected = 2 };
+  static constexpr int kEarlier = -1;  // In place of a step: one of a plan that this one continues.
 
   // Removes the first write from `writes`, and returns it.
   static PlannedWrite Take(const Domain& domain, Words& writes);

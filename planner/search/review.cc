@@ -117,29 +117,36 @@ Routine<Review::Next> Review::Judge() {
   if (cause == Reason::kDone) co_return Keep(Reason::kDone);
   const bool only_applies = options_->review == Options::Review::kApplies;
   const bool steps_left = running_ != nullptr && progress().finished < running_->step_count;
-  const bool edited = !cause && std::ranges::any_of(running_->nodes, [](const Node& node) {
-    return node.edit != Node::Edit::kNone;
-  });
+  const int node_count = cause ? 0 : static_cast<int>(states_.size());
+  bool edited = false;
+  for (int i = 0; i < node_count; ++i)
+    edited |= running_->nodes[i].edit != Node::Edit::kNone && IsLive(i);
   if (only_applies && (cause || edited || !steps_left)) co_return Next::kDoesNotApply;
 
-  if (edited) {
-    const Change change = co_await FollowNewVersion();
-    if (change == Change::kMade) co_return Next::kReplace;
-    if (change == Change::kFailed) cause = Reason::kOutdated;
-  }
-  if (!cause && HasLostNode()) cause = Reason::kOutdated;
+  // The nodes before one that a new version of the domain does not allow are judged as ever.
+  int allowed = node_count;
+  if (edited) allowed = co_await CountAllowedNodes();
+  if (!cause && (allowed < 0 || HasLostNode(allowed))) cause = Reason::kOutdated;
   if (!cause && options_->review != Options::Review::kIsBest) {
-    const bool applies = co_await Applies();
-    if (!applies) cause = Reason::kNoLongerApplies;
+    const bool applies = co_await Applies(allowed);
+    if (!applies) cause = allowed < node_count ? Reason::kOutdated : Reason::kNoLongerApplies;
   }
   if (only_applies) co_return cause ? Next::kDoesNotApply : Keep();
   if (cause) co_return co_await Replan(*cause);
 
+  // Under `any`, no plan is better.
   if (IsAsPredicted()) {
     machine().reads |= running_->reads;
-  } else if (options_->objective != Objective::kAny) {  // Under `any`, no plan is better.
-    const bool changed = co_await TakeBetterChoice();
+  } else if (options_->objective != Objective::kAny &&
+             (allowed == node_count || !HasLostNode(node_count))) {
+    const bool changed = co_await TakeBetterChoice(allowed);
     if (changed) co_return Next::kReplace;
+  }
+  if (allowed < node_count) {
+    reason_ = Reason::kOutdated;
+    const bool changed = co_await ChangeFrom(allowed, 0, false);
+    if (changed) co_return Next::kReplace;
+    co_return co_await Replan(Reason::kOutdated);
   }
   if (steps_left) co_return Keep();
   co_return co_await ResumeAfterPause();
@@ -159,7 +166,8 @@ std::optional<Reason> Review::CauseOfNewPlan() const {
   if (running_->stalled) return Reason::kStalled;
   if (progress().next == Progress::Next::kFailed) return Reason::kStepFailed;
   if (progress().next == Progress::Next::kBroken) {
-    return HasLostNode() ? Reason::kOutdated : Reason::kNoLongerApplies;
+    return HasLostNode(static_cast<int>(states_.size())) ? Reason::kOutdated
+                                                         : Reason::kNoLongerApplies;
   }
   if (progress().finished == running_->step_count && running_->tasks_left.empty()) {
     return agent_->repeat ? Reason::kRepeated : Reason::kStepFailed;  // It owes `on_abort` actions.
@@ -167,7 +175,8 @@ std::optional<Reason> Review::CauseOfNewPlan() const {
   return std::nullopt;
 }
 
-bool Review::HasLostNode() const {
+// Among the `on_abort` steps, and the nodes before `end`.
+bool Review::HasLostNode(int end) const {
   const Vacancies& vacancies = machine().vacancies;
   Words steps = running_->steps;
   for (int step = 0; step < running_->abort_steps; ++step) {
@@ -175,7 +184,7 @@ bool Review::HasLostNode() const {
     if (progress().Has(step)) continue;
     if (call.front() == kPause || NamesLostObject(domain(), vacancies, call)) return true;
   }
-  for (std::size_t i = 0; i < states_.size(); ++i) {
+  for (int i = 0; i < end; ++i) {
     if (states_[i] != NodeState::kFinished && states_[i] != NodeState::kLapIsOver &&
         IsLost(domain(), vacancies, *running_, running_->nodes[i])) {
       return true;
@@ -189,9 +198,12 @@ Review::Next Review::Keep(Reason reason) {
   return Next::kKeep;
 }
 
-Routine<bool> Review::Applies() {
+// Whether the plan does, as far as the node `end`.
+Routine<bool> Review::Applies(int end) {
+  const bool is_whole = end == std::ssize(states_);
+  const int step_count = is_whole ? running_->step_count : running_->nodes[end].begin;
   scratch_.clear();
-  for (int i = 0; i < std::ssize(states_); ++i) {
+  for (int i = 0; i < end; ++i) {
     const Node& node = running_->nodes[i];
     if (states_[i] != NodeState::kBegun) continue;
     if (node.kind != Node::Kind::kDecision || (node.unwatched && !progress().Has(node.begin))) {
@@ -201,7 +213,7 @@ Routine<bool> Review::Applies() {
     if (callee != Code::Option::kNone) AppendCall(*running_, node, callee, true, scratch_);
   }
   Words steps = running_->steps;
-  for (int step = 0; step < progress().past_started(); ++step) {
+  for (int step = 0; step < std::min(step_count, progress().past_started()); ++step) {
     const Words call = TakeCall(domain(), steps);
     if (!progress().IsUnderWay(step) || domain().actions[call[0]].holds_while.empty()) continue;
     scratch_.push_back(CalleeOf(ActionPart::kWatch, call[0], domain()));
@@ -210,10 +222,10 @@ Routine<bool> Review::Applies() {
   bool applies = true;
   if (!scratch_.empty()) applies = co_await Descend(scratch_, {});
   if (applies) {
-    UndoReportedExpects(0, running_->step_count);
+    UndoReportedExpects(0, step_count);
     agenda_.Clear();
-    const Words remaining = UnfinishedSteps(0, running_->step_count);
-    applies = co_await Descend(remaining, {.starts_plan = true, .ends_plan = true});
+    const Words remaining = UnfinishedSteps(0, step_count);
+    applies = co_await Descend(remaining, {.starts_plan = true, .ends_plan = is_whole});
   }
   machine().Unwind(first_state_);
   co_return applies;
@@ -237,15 +249,30 @@ Words Review::UnfinishedSteps(int begin, int end) {
 // back, so that running the rest of the step does not count them twice. Returns whether there were
 // any.
 bool Review::UndoReportedExpects(int begin, int end) {
-  bool reported = false;
+  absl::InlinedVector<PlannedWrite, 8> writes;
   end = std::min(end, progress().past_started());
   for (Words rest = running_->writes; !rest.empty() && rest.front() < end;) {
     const PlannedWrite write = PlannedWrite::Take(domain(), rest);
-    if (!write.expected() || write.step < begin || !progress().IsUnderWay(write.step)) continue;
-    machine().reads.AddRead(write.variable(), write.keys());
-    StateLoader::Cell cell = loader_.CellOf(write.word.data(), write.position());
-    if (write.before == write.after || cell.ReadFrom(machine()) != write.after) continue;
-    cell.value = write.before;
+    if (write.step >= begin && progress().IsUnderWay(write.step)) writes.push_back(write);
+  }
+  if (std::ranges::none_of(writes, &PlannedWrite::expected)) return false;
+
+  // A step may write one word several times. What counts is how it finds it, and how it leaves it.
+  const auto is_before = [](const PlannedWrite& a, const PlannedWrite& b) {
+    return a.step != b.step ? a.step < b.step
+                            : std::ranges::lexicographical_compare(a.word, b.word);
+  };
+  if (writes.size() > 1) std::ranges::stable_sort(writes, is_before);
+  bool reported = false;
+  for (auto next = writes.begin(); next != writes.end();) {
+    const Word before = next->before;
+    next = std::upper_bound(next, writes.end(), *next, is_before);
+    const PlannedWrite& last = next[-1];
+    if (!last.expected()) continue;
+    machine().reads.AddRead(last.variable(), last.keys());
+    StateLoader::Cell cell = loader_.CellOf(last.word.data(), last.position());
+    if (before == last.after || cell.ReadFrom(machine()) != last.after) continue;
+    cell.value = before;
     machine().ReserveTrail(1);
     cell.WriteTo(machine());
     reported = true;
@@ -262,30 +289,28 @@ Routine<bool> Review::SkipAhead(int position) {
   co_return co_await Descend(steps, {});
 }
 
-// Changes the plan from its outermost decision that the domain's new version would not allow.
-Routine<Review::Change> Review::FollowNewVersion() {
+// The nodes before the first decision that the domain's new version would not allow. Negative if
+// the plan cannot be changed from there.
+Routine<int> Review::CountAllowedNodes() {
   skipped_to_ = progress().finished;
-  for (int i = 0; i < std::ssize(states_); ++i) {
-    const Node& node = running_->nodes[i];
-    if (!IsLive(i) || node.edit == Node::Edit::kNone) continue;
-    if (IsLost(domain(), machine().vacancies, *running_, node)) co_return Change::kFailed;
-    if (node.edit == Node::Edit::kWhen) {
-      bool reached = true;
-      if (node.begin > skipped_to_) reached = co_await SkipAhead(node.begin);
-      if (!reached) co_return Change::kFailed;
-      rivals_.contest.admits = RivalFilter::Admits::kNothing;
-      rivals_.contest.option = node.option;
-      rivals_.contest.with = VariablesOf(domain(), *running_, node)
-                                 .first(OptionOf(*running_, node).choice->with.size());
-      co_await Descend(CallOf(domain(), *running_, node), {.filtered = true});
-      if (rivals_.met_running_choice()) continue;
-    }
-    reason_ = Reason::kOutdated;
-    const bool changed = co_await ChangeFrom(i, 0, false);
-    co_return changed ? Change::kMade : Change::kFailed;
+  int count = 0;
+  for (; count < std::ssize(states_); ++count) {
+    const Node& node = running_->nodes[count];
+    if (!IsLive(count) || node.edit == Node::Edit::kNone) continue;
+    if (IsLost(domain(), machine().vacancies, *running_, node)) co_return -1;
+    if (node.edit == Node::Edit::kBody) break;
+    bool reached = true;
+    if (node.begin > skipped_to_) reached = co_await SkipAhead(node.begin);
+    if (!reached) co_return -1;
+    rivals_.contest.admits = RivalFilter::Admits::kNothing;
+    rivals_.contest.option = node.option;
+    rivals_.contest.with =
+        VariablesOf(domain(), *running_, node).first(OptionOf(*running_, node).choice->with.size());
+    co_await Descend(CallOf(domain(), *running_, node), {.filtered = true});
+    if (!rivals_.met_running_choice()) break;
   }
   machine().Unwind(first_state_);
-  co_return Change::kNone;
+  co_return count;
 }
 
 bool Review::Continues() const {

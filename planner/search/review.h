@@ -103,8 +103,6 @@ class Review {
     Review* review;
   };
 
-  enum class Change : std::uint8_t { kNone, kMade, kFailed };
-
   const Domain& domain() const { return program_->domain(); }
   Machine& machine() const { return descent_.machine; }
   Progress progress() const { return agent_->progress; }
@@ -119,16 +117,16 @@ class Review {
   Request Descend(Words calls, const Demands& demands);
   Routine<Next> Judge();
   std::optional<Reason> CauseOfNewPlan() const;
-  bool HasLostNode() const;
+  bool HasLostNode(int end) const;
   Next Keep(Reason reason = Reason::kStillRight);
-  Routine<bool> Applies();
+  Routine<bool> Applies(int end);
   Words UnfinishedSteps(int begin, int end);
   bool UndoReportedExpects(int begin, int end);
   Routine<bool> SkipAhead(int position);
-  Routine<Change> FollowNewVersion();
+  Routine<int> CountAllowedNodes();
 
   // review_rivals.cc
-  Routine<bool> TakeBetterChoice();
+  Routine<bool> TakeBetterChoice(int end);
   bool IsAsPredicted() const;
   bool HasRivals(const RunningPlan& plan, int node, bool begun) const;
   void ListForeseen(int node, bool expects_are_reported);
@@ -146,6 +144,7 @@ class Review {
   void StartPlan();
   void ListAborts(int first_node, bool with_owed);
   Routine<bool> RunAborts();
+  void KeepClaims();
   void KeepNodesBefore(int node, bool only_open);
   Request Search(bool filtered);
   void AddSearchedPlan();

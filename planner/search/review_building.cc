@@ -9,6 +9,7 @@ namespace {
 
 // A plan that goes on through many pauses forgets its past bars once they take this many words.
 constexpr std::size_t kMaxPastBarWords = 256;
+constexpr std::size_t kMaxClaims = 64;  // And it remembers this many reservations, the latest.
 
 }  // namespace
 
@@ -63,6 +64,7 @@ Routine<Review::Next> Review::Replan(Reason reason) {
 Routine<Review::Next> Review::ResumeAfterPause() {
   reason_ = Reason::kResumed;
   StartPlan();
+  KeepClaims();
   const auto is_left = [](const Node& node) { return node.kind == Node::Kind::kTaskLeft; };
   const auto first = std::ranges::find_if(running_->nodes, is_left) - running_->nodes.begin();
   ListAgenda(*running_, static_cast<int>(first), 0, std::numeric_limits<int>::max());
@@ -83,6 +85,7 @@ Routine<Review::Next> Review::ResumeAfterPause() {
 // or if a rival's plan has the steps that the agent was going to take anyway.
 Routine<bool> Review::ChangeFrom(int node, int option, bool filtered) {
   StartPlan();
+  KeepClaims();
   ListAborts(node, false);
   if (!aborts_.empty()) co_await RunAborts();
   const int old_aborts = std::max(running_->abort_steps - progress().finished, 0);
@@ -181,6 +184,30 @@ Routine<bool> Review::RunAborts() {
   co_return true;
 }
 
+// Notes the world's bools that finished steps have left set. A later step that clears one of them
+// ends a reservation, although the step that began it is not in the new plan.
+void Review::KeepClaims() {
+  absl::InlinedVector<Words, 8> claims;
+  for (Words rest = running_->writes; !rest.empty() && rest.front() < progress().past_finished();) {
+    const PlannedWrite write = PlannedWrite::Take(domain(), rest);
+    const Variable& variable = domain().variables[write.variable()];
+    if (variable.scope != Scope::kWorld || variable.type.kind != Kind::kBool ||
+        !progress().Has(write.step)) {
+      continue;
+    }
+    const auto known = std::ranges::find_if(
+        claims, [&](Words claim) { return std::ranges::equal(claim, write.word); });
+    if (known != claims.end()) claims.erase(known);
+    if (write.after != 0) claims.push_back(write.word);
+    if (claims.size() > kMaxClaims) claims.erase(claims.begin());
+  }
+  for (const Words claim : claims) {
+    plan_.writes.insert(plan_.writes.end(), {PlannedWrite::kEarlier, 0});
+    Append(plan_.writes, claim);
+    plan_.writes.insert(plan_.writes.end(), {1, 1});
+  }
+}
+
 // Copies the unfinished nodes before `node` to the new plan, and points the agenda at the copies.
 void Review::KeepNodesBefore(int node, bool only_open) {
   numbers_.resize(node);  // For each: its copy, or else that of its nearest ancestor that has one.
@@ -195,7 +222,7 @@ void Review::KeepNodesBefore(int node, bool only_open) {
     copy.begun = states_[i] != NodeState::kAhead && copy.kind == Node::Kind::kDecision;
     copy.before_pause = copy.before_pause || only_open;
     copy.next_lap = -1;
-    if (copy.edit == Node::Edit::kWhen && reason_ != Reason::kOutdated) copy.edit = {};
+    if (copy.edit == Node::Edit::kWhen) copy.edit = {};
     if (copy.kind == Node::Kind::kDecision) {
       const int shift = static_cast<int>(plan_.words.size()) - copy.at;
       Append(plan_.words, Words(running_->words).subspan(copy.at, copy.words_end - copy.at));

@@ -29,6 +29,8 @@ Routine<bool> Review::Foresee(int first_new) {
   machine().Unwind(first_state_);
   watched_.clear();
   Words writes = plan_.writes;
+  while (!writes.empty() && writes.front() == PlannedWrite::kEarlier)
+    PlannedWrite::Take(domain(), writes);
   for (int step = 0; step < plan_.abort_steps; ++step) ApplyWrites(writes, step, false);
   ReadSet changes;
   int next_node = 0;
@@ -65,8 +67,7 @@ Routine<bool> Review::Foresee(int first_new) {
     Words expected = writes;
     changes = ApplyWrites(expected, step, true);
     for (const Watched& watched : watched_) {
-      const Node& node = plan_.nodes[watched.node];
-      if (changes.empty() || node.begin == node.end || !MayChange(watched, changes)) continue;
+      if (changes.empty() || !MayChange(watched, changes)) continue;
       Watched half_way{watched.node};
       co_await ForeseeRivals(half_way, 2 * step + 1);
     }
@@ -94,7 +95,8 @@ Routine<bool> Review::ForeseeRivals(Watched& watched, int moment) {
   rivals_.contest.foreseen.clear();
   foreseen_moment_ = moment;
   foreseen_words_.clear();
-  co_await FindRival(plan_, watched.node, node.begun || moment > 2 * node.begin);
+  co_await FindRival(plan_, watched.node,
+                     node.begun || (moment > 2 * node.begin && node.begin < node.end));
   foreseen_moment_ = -1;
   Append(plan_.words, foreseen_words_);
   watched.end_foreseen = static_cast<int>(plan_.foreseen.size());

@@ -37,14 +37,15 @@ bool Review::IsAsPredicted() const {
   return predicted == fingerprint_;
 }
 
-Routine<bool> Review::TakeBetterChoice() {
+// For one of the nodes before `end`.
+Routine<bool> Review::TakeBetterChoice(int end) {
   const bool expects_are_reported =
       UndoReportedExpects(progress().finished, progress().finished + 1);
   machine().Unwind(first_state_);
   skipped_to_ = progress().finished;
   rival_steps_ = 0;
   max_rival_steps_ = options_->budget.steps;
-  for (int i = 0; i < std::ssize(states_); ++i) {
+  for (int i = 0; i < end; ++i) {
     const bool begun = states_[i] == NodeState::kBegun;
     if (!IsLive(i) || !HasRivals(*running_, i, begun)) continue;
     if (rival_steps_ >= std::min(max_rival_steps_, options_->budget.steps)) break;
@@ -52,7 +53,7 @@ Routine<bool> Review::TakeBetterChoice() {
     bool reached = true;
     if (node.begin > skipped_to_) reached = co_await SkipAhead(node.begin);
     if (!reached) break;
-    ListForeseen(i, begun && expects_are_reported);
+    ListForeseen(i, expects_are_reported && node.begin <= progress().finished);
     const bool has_rival = co_await FindRival(*running_, i, begun);
     if (has_rival) {
       reason_ = Reason::kBetterChoice;
