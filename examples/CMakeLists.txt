@@ -16,17 +16,15 @@ configure_file(support/embedded.cc.in embedded.cc @ONLY)
 add_library(htn_embedded STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
 target_link_libraries(htn_embedded PUBLIC htn::planner)
 
-add_executable(example-blacksmith blacksmith/main.cc blacksmith/village.cc)
-target_link_libraries(example-blacksmith PRIVATE htn::runner htn_embedded)
-
-add_executable(example-builders builders/main.cc builders/site.cc)
-target_link_libraries(example-builders PRIVATE htn::client htn::htnd_process htn_embedded)
-add_dependencies(example-builders htnd)
-
 find_package(CLI11 CONFIG REQUIRED)
+add_library(htn_game_loop STATIC support/game_loop.cc)
+target_link_libraries(htn_game_loop PUBLIC htn::client htn::htnd_process htn_embedded CLI11::CLI11)
+
+foreach(game IN ITEMS blacksmith builders skirmish)
+  file(GLOB sources CONFIGURE_DEPENDS ${game}/*.cc)
+  add_executable(example-${game} ${sources})
+  target_link_libraries(example-${game} PRIVATE htn_game_loop)
+  add_dependencies(example-${game} htnd)
+endforeach()
 find_package(nlohmann_json CONFIG REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS skirmish/*.cc)
-add_executable(example-skirmish ${sources})
-target_link_libraries(example-skirmish PRIVATE htn::client htn::htnd_process htn_embedded
-                                               CLI11::CLI11 nlohmann_json::nlohmann_json)
-add_dependencies(example-skirmish htnd)
+target_link_libraries(example-skirmish PRIVATE nlohmann_json::nlohmann_json)

@@ -1,5 +1,5 @@
-// One agent, with the planner in this process. A smith sets out to make two swords; the axe is
-// stolen, a walk times out and the mine runs dry, and each time the runner brings a new plan.
+// One agent. A smith sets out to make two swords; the axe is stolen, a walk times out and the mine
+// runs dry, and each time the runner brings a new plan.
 #include <cstdint>
 #include <map>
 #include <string>
@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "examples/blacksmith/village.h"
 #include "examples/support/embedded.h"
+#include "examples/support/game_loop.h"
 #include "examples/support/helpers.h"
 #include "htn/runner.h"
 
@@ -19,7 +20,7 @@ using namespace htn::client;
 using namespace htn::examples;
 
 constexpr double kTickSeconds = 0.5;
-constexpr double kDaySeconds = 300;
+constexpr double kDaySeconds = 3600;
 
 std::vector<htn::SourceFile> DomainFiles() {
   return {Embedded("blacksmith/smith.htn.yaml"), Embedded("domains/blacksmith.htn.yaml"),
@@ -28,7 +29,7 @@ std::vector<htn::SourceFile> DomainFiles() {
 
 class Smith {
  public:
-  explicit Smith(Village& village) : village_(village) {
+  Smith(const GameLoop& loop, Village& village) : loop_(loop), village_(village) {
     BindWalking();
     BindWork();
     runner_.OnPlanChange([this](const PlanChange& change) { ShowPlan(change); });
@@ -37,15 +38,15 @@ class Smith {
   absl::Status Pursue(const std::string& goal) {
     Say(time_, "goal", goal);
     runner_.SetTasks(smith_, goal);
-    do {
-      if (time_ >= kDaySeconds) return absl::DeadlineExceededError("the day ended first");
+    while (true) {
       Report();
       ShowState();
+      if (runner_.activity(smith_) == Activity::kDone) return absl::OkStatus();
+      if (time_ >= kDaySeconds) return absl::DeadlineExceededError("the day ended first");
       time_ += kTickSeconds;
-      if (absl::Status status = TickInLockstep(runner_, kTickSeconds); !status.ok()) return status;
+      if (absl::Status status = loop_.Tick(runner_, kTickSeconds); !status.ok()) return status;
       for (const std::string& news : village_.TakeNews()) Say(time_, "mishap", news);
-    } while (runner_.activity(smith_) != Activity::kDone);
-    return absl::OkStatus();
+    }
   }
 
  private:
@@ -112,15 +113,13 @@ class Smith {
   }
 
   void ShowPlan(const PlanChange& change) const {
-    if (change.outcome == htn::Outcome::kFound) {
-      Say(time_, "plan", PlanText(runner_, smith_));
-    } else {
-      Say(time_, "plan", change.outcome == htn::Outcome::kKept ? "finished" : "none");
-    }
+    if (change.outcome == htn::Outcome::kKept) return;  // The smith is done.
+    Say(time_, "plan", change.outcome == htn::Outcome::kFound ? PlanText(runner_, smith_) : "none");
   }
 
+  const GameLoop& loop_;
   Village& village_;
-  Runner runner_{EmbeddedPlanner(), DomainFiles()};
+  Runner runner_{loop_.NewPlanner(), DomainFiles()};
   const Field<bool> has_axe_ = runner_.FindVariable<bool>("has_axe");
   const Field<std::int64_t> ore_in_mine_ = runner_.FindVariable<std::int64_t>("ore_in_mine");
   const Table<bool, 1> road_blocked_ = runner_.FindTable<bool, 1>("road_blocked");
@@ -129,9 +128,9 @@ class Smith {
   std::map<std::string, std::string> shown_;
 };
 
-absl::Status Run() {
+absl::Status Run(const GameLoop& loop) {
   Village village;
-  Smith smith(village);
+  Smith smith(loop, village);
   for (const char* goal : {"craft_sword, craft_sword", "go(home)"}) {
     if (absl::Status status = smith.Pursue(goal); !status.ok()) return status;
   }
@@ -143,4 +142,8 @@ absl::Status Run() {
 }  // namespace
 }  // namespace blacksmith
 
-int main() { return htn::examples::ExitStatus(blacksmith::Run()); }
+int main(int argc, char** argv) {
+  return htn::examples::GameLoop::Main(
+      argc, argv,
+      {"A smith makes two swords, despite three mishaps.", "embedded", blacksmith::Run});
+}

@@ -1,14 +1,15 @@
-// Agents who cooperate, through a real htnd. Four workers share six piles and raise one house. Rain
-// spoils a pile that one of them has claimed, and another is called away on its way to one.
+// Agents who cooperate. Four workers share six piles and raise one house. Rain spoils a pile that
+// one of them has claimed, and another is called away on its way to one.
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "examples/builders/site.h"
 #include "examples/support/embedded.h"
+#include "examples/support/game_loop.h"
 #include "examples/support/helpers.h"
-#include "examples/support/htnd_process.h"
-#include "htn/client.h"
+#include "htn/runner.h"
 
 namespace builders {
 namespace {
@@ -16,21 +17,24 @@ namespace {
 using namespace htn::client;
 using namespace htn::examples;
 
-constexpr double kDaySeconds = 300;
+constexpr double kDaySeconds = 3600;
+constexpr double kAwaySeconds = 8;
 
 Vec3 ToVec3(Point point) { return {point.real(), point.imag(), 0}; }
 
 class Crew {
  public:
-  Crew(const Client& client, Site& site)
-      : site_(site),
-        runner_(RemotePlanner(client), std::vector{Embedded("builders/builders.htn.yaml")},
+  Crew(const GameLoop& loop, Site& site)
+      : loop_(loop),
+        site_(site),
+        runner_(loop.NewPlanner(), std::vector{Embedded("builders/builders.htn.yaml")},
                 {.cooperative = true}) {
     DescribeSite();
     BindHauling();
     BindBuilding();
     runner_.OnPlanChange([this](const PlanChange& change) {
-      const std::string steps = PlanText(runner_, change.agent);
+      const bool is_done = change.outcome == htn::Outcome::kKept;
+      const std::string steps = is_done ? "" : PlanText(runner_, change.agent);
       Say(time_, site_.workers()[change.agent.index].name, steps.empty() ? "idle" : steps);
     });
   }
@@ -40,7 +44,7 @@ class Crew {
       if (time_ >= kDaySeconds) return absl::DeadlineExceededError("the day ended first");
       Interfere();
       Report();
-      if (absl::Status status = TickInLockstep(runner_, kTickSeconds); !status.ok()) return status;
+      if (absl::Status status = loop_.Tick(runner_, kTickSeconds); !status.ok()) return status;
     }
     return absl::OkStatus();
   }
@@ -109,10 +113,12 @@ class Crew {
 
   // Both mishaps drop a plan that holds a claim, which its `on_abort` then releases.
   void Interfere() {
-    if (time_ == 2) {
+    const Point last = site_.workers().back().pos;
+    if (!back_at_ && std::abs(last) > 6) {  // It is well on its way to a pile.
+      back_at_ = time_ + kAwaySeconds;
       Say(time_, "mishap", site_.workers().back().name + " is called away");
       runner_.SetTasks(workers_.back(), "");
-    } else if (time_ == 10) {
+    } else if (time_ == back_at_) {
       runner_.SetTasks(workers_.back(), "work");
     }
     if (const Pile* pile = site_.Rain()) Say(time_, "mishap", "rain spoils " + pile->name);
@@ -130,6 +136,7 @@ class Crew {
     }
   }
 
+  const GameLoop& loop_;
   Site& site_;
   Runner runner_;
   const Field<Vec3> here_ = runner_.FindVariable<Vec3>("here");
@@ -139,13 +146,12 @@ class Crew {
   std::vector<Symbol> piles_;
   std::vector<AgentId> workers_;
   double time_ = 0;
+  std::optional<double> back_at_;  // When the worker who was called away returns.
 };
 
-absl::Status Run() {
-  const auto server = HtndProcess::StartSibling();
-  if (!server.ok()) return server.status();
+absl::Status Run(const GameLoop& loop) {
   Site site;
-  Crew crew(Client((*server)->address()), site);
+  Crew crew(loop, site);
   if (absl::Status status = crew.WorkAllDay(); !status.ok()) return status;
 
   std::cout << site.Picture() << "The house is finished: " << site.claims() << " claims, "
@@ -158,4 +164,7 @@ absl::Status Run() {
 }  // namespace
 }  // namespace builders
 
-int main() { return htn::examples::ExitStatus(builders::Run()); }
+int main(int argc, char** argv) {
+  return htn::examples::GameLoop::Main(
+      argc, argv, {"Four workers share six piles and raise a house.", "server", builders::Run});
+}

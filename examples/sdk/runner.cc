@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <iostream>
 #include <string>
+#include <thread>
 
 #include "htn/client.h"
 
@@ -29,17 +30,22 @@ absl::Status Play(const std::string& path, const std::string& address) {
     return step.elapsed < 1s ? StepStatus::kRunning : StepStatus::kSucceeded;
   };
   for (const char* action : {"flee", "reload", "fire"}) runner.BindAction(action, take_a_second);
-  runner.BindAction(
-      "patrol", [](const ActiveStep&) { return StepStatus::kRunning; },
-      [](const ActiveStep&, StopCause) { std::cout << "stops patrolling\n"; });
+  Seconds patrolled{0};
+  const auto never_end = [&](const ActiveStep& step) {
+    patrolled = step.elapsed;
+    return StepStatus::kRunning;
+  };
+  runner.BindAction("patrol", never_end,
+                    [](const ActiveStep&, StopCause) { std::cout << "stops patrolling\n"; });
 
   const Symbol orc = runner.AddObject("Enemy", "orc");
   const AgentId guard = runner.AddAgent("behave", {.repeat = true});
   runner.Set(guard, ammo, 1);
-  for (int frame = 0; runner.GetWorld(hp(orc)) > 80; ++frame) {
-    runner.Set(guard, sees(orc), frame >= 10);
-    if (absl::Status status = runner.Sync(); !status.ok()) return status;  // Only for lockstep.
+  while (runner.GetWorld(hp(orc)) > 80) {
+    runner.Set(guard, sees(orc), patrolled >= 1s);
     if (absl::Status status = runner.Tick(100ms); !status.ok()) return status;
+    if (absl::Status status = runner.connection(); !status.ok()) return status;
+    std::this_thread::sleep_for(100ms);  // The rest of the frame.
   }
   return absl::OkStatus();
 }

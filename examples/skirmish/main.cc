@@ -1,5 +1,5 @@
-// Squads and their soldiers, through a real htnd: fights one battle and writes its replay, or
-// compares the two tactics over many seeds.
+// Squads and their soldiers: fights one battle and writes its replay, or compares the two tactics
+// over many seeds.
 #include <cstdint>
 #include <fstream>
 #include <functional>
@@ -12,13 +12,12 @@
 #include "absl/strings/str_cat.h"
 #include "examples/skirmish/red_force.h"
 #include "examples/skirmish/replay.h"
+#include "examples/support/game_loop.h"
 #include "examples/support/helpers.h"
-#include "examples/support/htnd_process.h"
 
 namespace skirmish {
 namespace {
 
-using htn::client::Client;
 using namespace htn::examples;
 
 struct Options {
@@ -26,13 +25,12 @@ struct Options {
   std::string tactic = "squad";
   std::string replay = "skirmish.html";
   int compare = 0;
-  bool must_win = false;
 };
 
 // Calls `watch` with red's minds after every tick.
-absl::Status Fight(const Client& client, Tactic tactic, Battle& battle,
+absl::Status Fight(const GameLoop& loop, Tactic tactic, Battle& battle,
                    const std::function<void(const RedForce&)>& watch = nullptr) {
-  RedForce red(client, tactic, battle);
+  RedForce red(loop, tactic, battle);
   if (watch) watch(red);
   while (!battle.over()) {
     if (absl::Status status = red.Tick(); !status.ok()) return status;
@@ -67,13 +65,13 @@ class Commentary {
   std::vector<std::string> goals_;
 };
 
-absl::Status ShowOne(const Client& client, const Options& options) {
+absl::Status ShowOne(const GameLoop& loop, const Options& options) {
   Battle battle(options.seed);
   const int strength = battle.Survivors(true);
   Commentary commentary;
   Replay replay;
   const Tactic tactic = options.tactic == "squad" ? Tactic::kSquad : Tactic::kRush;
-  absl::Status status = Fight(client, tactic, battle, [&](const RedForce& red) {
+  absl::Status status = Fight(loop, tactic, battle, [&](const RedForce& red) {
     const Intents intents = red.intents();
     commentary.Follow(battle, intents);
     replay.Record(battle, intents);
@@ -86,46 +84,37 @@ absl::Status ShowOne(const Client& client, const Options& options) {
   if (!page) return absl::UnavailableError("cannot write " + options.replay);
   std::cout << (battle.red_won() ? "Red" : "Blue") << " wins. Of " << strength << " red soldiers, "
             << battle.Survivors(true) << " are left. The replay is " << options.replay << '\n';
-  if (options.must_win && !battle.red_won()) return absl::InternalError("red should have won");
+  // Any other battle may go either way.
+  const bool must_win =
+      options.seed == Options().seed && tactic == Tactic::kSquad && loop.is_repeatable();
+  if (must_win && !battle.red_won()) return absl::InternalError("red should have won");
   return absl::OkStatus();
 }
 
-absl::StatusOr<int> CountWins(const Client& client, Tactic tactic, const Options& options) {
+absl::StatusOr<int> CountWins(const GameLoop& loop, Tactic tactic, const Options& options) {
   int wins = 0;
   for (int i = 0; i < options.compare; ++i) {
     Battle battle(std::uint64_t{options.seed} + i);
-    if (absl::Status status = Fight(client, tactic, battle); !status.ok()) return status;
+    if (absl::Status status = Fight(loop, tactic, battle); !status.ok()) return status;
     if (battle.red_won()) ++wins;
   }
   return wins;
 }
 
-absl::Status Compare(const Client& client, const Options& options) {
-  const absl::StatusOr<int> squad = CountWins(client, Tactic::kSquad, options);
+absl::Status Compare(const GameLoop& loop, const Options& options) {
+  const absl::StatusOr<int> squad = CountWins(loop, Tactic::kSquad, options);
   if (!squad.ok()) return squad.status();
   std::cout << "squad: red wins " << *squad << " of " << options.compare << std::endl;
-  const absl::StatusOr<int> rush = CountWins(client, Tactic::kRush, options);
+  const absl::StatusOr<int> rush = CountWins(loop, Tactic::kRush, options);
   if (!rush.ok()) return rush.status();
   std::cout << "rush:  red wins " << *rush << " of " << options.compare << '\n';
   if (*squad > *rush) return absl::OkStatus();
   return absl::InternalError("squad tactics should have won more often than rushing");
 }
 
-absl::Status Run(const Options& options) {
-  const auto server = HtndProcess::StartSibling();
-  if (!server.ok()) return server.status();
-  const Client client((*server)->address());
-  return options.compare > 0 ? Compare(client, options) : ShowOne(client, options);
-}
-
-}  // namespace
-}  // namespace skirmish
-
-int main(int argc, char** argv) {
-  skirmish::Options options;
-  CLI::App app("Red squads attack a blue position with a bunker.", "example-skirmish");
-  auto* seed = app.add_option("--seed", options.seed, "Decides the forces and every shot")
-                   ->capture_default_str();
+void AddOptions(CLI::App& app, Options& options) {
+  app.add_option("--seed", options.seed, "Decides the forces and every shot")
+      ->capture_default_str();
   auto* tactic = app.add_option("--tactic", options.tactic, "How red attacks")
                      ->check(CLI::IsMember({"squad", "rush"}))
                      ->capture_default_str();
@@ -134,11 +123,19 @@ int main(int argc, char** argv) {
   app.add_option("--compare", options.compare, "Count both tactics' wins over this many seeds")
       ->check(CLI::Range(1, 100'000))
       ->excludes(tactic, replay);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
-  options.must_win = seed->empty() && tactic->empty();  // Any other battle may go either way.
-  return htn::examples::ExitStatus(skirmish::Run(options));
+}
+
+}  // namespace
+}  // namespace skirmish
+
+int main(int argc, char** argv) {
+  using htn::examples::GameLoop;
+  skirmish::Options options;
+  const auto run = [&](const GameLoop& loop) {
+    return options.compare > 0 ? skirmish::Compare(loop, options)
+                               : skirmish::ShowOne(loop, options);
+  };
+  return GameLoop::Main(argc, argv,
+                        {"Red squads attack a blue position with a bunker.", "embedded", run,
+                         [&](CLI::App& app) { skirmish::AddOptions(app, options); }});
 }

@@ -15,14 +15,15 @@ Vec3 ToVec3(Point point) { return {point.x, point.y, 0}; }
 
 }  // namespace
 
-RedForce::RedForce(const Client& client, Tactic tactic, Battle& battle)
-    : battle_(battle),
-      runner_(RemotePlanner(client), std::vector{Embedded("skirmish/skirmish.htn.yaml")}) {
+RedForce::RedForce(const GameLoop& loop, Tactic tactic, Battle& battle)
+    : loop_(loop),
+      battle_(battle),
+      runner_(loop.NewPlanner(), std::vector{Embedded("skirmish/skirmish.htn.yaml")}) {
   DescribeField();
   AddAgents(tactic);
   BindSquadActions();
   BindSoldierActions();
-  // The planner asks for this only when a squad chooses its next cover.
+  // The planner asks only for the covers that a squad might choose next.
   runner_.BindSensed<double, 1>("path_length", [this](AgentId leader, Symbol cover) {
     const Symbol held = runner_.GetWorld(goal_(runner_.Get(leader, squad_)));
     const std::vector<Cover>& covers = battle_.forces().covers;
@@ -32,7 +33,7 @@ RedForce::RedForce(const Client& client, Tactic tactic, Battle& battle)
 
 absl::Status RedForce::Tick() {
   Report();
-  return TickInLockstep(runner_, kTickSeconds);
+  return loop_.Tick(runner_, kTickSeconds);
 }
 
 // What never changes.

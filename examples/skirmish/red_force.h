@@ -7,7 +7,8 @@
 
 #include "examples/skirmish/battle.h"
 #include "examples/skirmish/intent.h"
-#include "htn/client.h"
+#include "examples/support/game_loop.h"
+#include "htn/runner.h"
 
 namespace skirmish {
 
@@ -15,7 +16,7 @@ enum class Tactic { kSquad, kRush };
 
 class RedForce {
  public:
-  RedForce(const htn::client::Client& client, Tactic tactic, Battle& battle);
+  RedForce(const htn::examples::GameLoop& loop, Tactic tactic, Battle& battle);
   RedForce(const RedForce&) = delete;  // The runner's callbacks point to this one.
   RedForce& operator=(const RedForce&) = delete;
 
@@ -38,6 +39,7 @@ class RedForce {
   void ReportSoldier(int who);
   std::string LatestStep(AgentId agent) const;
 
+  const htn::examples::GameLoop& loop_;
   Battle& battle_;
   htn::client::Runner runner_;
 

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "htn/runner.h"
@@ -22,13 +21,6 @@ inline int IndexOf(const std::vector<client::Symbol>& symbols, client::Symbol sy
   return static_cast<int>(std::ranges::find(symbols, symbol) - symbols.begin());
 }
 
-// Waits for the planner before each tick, so that a run repeats exactly. A live game calls only
-// `Tick`, and its agents carry on while an answer is on its way.
-inline absl::Status TickInLockstep(client::Runner& runner, double seconds) {
-  const absl::Status status = runner.Sync();
-  return status.ok() ? runner.Tick(client::Seconds(seconds)) : status;
-}
-
 inline std::string PlanText(const client::Runner& runner, client::AgentId agent) {
   std::vector<std::string> texts;
   for (const client::PlannedStep& step : runner.plan(agent)) {
@@ -39,11 +31,6 @@ inline std::string PlanText(const client::Runner& runner, client::AgentId agent)
 
 inline void Say(double seconds, const std::string& topic, const std::string& text) {
   std::cout << absl::StrFormat("%6.1f  %-8s %s\n", seconds, topic, text);
-}
-
-inline int ExitStatus(const absl::Status& status) {
-  if (!status.ok()) std::cerr << "error: " << status.message() << '\n';
-  return status.ok() ? 0 : 1;
 }
 
 }  // namespace htn::examples

@@ -6,7 +6,8 @@ On a page that is followed step by step:
   - a `console` block holds commands after `$ `, each followed by all that it prints on standard
     output and standard error. `...` stands for any text;
   - an `sh` block sets the reader's shell up, and is not run.
-On the other pages, each `yaml` block that is a whole domain must load.
+On the other pages, each `yaml` block that is a whole domain must load. The pages on live agents
+quote the domains in examples/stories, and name its stories in a paragraph that starts with `Story`.
 """
 
 import contextlib
@@ -27,6 +28,11 @@ GRPC, METRICS, HTTP = "127.0.0.1:7420", "127.0.0.1:7421", "127.0.0.1:7422"
 def blocks(page: str) -> list[tuple[str, str]]:
     """The language and text of each fenced block."""
     return re.findall(r"^```(\w*)\n(.*?)^```$", Path(page).read_text("utf-8"), re.M | re.S)
+
+
+def anchors(page: Path) -> list[str]:
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def run(command: str, folder: Path) -> subprocess.CompletedProcess[str]:
@@ -96,6 +102,27 @@ class DocsTest(unittest.TestCase):
 
     def test_stories(self) -> None:
         self.follow("docs/stories.md")
+
+    def test_the_rules_examples_are_among_the_stories(self) -> None:
+        examples = "".join(path.read_text("utf-8") for path in Path("examples/stories").iterdir())
+        for page in ("docs/running-plans.md", "docs/runner.md"):
+            for language, text in blocks(page):
+                if language == "yaml":
+                    self.assertTrue(text in examples, text)
+            cited = re.findall(r"(?ms)^Stor(?:y|ies): .*?\.$", Path(page).read_text("utf-8"))
+            self.assertTrue(cited)
+            for name in re.findall(r"\*(.*?)\*", "".join(cited)):
+                self.assertTrue(f"- name: {name}\n" in examples, name)
+
+    def test_links_lead_to_files_and_headings(self) -> None:
+        for page in [*Path().glob("*.md"), *Path("docs").glob("*.md")]:
+            text = page.read_text("utf-8")
+            for file, anchor in re.findall(r"\]\(([^):# ]*)(?:#([^)]*))?\)", text):
+                target = page.parent / file if file else page
+                with self.subTest(page=page, link=f"{file}#{anchor}"):
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, anchors(target))
 
     def test_readme(self) -> None:
         self.load_domains("README.md")

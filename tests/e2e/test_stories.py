@@ -30,7 +30,7 @@ actions:
   work: {effect: wood += 1}
   hide: {}
   hit(Mob m): {}
-  aim(vec3 at, float x, Mood mood): {}
+  aim(vec3 at, float x, Mood how): {}
   hurry: {effect: speed += 0.1}
   split: {effect: hp = 10 // wood}
 tasks:
@@ -97,6 +97,8 @@ class Stories(harness.InProcess):
     def test_the_example_stories_pass(self) -> None:
         run = self.htn("test", harness.ROOT / "examples" / "stories" / "rules.test.yaml")
         self.assertEqual(run.stdout, "23 passed, 0 failed\n")
+        run = self.htn("test", harness.ROOT / "examples" / "stories" / "miner.test.yaml")
+        self.assertEqual(run.stdout, "7 passed, 0 failed\n")
 
     def test_a_step_takes_its_ticks(self) -> None:
         self.assertEqual(self.steps("""

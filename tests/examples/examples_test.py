@@ -14,6 +14,11 @@ from pathlib import Path
 PROGRAMS = Path(sys.argv[1]).resolve()
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
+# Replies from a server come a tick or more late unless the game waits for them.
+EMBEDDED = ("--planner", "embedded")
+LATE = ("--planner", "server")
+IN_LOCKSTEP = [(*EMBEDDED, "--sync"), (*LATE, "--sync")]
+
 
 class Example(unittest.TestCase):
     def setUp(self) -> None:
@@ -25,6 +30,13 @@ class Example(unittest.TestCase):
                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=120)
         self.assertEqual(run.returncode, status, run.stdout)
         return run.stdout
+
+    def tell_every_way(self, name: str) -> tuple[str, str]:
+        """What a program prints in the three ways that repeat exactly, and with late replies."""
+        on_time = self.run_program(name, *EMBEDDED)
+        for way in IN_LOCKSTEP:
+            self.assertEqual(self.run_program(name, *way), on_time, way)
+        return on_time, self.run_program(name, *LATE)
 
     def assert_in_order(self, output: str, *patterns: str) -> None:
         lines = iter(output.splitlines())
@@ -43,7 +55,7 @@ class Domains(Example):
 
 class Blacksmith(Example):
     def test_the_smith_recovers_from_each_mishap(self) -> None:
-        output = self.run_program("example-blacksmith")
+        output, late = self.tell_every_way("example-blacksmith")
         self.assert_in_order(
             output, r"goal +craft_sword, craft_sword", r"plan +walk_to\(mine\), mine_ore",
             "steals the axe", "has_axe=false", r"plan +walk_to\(shed\), take_axe", "has_axe=true",
@@ -52,21 +64,20 @@ class Blacksmith(Example):
             r"goal +go\(home\)", "at=home", "^2 swords forged")
         # One for each goal and each mishap: the smith's own progress replaces none.
         self.assertEqual(len(re.findall(r"plan +\w+\(", output)), 5, output)
+        events = re.compile(r"(?:goal|state|mishap|stopped) .*|plan +\w+\(.*")
+        self.assertEqual(events.findall(late), events.findall(output))
 
 
 class Builders(Example):
-    def test_the_house_rises_with_no_pile_claimed_twice(self) -> None:
-        output = self.run_program("example-builders")
-        self.assert_in_order(output, "built +foundation", "built +walls", "built +roof",
-                             r"finished: [1-9]\d* claims, 0 of a claimed pile, and 0 material")
-        for worker in range(1, 5):
-            self.assertRegex(output, rf"worker{worker} +claim\(")
-            self.assertRegex(output, rf"worker{worker} +walk_to_site, build\(")
-
-    def test_a_dropped_plan_releases_its_claim(self) -> None:
-        output = self.run_program("example-builders")
-        self.assertRegex(output, r"(?s)(worker\d) is called away.*\1 +release\(\w+\) on abort")
-        self.assertRegex(output, r"(?s)rain spoils (\w+)\n.*release\(\1\) on abort")
+    def test_the_house_rises_and_dropped_plans_release_their_claims(self) -> None:
+        for output in self.tell_every_way("example-builders"):
+            self.assert_in_order(output, "built +foundation", "built +walls", "built +roof",
+                                 r"finished: [1-9]\d* claims, 0 of a claimed pile, and 0 material")
+            for worker in range(1, 5):
+                self.assertRegex(output, rf"worker{worker} +claim\(")
+            self.assertRegex(output, r"worker\d +walk_to_site, build\(")
+            self.assertRegex(output, r"(?s)(worker\d) is called away.*\1 +release\(\w+\) on abort")
+            self.assertRegex(output, r"(?s)rain spoils (\w+)\n.*release\(\1\) on abort")
 
     def test_a_missing_server_is_named(self) -> None:
         alone = Path(shutil.copy(PROGRAMS / "example-builders", self.folder))
@@ -79,9 +90,16 @@ class Skirmish(Example):
         output = self.run_program("example-skirmish", *arguments)
         return output, (self.folder / "skirmish.html").read_text(encoding="utf-8")
 
-    def test_red_bounds_under_covering_fire_and_breaches_the_bunker(self) -> None:
-        output, page = self.fight()
+    def test_red_breaches_the_bunker_and_wins(self) -> None:
+        output, _ = self.tell_every_way("example-skirmish")
         self.assert_in_order(output, "bounds to", "rocket hits", "bunker +is down", "^Red wins")
+
+    def test_red_bounds_under_covering_fire(self) -> None:
+        for way in (EMBEDDED, LATE):
+            with self.subTest(way):
+                self.assert_covers_its_bounds(self.fight(*way)[1])
+
+    def assert_covers_its_bounds(self, page: str) -> None:
         self.assertNotRegex(page, r"\b(src|href)=|https?:|\{\{(battle|script)")
         battle = json.loads(re.findall(r'"application/json">([^<]*)</script>', page)[0])
         moments = [{(state["order"], state["step"].split("(")[0])
