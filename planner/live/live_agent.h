@@ -32,7 +32,7 @@ class LiveAgent {
 
   // The `Replanner`'s notes.
   struct Schedule {
-    enum class Queue : std::uint8_t { kNone, kFirst, kSecond };
+    enum class Queue : std::uint8_t { kUrgent, kUsual, kSlow, kNone };
     static constexpr std::int8_t kNoLane = -1;
 
     bool is_pending() const { return queue != Queue::kNone || lane != kNoLane; }

@@ -16,7 +16,8 @@ constexpr std::int64_t kLongTry = 65'536;
 constexpr std::int64_t kMostWaste = 250'000;
 // A search that takes more moves from the first lane to the second.
 constexpr std::int64_t kFirstLaneSteps = 1 << 20;
-// The second queue and the lanes are each sure of one such part of a tick's steps.
+// The slow queue and the lanes are each sure of one such part of a tick's steps, and the usual
+// queue of two.
 constexpr std::int64_t kParts = 8;
 
 const Result& NotePeak(Schedule& schedule, const Result& result) {
@@ -64,6 +65,10 @@ void Replanner::Add(LiveAgent& agent) {
   Mark(agent);
 }
 
+void Replanner::Hurry(LiveAgent& agent) {
+  if (agent.schedule.queue == Queue::kUsual) Enqueue(agent, Queue::kUrgent);
+}
+
 void Replanner::Remove(std::span<LiveAgent* const> agents) {
   if (agents.empty()) return;
   for (LiveAgent* agent : agents) {
@@ -72,7 +77,7 @@ void Replanner::Remove(std::span<LiveAgent* const> agents) {
     agent->schedule.queue = Queue::kNone;
     agents_.erase(agent->id());
   }
-  for (const Queue queue : {Queue::kFirst, Queue::kSecond}) {
+  for (const Queue queue : kQueues) {
     std::erase_if(QueueOf(queue), [&](LiveAgent* agent) { return agent->schedule.queue != queue; });
   }
 }
@@ -84,7 +89,7 @@ void Replanner::Enqueue(LiveAgent& agent, Queue queue) {
 void Replanner::Mark(LiveAgent& agent) {
   const Schedule& schedule = agent.schedule;
   if (schedule.queue != Queue::kNone || schedule.resting) return;
-  Enqueue(agent, schedule.last_lane == Schedule::kNoLane ? Queue::kFirst : Queue::kSecond);
+  Enqueue(agent, schedule.last_lane == Schedule::kNoLane ? Queue::kUsual : Queue::kSlow);
 }
 
 void Replanner::Restart(LiveAgent& agent) {
@@ -133,7 +138,11 @@ std::int64_t Replanner::StepsOfTry(const LiveAgent& agent, bool may_try_long) co
 }
 
 std::int64_t Replanner::StepsKeptFrom(Queue queue) const {
-  const int parts = (queue == Queue::kFirst && !queues_[1].empty()) + has_long_searches();
+  const auto waits_behind = [&](Queue other) {
+    return other > queue && !queues_[static_cast<int>(other)].empty();
+  };
+  const int parts =
+      2 * waits_behind(Queue::kUsual) + waits_behind(Queue::kSlow) + has_long_searches();
   return parts * (tick_steps_ / kParts);
 }
 
@@ -146,8 +155,8 @@ void Replanner::BeginPass(bool lockstep) {
   Wake();
   lockstep_ = lockstep;
   in_pass_ = has_due_agents();
-  pass_queue_ = Queue::kFirst;
-  pass_entries_ = queues_[0].size();
+  pass_queue_ = Queue::kUrgent;
+  for (std::size_t i = 0; i < queues_.size(); ++i) pass_entries_[i] = queues_[i].size();
   if (in_pass_ && cooperative_) BeginRound();
 }
 
@@ -167,12 +176,14 @@ bool Replanner::AdvancePass(std::int64_t steps, Report report) {
   }
   for (const std::int64_t end = steps_left_ - steps; in_pass_;) {
     const std::deque<LiveAgent*>& queue = QueueOf(pass_queue_);
-    const bool is_second = pass_queue_ == Queue::kSecond;
-    if (pass_entries_ == 0 || (has_tried_ && steps_left_ - StepsKeptFrom(pass_queue_) <
-                                                 StepsOfTry(*queue.front(), is_second))) {
-      in_pass_ = !is_second;
-      pass_queue_ = Queue::kSecond;
-      pass_entries_ = queues_[1].size();
+    const bool is_slow = pass_queue_ == Queue::kSlow;
+    std::size_t& entries = pass_entries_[static_cast<int>(pass_queue_)];
+    const std::int64_t steps_free = steps_left_ - StepsKeptFrom(pass_queue_);
+    if (entries == 0 || (has_tried_ && steps_free < StepsOfTry(*queue.front(), is_slow))) {
+      in_pass_ = !is_slow;
+      pass_queue_ = static_cast<Queue>(static_cast<int>(pass_queue_) + 1);
+      // Those who have been put off in this pass have their turn in it too.
+      if (pass_queue_ == Queue::kSlow) pass_entries_.back() = queues_.back().size();
       continue;
     }
     if (steps_left_ <= end) return false;
@@ -180,9 +191,9 @@ bool Replanner::AdvancePass(std::int64_t steps, Report report) {
       queue[2]->PrefetchPlan();
       queue[1]->PrefetchPlanParts();
     }
-    --pass_entries_;
+    --entries;
     LiveAgent* const agent = TakeDue(pass_queue_);
-    const Result* const result = agent ? Try(*agent, Options::Review::kAll, is_second) : nullptr;
+    const Result* const result = agent ? Try(*agent, Options::Review::kAll, is_slow) : nullptr;
     if (result != nullptr) {
       agent->schedule.last_lane = Schedule::kNoLane;
       Conclude(*agent, *result, report);
@@ -195,7 +206,7 @@ void Replanner::EndPass(Report report) {
   if (std::exchange(in_pass_, false) && cooperative_) EndRound(report);
 }
 
-// Null if the search takes too long. The agent then has its place in the second queue or a lane.
+// Null if the search takes too long. The agent then has its place in the slow queue or a lane.
 const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_try_long) {
   Search& search = agent.world().search();
   options_.review = review;
@@ -204,7 +215,7 @@ const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_
   std::int64_t steps = StepsOfTry(agent, may_try_long);
   bool is_over = search.Advance(steps);
   const std::int64_t most = is_over ? steps : StepsOfTry(agent, true);
-  if (steps < most && waste_left_ >= most && steps_left_ - StepsKeptFrom(Queue::kFirst) >= most) {
+  if (steps < most && waste_left_ >= most && steps_left_ - StepsKeptFrom(Queue::kUsual) >= most) {
     is_over = search.Advance(most - std::exchange(steps, most));
     if (!is_over) waste_left_ -= most;
   }
@@ -215,7 +226,7 @@ const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_
 
   agent.SetReads(search.reads_so_far());  // Until one of these changes, a try will go the same way.
   if (steps < most) {
-    Enqueue(agent, Queue::kSecond);
+    Enqueue(agent, Queue::kSlow);
   } else if (schedule.lane == Schedule::kNoLane) {
     schedule.lane = schedule.last_lane = std::max<std::int8_t>(schedule.last_lane, 0);
     // Those whose long searches have ended well before go ahead of those who may be runaways.

@@ -1,14 +1,17 @@
 // Keeps the plans of a match's agents right. It knows who has to be looked at, and shares the
 // search steps out so that no agent's long search holds the others up.
 //
-// Each agent that is due first has a short try in the world as it is, which settles nearly all of
-// them. A search that needs more waits in a lane. There it runs, a slice at a time, on a copy of
-// the world and the agent, and whatever changes meanwhile gets the agent another look afterwards.
+// Agents who have nothing to do until they are looked at go first, and those whose searches have
+// been long go last. Each agent that is due first has a short try in the world as it is, which
+// settles nearly all of them. A search that needs more waits in a lane. There it runs, a slice at a
+// time, on a copy of the world and the agent, and whatever changes meanwhile gets the agent another
+// look afterwards.
 //
 //   replanner.cc        the queues, the short tries and the lanes
 //   replanner_round.cc  a pass over cooperative agents
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -50,6 +53,8 @@ class Replanner {
   // Its tasks, bars, plan or progress have changed, so a long search for it is of no more use.
   // Where it is to have another plan, call this before that too.
   void Restart(LiveAgent& agent);
+  // If it is due, it is looked at before those who can go on meanwhile.
+  void Hurry(LiveAgent& agent);
   // Marks the agents that changes to the worlds concern.
   void Wake();
 
@@ -67,7 +72,9 @@ class Replanner {
   // Ends a long search that is under way as out of budget.
   void StopLongSearch(Report report);
 
-  bool has_due_agents() const { return !queues_[0].empty() || !queues_[1].empty(); }
+  bool has_due_agents() const {
+    return std::ranges::any_of(queues_, [](const auto& queue) { return !queue.empty(); });
+  }
   bool has_long_searches() const;
   std::int64_t steps_left() const { return steps_left_; }
   const TickEffort& effort() const { return effort_; }
@@ -78,6 +85,7 @@ class Replanner {
  private:
   using Queue = LiveAgent::Schedule::Queue;
 
+  static constexpr std::array kQueues = {Queue::kUrgent, Queue::kUsual, Queue::kSlow};
   // What an agent costs besides its search.
   static constexpr std::int64_t kAgentSteps = 100;
 
@@ -93,7 +101,7 @@ class Replanner {
 
     LiveAgent* agent = nullptr;
     State state = State::kUnsearched;
-    bool may_try_long = false;
+    Queue queue = Queue::kUsual;  // That it came from.
     std::int64_t steps = 0;
     ReadSet reads;
     Result result;
@@ -102,7 +110,7 @@ class Replanner {
     std::vector<Word> missing;
   };
 
-  std::deque<LiveAgent*>& QueueOf(Queue queue) { return queues_[queue == Queue::kFirst ? 0 : 1]; }
+  std::deque<LiveAgent*>& QueueOf(Queue queue) { return queues_[static_cast<int>(queue)]; }
   void Enqueue(LiveAgent& agent, Queue queue);
   std::int64_t StepsOfTry(const LiveAgent& agent, bool may_try_long) const;
   std::int64_t StepsKeptFrom(Queue queue) const;
@@ -133,7 +141,7 @@ class Replanner {
   absl::btree_map<AgentId, LiveAgent*> agents_;
   std::vector<std::uint64_t> removals_seen_;  // For each of the round's stages.
   // An entry counts only while the agent's `Schedule::queue` agrees with it.
-  std::array<std::deque<LiveAgent*>, 2> queues_;
+  std::array<std::deque<LiveAgent*>, kQueues.size()> queues_;
   std::array<Lane, 2> lanes_;
 
   std::uint64_t ticks_ = 0;
@@ -146,7 +154,7 @@ class Replanner {
   bool in_pass_ = false;
   bool lockstep_ = false;
   Queue pass_queue_ = Queue::kNone;
-  std::size_t pass_entries_ = 0;  // Of that queue, which the pass has yet to take.
+  std::array<std::size_t, kQueues.size()> pass_entries_{};  // That the pass has yet to take.
 
   Round round_;
   std::vector<LiveAgent*> members_;

@@ -42,22 +42,22 @@ void Replanner::BeginRound() {
   seats_.clear();
   round_steps_ = 0;
   unclaimed_steps_ = steps_left_;
-  for (const Queue queue : {Queue::kFirst, Queue::kSecond}) {
+  for (const Queue queue : kQueues) {
     const std::int64_t kept = StepsKeptFrom(queue);
     while (!QueueOf(queue).empty()) {
       const LiveAgent& next = *QueueOf(queue).front();
-      const bool is_second = queue == Queue::kSecond;
-      const std::int64_t steps = is_second ? StepsOfTry(next, true) : next.schedule.cost;
+      const bool is_slow = queue == Queue::kSlow;
+      const std::int64_t steps = is_slow ? StepsOfTry(next, true) : next.schedule.cost;
       if (unclaimed_steps_ - steps < kept && (has_tried_ || !seats_.empty())) break;
       LiveAgent* const agent = TakeDue(queue);
       if (agent == nullptr) continue;
       unclaimed_steps_ -= steps;
       const auto member = std::ranges::lower_bound(members_, agent->id(), {}, &LiveAgent::id);
       seat_numbers_[member - members_.begin()] = static_cast<int>(seats_.size());
-      seats_.push_back({.agent = agent, .may_try_long = is_second});
+      seats_.push_back({.agent = agent, .queue = queue});
     }
   }
-  unclaimed_steps_ -= StepsKeptFrom(Queue::kSecond);
+  unclaimed_steps_ -= StepsKeptFrom(Queue::kSlow);
   round_.Begin(holds_dropped_);
 }
 
@@ -85,7 +85,7 @@ bool Replanner::AdvanceRound(std::int64_t steps) {
     Seat& seat = seats_[seat_numbers_[turn->member]];
     LiveAgent& agent = *seat.agent;
     const std::int64_t before = steps_left_;
-    const Result* const result = Try(agent, turn->review, seat.may_try_long);
+    const Result* const result = Try(agent, turn->review, seat.queue == Queue::kSlow);
     seat.steps += before - steps_left_;
     round_steps_ += before - steps_left_;
     if (result == nullptr) {
@@ -125,7 +125,7 @@ void Replanner::EndRound(Report report) {
     LiveAgent::Schedule& schedule = seat->agent->schedule;
     if (seat->state == Seat::State::kPutOff) continue;
     if (seat->state == Seat::State::kAnswered && (!is_dry || needs_facts(*seat))) continue;
-    schedule.queue = seat->may_try_long ? Queue::kSecond : Queue::kFirst;
+    schedule.queue = seat->queue;
     QueueOf(schedule.queue).push_front(seat->agent);
   }
   for (std::size_t i = 0; i < members_.size(); ++i) {

@@ -199,6 +199,7 @@ void Cast::TakeTasks(Actor& actor, bool repeat, bool again) {
   }
   if (!actor.live().SetTasks(calls, repeat, again)) return;
   replanner.Restart(actor.live());
+  replanner.Hurry(actor.live());
   Note(actor, Actor::kTasks);
 }
 
@@ -218,6 +219,7 @@ void Cast::SetProgress(Actor& actor, Progress progress) {
   LiveAgent& live = actor.live();
   if (!live.SetProgress(live.plan().number, progress)) return;
   replanner.Restart(live);
+  if (progress.has_ended() || progress.finished == actor.plan().step_count) replanner.Hurry(live);
   Note(actor, Actor::kProgress);
 }
 

@@ -87,6 +87,7 @@ bool Sense(Cast& cast, Actor& actor, Words entries) {
     std::vector<Word> facts(known.begin(), known.end());
     AppendEncoded(cast, actor, answers, facts);
     Store(cast, actor, facts);
+    if (actor.live().needs_facts()) cast.replanner.Hurry(actor.live());  // It has had its wait.
   }
   actor.lacks_sensor |= !has_all;
   SchedulePoll(cast, actor);

@@ -159,6 +159,7 @@ void Stepper::AdvanceActor(Actor& actor, Time elapsed) {
       Start(actor, position);
     }
   }
+  if (actor.is_blocked) cast_.replanner.Hurry(actor.live());
   // Only an agent that has stood still knows that its blocked steps are blocked still.
   actor.doubts_ready = actor.is_held || actor.progress() != before || !actor.runs.empty();
 }
