@@ -351,6 +351,7 @@ class StoryReader {
       return {*domain, version};
     }
     std::vector<std::string_view> names;
+    names.reserve(story_.domains.size());
     for (const StoryScope::Version& domain : story_.domains) names.push_back(domain->name);
     reporter_.Error(path, Cat("this file's domain is called ", Cite(version->name),
                               ", but a new version keeps its name; the story has ", ListOf(names)));
