@@ -15,24 +15,6 @@ std::size_t BatchResults::bytes() const {
          messages.size() * sizeof(Message) + message_bytes;
 }
 
-Result BatchResults::operator[](std::size_t agent) const {
-  Result result{.outcome = outcomes[agent],
-                .proven_best = !std::binary_search(unproven.begin(), unproven.end(), agent),
-                .steps = steps[agent],
-                .tasks_left = tasks_left[agent],
-                .waits = waits[agent],
-                .missing = missing[agent],
-                .value = agent < totals.size() ? totals[agent] : 0};
-  if (!reasons.empty()) {
-    result.reason = reasons[agent];
-    result.continues = std::binary_search(continuing.begin(), continuing.end(), agent);
-  }
-  const auto message = std::partition_point(messages.begin(), messages.end(),
-                                            [&](const Message& m) { return m.agent < agent; });
-  if (message != messages.end() && message->agent == agent) result.message = message->text;
-  return result;
-}
-
 void BatchResults::AddBesidesSteps(const Result& result) {
   const std::size_t agent = size();
   outcomes.push_back(result.outcome);

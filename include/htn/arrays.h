@@ -5,6 +5,7 @@
 // They are plain data, and check nothing: the server validates every word.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -204,5 +205,24 @@ struct BatchResults {
   // Copies the results of the agents that follow.
   void Add(const BatchResults& later);
 };
+
+// Inline, because the planner library reads replies too and does not link the wire one.
+inline Result BatchResults::operator[](std::size_t agent) const {
+  Result result{.outcome = outcomes[agent],
+                .proven_best = !std::binary_search(unproven.begin(), unproven.end(), agent),
+                .steps = steps[agent],
+                .tasks_left = tasks_left[agent],
+                .waits = waits[agent],
+                .missing = missing[agent],
+                .value = agent < totals.size() ? totals[agent] : 0};
+  if (!reasons.empty()) {
+    result.reason = reasons[agent];
+    result.continues = std::binary_search(continuing.begin(), continuing.end(), agent);
+  }
+  const auto message = std::partition_point(messages.begin(), messages.end(),
+                                            [&](const Message& m) { return m.agent < agent; });
+  if (message != messages.end() && message->agent == agent) result.message = message->text;
+  return result;
+}
 
 }  // namespace htn::wire
