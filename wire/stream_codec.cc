@@ -82,6 +82,7 @@ void EncodeStreamOptions(const MatchOptions& options, v1::StreamOptions& message
   message.set_cooperative(options.cooperative);
   message.set_tokens(options.tokens);
   message.set_runner(options.runner);
+  message.set_allow_subnormals(options.allow_subnormals);
   message.set_objective(std::string(ObjectiveName(options.objective)));
 }
 
@@ -91,7 +92,8 @@ absl::StatusOr<MatchOptions> DecodeStreamOptions(const v1::StreamOptions& messag
   return MatchOptions{.cooperative = message.cooperative(),
                       .tokens = message.tokens(),
                       .objective = *objective,
-                      .runner = message.runner()};
+                      .runner = message.runner(),
+                      .allow_subnormals = message.allow_subnormals()};
 }
 
 void EncodeTick(const Tick& tick, v1::PlanStreamRequest& request) {

@@ -36,6 +36,9 @@ struct MatchOptions {
   // long search holds no reply up, and a plan's first step must meet its `while`. An agent whose
   // plan has no steps rests until its progress is reported, and only `Repeat::kAgain` restarts one.
   bool runner = false;
+  // Take a float's word as it is even if it is subnormal, which is most likely an integer sent by
+  // mistake. `runner` implies this.
+  bool allow_subnormals = false;
 };
 
 // The game chooses these, any that it likes. They are unique in a match, across its domains.

@@ -208,7 +208,9 @@ class TickChecker {
     member_records("progress", changes.progress, kProgressForm, [&](AgentId id, Words rest) {
       return CheckReport(id, rest[0], progress.Read(id, rest));
     });
-    if (status_.ok() && !options_.runner) CheckFloats(changes, world.domain());
+    // A runner's floats come from C++, where they may well be that small.
+    if (status_.ok() && !options_.runner && !options_.allow_subnormals)
+      CheckFloats(changes, world.domain());
   }
 
   static absl::Status CheckSensed(DomainWorld& world, Words facts) {
@@ -221,7 +223,6 @@ class TickChecker {
     return status;
   }
 
-  // A runner's floats come from C++, where they may well be that small.
   void CheckFloats(const Changes& changes, const Domain& domain) {
     const SubnormalCheck check(domain);
     const auto each = [&](Words list, RecordForm form, auto check_one) {

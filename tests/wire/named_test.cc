@@ -20,7 +20,7 @@ static_assert(EncodeEnum<v1::Outcome>(Outcome::kBudgetExhausted) == v1::OUTCOME_
 static_assert(EncodeEnum<v1::Outcome>(Outcome::kKept) == v1::Outcome_MAX);
 static_assert(DecodeReason(v1::REASON_STEP_FAILED) == Reason::kStepFailed);
 static_assert(DecodeReason(v1::Reason_MAX) == Reason::kDone);
-static_assert(static_cast<int>(Progress::Next::kFailed) == v1::StepState_MAX);
+static_assert(static_cast<int>(Progress::Next::kBroken) == v1::StepState_MAX);
 static_assert(EncodeEnum<v1::Subject>(Attempt::Subject::kTreeNode) == v1::Subject_MAX);
 static_assert(EncodeEnum<v1::Verdict>(Attempt::Verdict::kOpen) == v1::Verdict_MAX);
 static_assert(EncodeEnum<v1::ValueKind>(Kind::kObject) == v1::ValueKind_MAX);
