@@ -1,6 +1,8 @@
 // One look at an agent that takes more than a tick, with its own copy of the agent and the world.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -34,7 +36,11 @@ class LongSearch {
 
   const Result& result() const { return search_.result(); }
   std::int64_t steps() const { return steps_; }  // So far.
-  std::int64_t bytes() const { return search_.bytes() + plan_.bytes(); }
+  std::int64_t bytes() const {
+    std::size_t words = 0;
+    for (const std::vector<Word>& list : lists_) words += list.capacity();
+    return search_.bytes() + plan_.bytes() + static_cast<std::int64_t>(words * sizeof(Word));
+  }
 
  private:
   World world_;

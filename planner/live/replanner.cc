@@ -360,7 +360,7 @@ std::int64_t Replanner::bytes() const {
                                          members_.capacity() *
                                              (sizeof(Round::Member) + sizeof(int) + sizeof(void*)));
   for (const Lane& lane : lanes_) bytes += lane.search ? lane.search->bytes() : 0;
-  return bytes;
+  return bytes + answer_bytes_;
 }
 
 }  // namespace htn

@@ -160,6 +160,7 @@ class Replanner {
   std::vector<LiveAgent*> members_;
   std::vector<int> seat_numbers_;  // For each member; -1 while it has not been searched for.
   std::vector<Seat> seats_;
+  std::int64_t answer_bytes_ = 0;  // That they hold.
   std::int64_t unclaimed_steps_ = 0;
   std::int64_t round_steps_ = 0;
   int dry_rounds_ = 0;  // In a row.

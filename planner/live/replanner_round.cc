@@ -109,6 +109,9 @@ void Replanner::Record(Seat& seat, const Result& result) {
   seat.message = result.message;
   seat.missing.assign(result.missing.begin(), result.missing.end());
   if (result.running != nullptr) seat.plan = std::make_unique<RunningPlan>(*result.running);
+  answer_bytes_ += std::ssize(seat.message) +
+                   std::ssize(seat.missing) * std::int64_t{sizeof(Word)} +
+                   (seat.plan ? std::int64_t{sizeof(RunningPlan)} + seat.plan->bytes() : 0);
 }
 
 void Replanner::EndRound(Report report) {
@@ -149,6 +152,7 @@ void Replanner::EndRound(Report report) {
     Conclude(agent, result, report);
   }
   seats_.clear();
+  answer_bytes_ = 0;
 }
 
 }  // namespace htn

@@ -17,6 +17,7 @@ namespace {
 // Replaced plans are kept for their memory, up to one for this many agents, unless they are large.
 constexpr std::size_t kAgentsPerSpare = 16;
 constexpr std::int64_t kMaxSpareBytes = 4096;
+constexpr std::int64_t kLeastRoundSteps = 1000;
 
 }  // namespace
 
@@ -54,7 +55,7 @@ class StreamMatch::State {
     offered_.clear();
     lockstep_ = tick.lockstep;
     long_steps_.reset();
-    replanner_->BeginTick(Replanner::kUnlimited);
+    replanner_->BeginTick(tick_steps_);
     replanner_->BeginPass(lockstep_);
     return absl::OkStatus();
   }
@@ -65,6 +66,7 @@ class StreamMatch::State {
       const std::int64_t before = replanner_->steps_left();
       if (!replanner_->AdvancePass(steps, reporter)) return false;
       steps -= before - replanner_->steps_left();
+      tick_steps_ = 2 * std::min(tick_steps_, Replanner::kUnlimited / 2);
       looked_at_in_pass_ = effort().looked_at;
       replanner_->Wake();
       const bool waits_for_others = lockstep_ && replanner_->has_due_agents();
@@ -82,6 +84,9 @@ class StreamMatch::State {
 
   void Stop(Report report) {
     const Reporter reporter{*this, report};
+    if (options_.cooperative && !long_steps_) {
+      tick_steps_ = std::max((tick_steps_ - replanner_->steps_left()) / 2, kLeastRoundSteps);
+    }
     replanner_->EndPass(reporter);
     const bool is_stuck = long_steps_ && effort().looked_at == looked_at_in_pass_;
     const bool is_out = is_stuck && (was_stopped_ || looked_at_in_pass_ == 0);
@@ -314,6 +319,9 @@ class StreamMatch::State {
   std::vector<std::unique_ptr<LiveAgent::Plan>> spare_;
   std::optional<Replanner> replanner_{std::in_place, options_, &spare_};
 
+  // A round gives most of its answers at its end, so rounds that are all stopped would starve some
+  // agents. After one is stopped, the next takes on half as much, and that grows again from there.
+  std::int64_t tick_steps_ = Replanner::kUnlimited;
   bool lockstep_ = false;
   std::optional<std::int64_t> long_steps_;  // Left for long searches, once the pass is over.
   std::size_t looked_at_in_pass_ = 0;
