@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "planner/compiler/program.h"
+#include "planner/live/plan_token_format1.h"
 #include "planner/live/token_names.h"
 
 namespace htn {
@@ -58,7 +59,8 @@ void WriteDecision(const Program& program, const RunningPlan& plan, const PlanNo
 void WritePlan(const Program& program, const RunningPlan& plan, NameWriter& out) {
   out.Number(kTokenFormat);
   out.Number(static_cast<Word>(program.methods().digest()));
-  out.Number(PackFlags(plan.some_finished, plan.ordered_again, plan.stalled, plan.outdated));
+  out.Number(PackFlags(plan.some_finished, plan.ordered_again, plan.stalled, plan.outdated,
+                       plan.lacks_foresight));
   out.Number(plan.plans_found);
   out.Number(static_cast<Word>(plan.script_hash));
   out.Number(static_cast<Word>(plan.fingerprint));
@@ -102,9 +104,9 @@ class PlanReader {
 
   RunningPlan Read() && {
     const bool is_same_domain = static_cast<std::uint64_t>(in_.Number()) == methods_.digest();
-    FlagReader flags(in_, 4);
-    for (bool* flag :
-         {&plan_.some_finished, &plan_.ordered_again, &plan_.stalled, &plan_.outdated}) {
+    FlagReader flags(in_, 5);
+    for (bool* flag : {&plan_.some_finished, &plan_.ordered_again, &plan_.stalled, &plan_.outdated,
+                       &plan_.lacks_foresight}) {
       *flag = flags.Next();
     }
     plan_.plans_found = in_.Number() & kMostPlans;
@@ -281,8 +283,10 @@ void PlanTokens::Write(const RunningPlan& plan, std::string& out) const {
 
 absl::StatusOr<RunningPlan> PlanTokens::Read(std::string_view token, Find find) {
   NameReader in(*this, find, token);
-  if (in.Number() == kTokenFormat) {
-    RunningPlan plan = PlanReader(program_, in).Read();
+  const Word format = in.Number();
+  if (format == kTokenFormat || format == kFirstTokenFormat) {
+    RunningPlan plan = format == kTokenFormat ? PlanReader(program_, in).Read()
+                                              : ReadFormat1(program_, version_, in);
     if (in.IsSealed()) return plan;
   }
   return absl::InvalidArgumentError("the token is not one that came with a plan");

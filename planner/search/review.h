@@ -5,6 +5,7 @@
 //   review_rivals.cc     whether one of its decisions has a better choice in the present state
 //   review_building.cc   new plans: from the requested tasks, from one decision on, after a `pause`
 //   review_foresight.cc  which better choices a new plan's own steps will bring about
+//   review_hindsight.cc  the same question for a plan that came without that list
 //
 // A better choice for a decision is found by searching for its call and all the calls that follow
 // it in the plan's tree, with a `RivalFilter` on the first decision. A new plan runs that same
@@ -158,6 +159,10 @@ class Review {
   bool MayChange(const Watched& watched, const ReadSet& changes) const;
   ReadSet ApplyWrites(Words& writes, int step, bool only_expected);
   void AddForeseen(int node);
+
+  // review_hindsight.cc
+  Routine<bool> HasRivalInHindsight(int node);
+  void TakeBackSteps(const Node& decision);
 
   Descent& descent_;
   const StateLoader& loader_;

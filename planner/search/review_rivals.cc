@@ -54,7 +54,9 @@ Routine<bool> Review::TakeBetterChoice(int end) {
     if (node.begin > skipped_to_) reached = co_await SkipAhead(node.begin);
     if (!reached) break;
     ListForeseen(i, expects_are_reported && node.begin <= progress().finished);
-    const bool has_rival = co_await FindRival(*running_, i, begun);
+    bool has_rival = true;
+    if (begun && running_->lacks_foresight) has_rival = co_await HasRivalInHindsight(i);
+    if (has_rival) has_rival = co_await FindRival(*running_, i, begun);
     if (has_rival) {
       reason_ = Reason::kBetterChoice;
       const bool changed = co_await ChangeFrom(i, rival_option_, true);

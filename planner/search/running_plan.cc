@@ -52,7 +52,7 @@ void RunningPlan::Index(const Domain& domain) {
 void RunningPlan::Clear() {
   WithLists(*this, [](auto&... lists) { (lists.clear(), ...); });
   step_count = abort_steps = 0;
-  some_finished = ordered_again = stalled = outdated = false;
+  some_finished = ordered_again = stalled = outdated = lacks_foresight = false;
 }
 
 void RunningPlan::Trim() {

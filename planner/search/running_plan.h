@@ -85,6 +85,9 @@ struct RunningPlan {
   // It cannot be judged under this domain. Only its `on_abort` actions, its steps under way and its
   // finished requests still count.
   bool outdated = false;
+  // It came from a token of format 1, so `foreseen` is empty. `writes` then begin with all those
+  // from before its last `pause`.
+  bool lacks_foresight = false;
   Word plans_found = 0;  // For this agent so far. It makes each plan's weighted draws fresh.
 
   std::vector<Word> owed;  // Calls: `on_abort` actions that were barred when their turn came.
