@@ -1,11 +1,14 @@
 #include "tests/fuzz/examples.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "htn/load.h"
 #include "planner/load/test_file.h"
+#include "tests/planner/live/tokens/frozen_tokens.h"
 #include "wire/domain_files.h"
 
 namespace htn::fuzz {
@@ -30,6 +33,14 @@ const std::vector<Example>& Examples() {
         all.push_back(
             {program, test.problem, ReadProblem(DomainOf(*program), test.problem).value()});
       }
+    }
+    const std::array sources = {FrozenDomain()};
+    const auto program = Compile(LoadDomain(sources).domain);
+    for (const auto& [name, frozen] : FrozenTokens(1)) {
+      const Node problem =
+          ParseDocument(name, "plan: " + frozen.plan + "\n" + kFrozenObjects).value();
+      all.push_back({program, problem, ReadProblem(DomainOf(*program), problem).value(),
+                     frozen.version, frozen.token});
     }
     return all;
   }();

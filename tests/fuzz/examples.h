@@ -1,4 +1,5 @@
-// The repository's example domains and their test cases, loaded once.
+// The repository's example domains and their test cases, and the cases of the frozen tokens, loaded
+// once.
 #pragma once
 
 #include <memory>
@@ -15,6 +16,8 @@ struct Example {
   std::shared_ptr<const Program> program;
   Node document;
   Problem problem;
+  std::string version = "1";
+  std::string old_token;  // If not empty: a running plan, in format 1.
 
   const Domain& domain() const { return DomainOf(*program); }
 };

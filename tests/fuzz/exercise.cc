@@ -19,9 +19,9 @@ namespace {
 constexpr Word kObjectsOfEachType = 2;
 
 // Every plan's token must be read back, and the plan then judged.
-void AskAgain(Planner& planner, const Domain& domain, const Problem& problem,
+void AskAgain(Planner& planner, const Program& program, const Problem& problem,
               const Options& options, const RunningPlan& plan) {
-  PlanTokens tokens(domain, "1", problem.world.objects);
+  PlanTokens tokens(program, "1", problem.world.objects);
   std::string token;
   tokens.Write(plan, token);
   const absl::StatusOr<RunningPlan> read = tokens.Read(token);
@@ -77,7 +77,7 @@ void Solve(const std::shared_ptr<const Program>& program, const Problem& problem
   const Answer answer = MakeAnswer(domain, problem.world.objects, problem.objective, result);
   FormatRemarks(answer);
   if (answer.explanation) FormatExplanation(*answer.explanation);
-  if (result.running != nullptr) AskAgain(sliced, domain, problem, options, *result.running);
+  if (result.running != nullptr) AskAgain(sliced, *program, problem, options, *result.running);
 }
 
 void SolveAny(const std::shared_ptr<const Program>& program, std::size_t choice) {

@@ -3,10 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
-#include <string_view>
-
-#include "planner/live/token_bytes.h"
 
 namespace htn::fuzz {
 
@@ -20,19 +16,5 @@ enum class Decoder : std::uint8_t {
   kJsonBatch,
   kCount,
 };
-
-inline constexpr char kVersion[] = "1";
-
-// A forger can add the checksum, so the fuzzer is given it.
-inline std::string Sealed(std::string_view body) {
-  std::string checksum;
-  TokenWriter(checksum).Number(Checksum(body));
-  std::string token(body);
-  for (const char byte : checksum) {
-    token += byte;
-    if ((byte & 0x80) == 0) break;  // The number's last byte; the rest is spare room.
-  }
-  return token;
-}
 
 }  // namespace htn::fuzz

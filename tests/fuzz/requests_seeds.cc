@@ -11,6 +11,7 @@
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/requests.h"
 #include "tests/fuzz/target.h"
+#include "tests/planner/live/tokens/seal.h"
 #include "wire/batch_codec.h"
 #include "wire/domain_codec.h"
 #include "wire/problem_codec.h"
@@ -35,15 +36,9 @@ std::string TokenOf(const Example& example) {
   Require(planner.Load(example.program, problem.world).ok(), "an example loads");
   std::string token;
   if (const RunningPlan* plan = planner.Plan(AgentOf(problem), options).running) {
-    PlanTokens(example.domain(), kVersion, problem.world.objects).Write(*plan, token);
+    PlanTokens(*example.program, example.version, problem.world.objects).Write(*plan, token);
   }
   return token;
-}
-
-std::string Unsealed(const std::string& token) {
-  std::string body = token;
-  while (Sealed(body) != token) body.pop_back();
-  return body;
 }
 
 v1::PlanBatchRequest BatchOf(const Problem& problem, const std::string& token,
@@ -58,9 +53,10 @@ v1::PlanBatchRequest BatchOf(const Problem& problem, const std::string& token,
   return request;
 }
 
-std::string TicksOf(const Problem& problem, const std::string& token, bool cooperative) {
+std::string TicksOf(const Example& example, const std::string& token, bool cooperative) {
+  const Problem& problem = example.problem;
   Changes first{.domain = "a",
-                .version = kVersion,
+                .version = example.version,
                 .objects = problem.world.objects,
                 .world = problem.world.facts};
   for (const AgentId agent : {1, 2}) {
@@ -70,14 +66,16 @@ std::string TicksOf(const Problem& problem, const std::string& token, bool coope
     first.SetFacts(agent, problem.facts);
   }
   first.restored.push_back({2, 1, token});
-  Changes second{.domain = "a", .version = kVersion};
+  Changes second{.domain = "a", .version = example.version};
   second.SetProgress(1, 1, {.finished = 1});
-  Changes third{.domain = "a", .version = kVersion, .objects = problem.world.objects};
+  second.SetBars(2, {});
+  second.SetSensed(2, {});
+  Changes third{.domain = "a", .version = example.version, .objects = problem.world.objects};
   std::reverse(third.objects->ids.begin(), third.objects->ids.end());
 
   std::string bytes;
-  for (const Tick& tick :
-       {Tick{{}, {first}}, Tick{{}, {second}}, Tick{{}, {third}}, Tick{{2}, {}}}) {
+  for (const Tick& tick : {Tick{{}, {first}}, Tick{{}, {second}}, Tick{{}, {third}}, Tick{{2}, {}},
+                           Tick{.changes = {first}, .reset = true, .lockstep = true}}) {
     v1::PlanStreamRequest request;
     wire::EncodeTick(tick, request);
     if (bytes.empty()) {
@@ -101,7 +99,7 @@ std::vector<Seed> Seeds() {
     const auto add = [&](Decoder decoder, const std::string& bytes) {
       seeds.push_back({std::string{static_cast<char>(decoder), static_cast<char>(i)} + bytes});
     };
-    const std::string token = TokenOf(example);
+    const std::string token = example.old_token.empty() ? TokenOf(example) : example.old_token;
     if (!token.empty()) add(Decoder::kToken, std::string(2, '\0') + Unsealed(token));
 
     v1::PlanRequest plan;
@@ -116,7 +114,7 @@ std::vector<Seed> Seeds() {
       const v1::PlanBatchRequest batch = BatchOf(example.problem, token, i);
       add(Decoder::kPlanBatch, batch.SerializeAsString());
       if (i % 4 == 0) add(Decoder::kJsonBatch, Json(batch));
-      add(Decoder::kTicks, TicksOf(example.problem, token, i % 2 == 1));
+      add(Decoder::kTicks, TicksOf(example, token, i % 2 == 1));
     }
     if (i == 0 || example.program != Examples()[i - 1].program) {
       v1::RegisterDomainRequest registration;

@@ -11,6 +11,7 @@
 #include "htn/v1/stream.pb.h"
 #include "htn_internal/raw_plan.pb.h"
 #include "planner/live/progress.h"
+#include "planner/live/stream_match.h"
 #include "server/handlers/answer_size.h"
 #include "server/handlers/request_memory.h"
 #include "server/http/json_reader.h"
@@ -20,6 +21,7 @@
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/requests.h"
 #include "tests/fuzz/target.h"
+#include "tests/planner/live/tokens/seal.h"
 #include "wire/answer_codec.h"
 #include "wire/batch_codec.h"
 #include "wire/domain_codec.h"
@@ -92,7 +94,7 @@ class SmallServer final : server::Executor, server::Caller {
   }
 
   bool ServeTicks(std::string_view input) {
-    std::optional<Match> match;
+    std::optional<StreamMatch> match;
     while (!input.empty()) {
       const std::size_t low = TakeByte(input);
       const std::string_view bytes = input.substr(0, low | TakeByte(input) << 8);
@@ -120,7 +122,7 @@ class SmallServer final : server::Executor, server::Caller {
   absl::Status Interruption() const override { return absl::OkStatus(); }
 
   server::Order OrderFor(bool running) {
-    server::Order order{.program = example_.program, .caller = this, .version = kVersion};
+    server::Order order{.program = example_.program, .caller = this, .version = example_.version};
     order.options.budget = kSmallBudget;
     order.options.cache = &cache_;
     order.options.running = running;
@@ -129,14 +131,14 @@ class SmallServer final : server::Executor, server::Caller {
 
   bool Plan(server::Order order, Problem problem, const wire::Running& running) {
     const Domain& domain = example_.domain();
-    PlanTokens tokens(domain, kVersion, problem.world.objects);
+    PlanTokens tokens(*example_.program, example_.version, problem.world.objects);
     absl::StatusOr<server::LentPlan> lent = server::LentPlan::Read(tokens, running);
     if (!lent.ok()) return false;
     const auto done = [&](const Problem& solved, const absl::StatusOr<Result>& result) {
       if (!Answered(result.ok())) return;
       const Objects& objects = solved.world.objects;
       server::MeasureAnswer(domain, objects, *result);
-      server::TokenOf(PlanTokens(domain, kVersion, objects), *result);
+      server::TokenOf(PlanTokens(*example_.program, example_.version, objects), *result);
       v1::PlanReply reply;
       wire::EncodeAnswer(MakeAnswer(domain, objects, solved.objective, *result), reply);
       Require(wire::DecodeAnswer(reply).ok(), "a client can read a plan's reply");
@@ -145,7 +147,7 @@ class SmallServer final : server::Executor, server::Caller {
     return Finish();
   }
 
-  bool Answer(const v1::PlanStreamRequest& request, Objective objective, Match& match) const {
+  bool Answer(const v1::PlanStreamRequest& request, Objective objective, StreamMatch& match) const {
     absl::StatusOr<Tick> tick = wire::DecodeTick(request);
     if (!tick.ok()) return false;
     // A name of another length stands for another domain, so that agents can move between them.

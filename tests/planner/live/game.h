@@ -4,13 +4,15 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "htn/answer.h"
-#include "planner/live/match.h"
+#include "planner/live/stream_match.h"
 #include "planner/model/spelling.h"
-#include "tests/planner/search/support.h"
+#include "tests/planner/search/npc.h"
 
 namespace htn {
 
@@ -27,11 +29,13 @@ state:
 world:
   raining: bool
   hour: int
+  wind: float
   taken[Pile]: bool
   size[Pile]: int = 1
   marked: Pile
 sensed:
   far[Pile]: int
+  glare: float
 actions:
   walk: {}
   work: {}
@@ -43,6 +47,7 @@ actions:
   haul(Pile p): {when: "size[p] > 0"}
   release(Pile p): {effect: "taken[p] = false"}
   leave: {}
+  doze(float hours): {}
   mark(int digit): {effect: coins = coins * 2 + digit}
 tasks:
   day:
@@ -69,6 +74,9 @@ tasks:
   idle:
     - {method: sleepy, when: tired, do: rest}
     - {method: nothing}
+  whim:
+    - {method: walk, weight: 1, do: walk}
+    - {method: work, weight: 1, do: work}
   shift:
     - {method: only, do: "walk, pause, day"}
   grind(int n):  # Fails after 2^n tries.
@@ -86,6 +94,7 @@ class Game {
 
   // Later changes are for this domain.
   void Use(const std::string& name, const std::string& text, const std::string& version = "1") {
+    for (const AgentId agent : std::exchange(added_, {})) elsewhere_[agent] = {program_, objects_};
     program_ = ProgramFrom(text);
     blank_ = {.domain = name, .version = version, .program = program_};
     tick.changes.push_back(blank_);
@@ -93,20 +102,27 @@ class Game {
   Changes& changes() { return tick.changes.back(); }
 
   void SetObjects(const std::string& text) {
+    NameObjects(text);
+    changes().objects = objects_;
+  }
+  // Says what the numbers stand for, without telling the match.
+  void NameObjects(const std::string& text) {
     objects_text_ = text;
-    changes().objects = objects_ = Read("plan: rest").world.objects;
+    objects_ = Read("plan: rest").world.objects;
   }
   void Add(AgentId agent, const std::string& tasks, bool repeat = false) {
     changes().Add(agent);
+    added_.push_back(agent);
+    elsewhere_.erase(agent);
     SetTasks(agent, tasks, repeat);
   }
   void SetTasks(AgentId agent, const std::string& tasks, bool repeat = false) {
-    changes().SetTasks(agent, Read("plan: " + tasks).calls, repeat);
+    changes().SetTasks(agent, Calls(tasks), repeat);
   }
   void Set(AgentId agent, const std::string& state) { changes().SetFacts(agent, Facts(state)); }
   void SetWorld(const std::string& state) { changes().world = Facts(state); }
   void Sense(AgentId agent, const std::string& sensed) {
-    changes().SetFacts(agent, Read("plan: rest\nsensed: {" + sensed + "}").facts);
+    changes().SetFacts(agent, Sensed(sensed));
   }
   // With the agent's latest plan.
   void Report(AgentId agent, Progress progress) {
@@ -119,6 +135,10 @@ class Game {
   std::vector<Word> Facts(const std::string& state) const {
     return Read("plan: rest\ngoal: {" + state + "}").goal;
   }
+  std::vector<Word> Sensed(const std::string& sensed) const {
+    return Read("plan: rest\nsensed: {" + sensed + "}").facts;
+  }
+  std::vector<Word> Calls(const std::string& calls) const { return Read("plan: " + calls).calls; }
 
   absl::Status Start() {
     news_.clear();
@@ -128,18 +148,21 @@ class Game {
   }
   // The news so far, by agent: "1: walk, work; 2: done".
   std::string News() const { return absl::StrJoin(news_, "; ", absl::PairFormatter(": ")); }
-  // Runs a tick in the smallest slices.
-  std::string Play() {
+  // Runs a tick, by default in the smallest slices.
+  std::string Play(std::int64_t slice = 1) {
     const absl::Status status = Start();
     if (!status.ok()) return status.ToString();
-    while (!match.Advance(1, *this)) continue;
+    while (!match.Advance(slice, *this)) continue;
     return News();
   }
   std::size_t looked_at() const { return match.effort().looked_at; }
 
   void operator()(const Update& update) const {
-    const Answer answer =
-        MakeAnswer(DomainOf(*program_), objects_, Objective::kFirst, update.result);
+    const auto other = elsewhere_.find(update.agent);
+    const auto [program, objects] = other == elsewhere_.end()
+                                        ? std::tie(program_, objects_)
+                                        : std::tie(other->second.first, other->second.second);
+    const Answer answer = MakeAnswer(DomainOf(*program), objects, Objective::kFirst, update.result);
     std::string text = StepsOf(answer);
     if (answer.reason == Reason::kDone) {
       text = "done";
@@ -153,7 +176,7 @@ class Game {
     tokens[update.agent] = update.token;
   }
 
-  Match match;
+  StreamMatch match;
   Tick tick;
   // The latest of each agent.
   mutable std::map<AgentId, Answer> answers;
@@ -165,6 +188,8 @@ class Game {
   Changes blank_;
   std::string objects_text_;
   Objects objects_;
+  std::vector<AgentId> added_;  // To this domain.
+  std::map<AgentId, std::pair<std::shared_ptr<const Program>, Objects>> elsewhere_;
   mutable std::map<AgentId, std::string> news_;
 };
 

@@ -3,9 +3,9 @@
 #include <random>
 #include <vector>
 
-#include "planner/live/fact_store.h"
-#include "planner/live/match.h"
+#include "planner/live/stream_match.h"
 #include "planner/search/plan_parts.h"
+#include "planner/search/search.h"
 #include "tests/planner/search/support.h"
 #include "tests/property/generate/generate.h"
 
@@ -75,28 +75,29 @@ class Playthrough {
 
   void Apply(AgentId id, Words facts) {
     Npc& npc = npcs_[id];
-    ForEachFact(domain_, facts, [&](const Variable& variable, Words fact) {
-      const auto append = [&](std::vector<Word>& to) {
-        to.insert(to.end(), fact.begin(), fact.end());
-      };
+    for (const FactView fact : FactList(domain_, facts)) {
+      const Variable& variable = fact.variable();
+      const auto append = [&](std::vector<Word>& to) { Append(to, fact.words); };
       if (variable.scope == Scope::kWorld) {
         append(world_.facts);
         append(changes_.world);
       } else if (variable.scope == Scope::kState) {
         append(npc.state.facts);
-        changes_.SetFacts(id, fact);
+        changes_.SetFacts(id, fact.words);
       } else if (asked == 0) {
         append(npc.sensed);
       }
-    });
+    }
   }
 
   void Add(AgentId id) {
     const Problem& problem = AnyProblem();
     Npc& npc = npcs_[id];
-    npc.state = {.values = domain_.default_values, .calls = problem.calls, .seed = problem.seed};
+    // Without a seed, the match would choose one.
+    npc.state = {
+        .values = domain_.default_values, .calls = problem.calls, .seed = problem.seed | 1};
     npc.repeat = OneIn(2);
-    changes_.Add(id, problem.seed);
+    changes_.Add(id, npc.state.seed);
     changes_.SetTasks(id, problem.calls, npc.repeat);
     Become(id, problem);
   }
@@ -116,7 +117,9 @@ class Playthrough {
   void Change(AgentId id) {
     Npc& npc = npcs_[id];
     if (OneIn(5)) Become(id, AnyProblem());
-    if (OneIn(12)) changes_.SetTasks(id, npc.state.calls = AnyProblem().calls, npc.repeat);
+    const std::vector<Word>& calls = AnyProblem().calls;
+    if (OneIn(12) && calls != npc.state.calls)
+      changes_.SetTasks(id, npc.state.calls = calls, npc.repeat);
     const std::vector<Word> remaining = npc.asked.Remaining(domain_);
     if (remaining.empty() || npc.asked.progress.next == Progress::Next::kFailed || OneIn(2)) return;
     const auto next = OneIn(8)   ? Progress::Next::kFailed
@@ -124,12 +127,10 @@ class Playthrough {
                                  : Progress::Next::kWaiting;
     if (next == Progress::Next::kWaiting) {
       Words steps = remaining;
-      Words effects;
-      ASSERT_TRUE(planner_.Load(program_, world_).ok());
-      if (planner_.Perform(Ask(npc), TakeCall(domain_, steps), effects).outcome ==
-          Outcome::kFound) {
-        Apply(id, effects);
-      }
+      ASSERT_TRUE(search_.Load(program_, world_).ok());
+      const Result& performed =
+          search_.RunPart(ActionPart::kEffect, Ask(npc), TakeCall(domain_, steps));
+      if (performed.outcome == Outcome::kFound) Apply(id, performed.steps);
     }
     for (Errand* errand : {&npc.asked, &npc.streamed}) {
       errand->progress.finished += next == Progress::Next::kWaiting;
@@ -178,8 +179,9 @@ class Playthrough {
   World world_;
   std::vector<Npc> npcs_ = std::vector<Npc>(kAgents);
   Changes changes_;
-  Match match_;
+  StreamMatch match_;
   Planner planner_;
+  Search search_;
   std::vector<Word> facts_;
 };
 

@@ -1,17 +1,15 @@
-#include "planner/live/match.h"
-
 #include <cmath>
 #include <functional>
 
+#include "absl/strings/str_replace.h"
+#include "planner/live/stream_match.h"
 #include "tests/planner/live/game.h"
 
 namespace htn {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::HasSubstr;
-
-constexpr auto kUnderWay = Progress::Next::kUnderWay;
-constexpr auto kFailed = Progress::Next::kFailed;
 
 TEST(Match, LooksOnlyAtAgentsWhoReadWhatChanged) {
   Game game;
@@ -60,7 +58,7 @@ TEST(Match, FollowsProgressToTheEnd) {
   game.Add(3, "shift");
   game.Play();
   game.Report(1, {1, kUnderWay});
-  game.Report(2, {0, kFailed});
+  game.Report(2, {0, kHasFailed});
   EXPECT_EQ(game.Play(), "2: walk, work");
   EXPECT_EQ(game.answers[2].reason, Reason::kStepFailed);
   EXPECT_EQ(game.looked_at(), 2);
@@ -211,10 +209,12 @@ TEST(Match, ATaskWhoseObjectIsGoneIsPassedOver) {
   game.Add(2, "visit(a), pay(1), pay(2)");
   game.Play();
   game.Report(1, {2});
-  game.Report(2, {3, kFailed});
+  game.Report(2, {3, kHasFailed});
   EXPECT_EQ(game.Play(), "2: pay(2)");
   game.SetObjects("Pile: [b]");
-  EXPECT_EQ(game.Play(), "1: leave, walk, look(b); 2: pay(2)");
+  EXPECT_EQ(game.Play(), "1: leave, walk, look(b)");  // The other had finished with it.
+  game.Report(2, {0, kHasFailed});
+  EXPECT_EQ(game.Play(), "2: pay(2)");
 }
 
 TEST(Match, AgentsComeAndGo) {
@@ -240,22 +240,27 @@ TEST(Match, AnAgentMovesToAnotherDomainAndCleansUp) {
   game.Add(2, "day");
   game.Play();
   game.Use("camp", "actions: {rest: {}, sing: {}, leave: {}}", "2");
-  game.changes().Add(1);
-  game.changes().SetTasks(1, ProblemFrom(*game.changes().program, "plan: sing").calls);
+  game.NameObjects("");
+  game.Add(1, "sing");
   game.Report(1, {1});
   EXPECT_EQ(game.Play(), "1: leave, sing");
   game.Report(2, {1});
   EXPECT_THAT(game.Play(), HasSubstr("agent 2: it is in another domain"));
 }
 
-TEST(Match, APlanIsOutdatedEvenInADomainWithTheSameNames) {
+TEST(Match, APlanIsKeptInAnotherDomainThatWouldAllowIt) {
   Game game;
   game.Add(1, "day");
+  game.Add(2, "day");
   game.Play();
   game.Use("camp", kYard);
   game.Add(1, "day");
-  EXPECT_EQ(game.Play(), "1: walk, work");
-  EXPECT_EQ(game.answers[1].reason, Reason::kOutdated);
+  EXPECT_EQ(game.Play(), "");
+  EXPECT_EQ(game.looked_at(), 1);
+  game.Use("mine", absl::StrReplaceAll(kYard, {{"walk, work", "work, walk"}}));
+  game.Add(2, "day");
+  EXPECT_EQ(game.Play(), "2: work, walk");
+  EXPECT_EQ(game.answers[2].reason, Reason::kOutdated);
 }
 
 TEST(Match, TokensCarryPlansToAnotherMatchOrVersion) {
@@ -267,9 +272,10 @@ TEST(Match, TokensCarryPlansToAnotherMatchOrVersion) {
   first.Use("yard", kYard, "2");
   EXPECT_THAT(first.Play(), HasSubstr("FAILED_PRECONDITION"));
 
-  const auto resume = [&](const std::string& version) {
+  const auto resume = [&](const std::string& version, const std::string& visit) {
     Game game;
-    game.changes().version = version;
+    game.tick.changes.clear();
+    game.Use("yard", absl::StrReplaceAll(kYard, {{"walk, look(p)", visit}}), version);
     game.SetObjects("Pile: [b, a]");
     game.Add(1, "pay(1), visit(b)");
     game.changes().restored = {{1, 40, first.tokens[1]}};
@@ -277,8 +283,9 @@ TEST(Match, TokensCarryPlansToAnotherMatchOrVersion) {
     const std::string news = game.Play();
     return absl::StrCat(news, " #", game.plans[1]);
   };
-  EXPECT_EQ(resume("1"), " #0");
-  EXPECT_EQ(resume("2"), "1: leave, walk, look(b) #41");
+  EXPECT_EQ(resume("1", "walk, look(p)"), " #0");
+  EXPECT_EQ(resume("2", "walk,  look(p)"), " #0");
+  EXPECT_EQ(resume("3", "work, look(p)"), "1: leave, work, look(b) #41");
 }
 
 TEST(Match, ABadTickChangesNothing) {
@@ -345,6 +352,32 @@ TEST(Match, ABadTickChangesNothing) {
          c.SetProgress(1, 1, {2, kUnderWay});
        }},
       {"but has no plan", [](Changes& c) { c.SetProgress(3, 0, {1}); }},
+      {"sensed: agent 1: 'tired' is not a sensed value",
+       [&](Changes& c) { c.SetSensed(1, game.Facts("tired: true")); }},
+      {"bars: agent 1: there is no task", [](Changes& c) { c.SetBars(1, std::vector<Word>{99}); }},
+      {"under_way: agent 2: there is no such",
+       [](Changes& c) {
+         c.under_way = {2, 1, 0};
+       }},
+      {"and some later ones, but its plan has 2",
+       [](Changes& c) { c.SetProgress(1, 1, {.under_way = 2}); }},
+      {"edits: there is no object number 2",
+       [](Changes& c) {
+         c.edits = {{2, "c"}};
+       }},
+      {"edits: there is no object number 0",
+       [](Changes& c) {
+         c.edits = {{0, ""}};
+       }},
+      {"edits: number 1 has had an object before",
+       [](Changes& c) {
+         c.edits = {{1, ""}, {1, "c"}};
+       }},
+      {"edits: number 1 is vacant",
+       [](Changes& c) {
+         c.edits = {{1, ""}, {1, ""}};
+       }},
+      {"removed: agent 2: there is no such", [&](Changes&) { game.tick.reset = true; }},
       {"`next` must be",
        [](Changes& c) {
          c.progress = {1, 1, 0, 256, 0};
@@ -353,23 +386,6 @@ TEST(Match, ABadTickChangesNothing) {
   for (const auto& [message, spoil] : mistakes) EXPECT_THAT(refused(spoil), HasSubstr(message));
   game.SetWorld("raining: true");
   EXPECT_EQ(game.Play(), "1: shelter; 2: shelter");
-}
-
-TEST(Match, StoppingLeavesTheOthersForTheNextTick) {
-  Game game;
-  game.Add(1, "day");
-  game.Add(2, "grind(60)");
-  game.Add(3, "day");
-  const auto stopped = [&] {
-    EXPECT_TRUE(game.Start().ok());
-    EXPECT_FALSE(game.match.Advance(10'000, game));
-    game.match.Stop(game);
-    EXPECT_TRUE(game.match.unsettled());
-    return game.News();
-  };
-  EXPECT_EQ(stopped(), "1: walk, work");
-  EXPECT_EQ(stopped(), "2: budget_exhausted");
-  EXPECT_EQ(game.Play(), "3: walk, work");
 }
 
 class CooperativeMatch : public testing::Test {
@@ -427,14 +443,50 @@ TEST_F(CooperativeMatch, AgentsWhoNeedFactsDoNotTakeTurnsForEver) {
   game.SetTasks(2, "nearest");
   EXPECT_EQ(game.Play(), "1: needs_facts; 2: needs_facts");
   game.Sense(1, "far: {a: 1}");
-  EXPECT_EQ(game.Play(), "1: look(a); 2: needs_facts");
+  EXPECT_EQ(game.Play(), "1: look(a)");
   game.Sense(2, "far: {a: 1}");
   EXPECT_EQ(game.Play(), "2: look(a)");
 }
 
-TEST_F(CooperativeMatch, RefusesASecondDomain) {
-  game.Use("camp", "actions: {rest: {}}");
-  EXPECT_THAT(game.Play(), HasSubstr("must all use one domain"));
+// Its names have other numbers than the yard's.
+const std::string kCamp = R"yaml(
+types: {Tent: object, Pile: object}
+world: {dark: bool, "taken[Pile]": bool}
+actions:
+  rest: {}
+  grab(Pile p): {when: "not taken[p]", effect: "taken[p] = true"}
+  drop(Pile p): {effect: "taken[p] = false"}
+tasks:
+  steal: [{method: any, with: Pile p, do: "grab(p), drop(p)"}]
+)yaml";
+
+TEST_F(CooperativeMatch, TwoDomainsShareAReservation) {
+  game.tick.removed = {2};
+  game.Use("camp", kCamp);
+  game.SetObjects("Tent: [t], Pile: [a, b]");
+  game.Add(3, "steal");
+  game.Add(4, "steal");
+  EXPECT_EQ(game.Play(), "3: grab(b), drop(b); 4: no_plan");
+  EXPECT_EQ(game.Play(), "");
+  game.tick.removed = {1};
+  EXPECT_EQ(game.Play(), "4: grab(a), drop(a)");
+}
+
+TEST_F(CooperativeMatch, DomainsThatClashAreRefused) {
+  const auto play = [](Game& played, const std::string& before, const std::string& after) {
+    played.tick.changes.clear();
+    played.Use("camp", absl::StrReplaceAll(kCamp, {{before, after}}));
+    return played.Play();
+  };
+  EXPECT_THAT(play(game, "dark: bool", "hour: float"),
+              AllOf(HasSubstr("INVALID_ARGUMENT"), HasSubstr("share the world variable 'hour'")));
+  EXPECT_THAT(play(game, "Pile: object", "Pile: Tent"), HasSubstr("share the type 'Pile'"));
+  EXPECT_THAT(play(game, "Tent: object", "Worker: [ann]"), HasSubstr("share the type 'Worker'"));
+  EXPECT_EQ(play(game, "dark: bool", "hour: int"), "");
+
+  Game apart;
+  apart.Play();
+  EXPECT_EQ(play(apart, "dark: bool", "hour: float"), "");
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ TEST(MatchSize, GrowsWithEveryKindOfContentAndShrinksAgain) {
   game.SetObjects("Pile: [" + absl::StrJoin(piles, ", ") + "]");
   EXPECT_GT(growth(), kCount * 100);
   game.SetWorld("size: " + table("5"));
-  EXPECT_GT(growth(), kCount * kFactBytes);
+  EXPECT_GT(growth(), kCount * kFactBytes * 2 / 3);  // The values had their places already.
   game.SetWorld("size: " + table("6"));
   EXPECT_EQ(growth(), 0);
 
@@ -45,9 +45,9 @@ TEST(MatchSize, GrowsWithEveryKindOfContentAndShrinksAgain) {
   const std::int64_t facts = growth();
   EXPECT_GT(facts, kCount * kFactBytes);
   game.SetTasks(1, absl::StrJoin(std::vector<std::string>(kCount, "day"), ", "));
-  EXPECT_GT(growth(), kCount * std::int64_t{sizeof(RunningPlan::Decision)});
+  EXPECT_GT(growth(), kCount * std::int64_t{sizeof(RunningPlan::Node)});
   game.tick.removed = {1};
-  EXPECT_LT(growth(), -facts - kCount * std::int64_t{sizeof(RunningPlan::Decision)});
+  EXPECT_LT(growth(), -facts - kCount * std::int64_t{sizeof(RunningPlan::Node)});
 }
 
 TEST(MatchSize, ChurnLeavesNoDrift) {
@@ -69,6 +69,49 @@ TEST(MatchSize, ChurnLeavesNoDrift) {
     sizes.push_back(game.match.View().bytes);
   }
   EXPECT_THAT(sizes, testing::Each(sizes.front()));
+}
+
+TEST(MatchSize, CountsTheCopyThatALongSearchWorksOn) {
+  constexpr int kCount = 20'000;
+  Game game({.runner = true});
+  game.SetObjects("Pile: [a]");
+  std::vector<Word> facts = game.Facts("liked: [a]");
+  Objects& objects = game.changes().objects.emplace(game.Read("plan: rest").world.objects);
+  std::ranges::replace(objects.counts, 1, kCount);
+  objects.ids.clear();
+  game.Add(1, "rest");
+  for (Word pile = 1; pile <= kCount; ++pile) {
+    objects.ids.push_back(absl::StrCat("p", pile));
+    facts[1] = pile;
+    game.changes().SetFacts(1, facts);
+  }
+  ASSERT_EQ(game.Play(), "1: rest");
+  const std::int64_t before = game.match.View().bytes;
+
+  game.SetTasks(1, "grind(60)");
+  EXPECT_EQ(game.Play(100'000), "");
+  ASSERT_TRUE(game.match.unsettled());
+  const std::int64_t during = game.match.View().bytes;
+  // For each pile: three words of the agent's fact, and an entry in each of four tables.
+  EXPECT_GT(during - before, kCount * (3 + 4) * std::int64_t{sizeof(Word)});
+
+  game.SetTasks(1, "rest");
+  game.Play();
+  EXPECT_LT(game.match.View().bytes - before, (during - before) / 10);
+}
+
+TEST(MatchSize, CountsThePlansThatARoundHasYetToGiveOut) {
+  constexpr int kCrowd = 40;
+  constexpr int kCalls = 100;
+  Game game({.cooperative = true});
+  for (AgentId id = 0; id < kCrowd; ++id) {
+    game.Add(id, absl::StrJoin(std::vector<std::string>(kCalls, "day"), ", "));
+  }
+  ASSERT_EQ(game.Start(), absl::OkStatus());
+  const std::int64_t before = game.match.View().bytes;
+  std::int64_t most = before;
+  while (!game.match.Advance(1, game) && game.News().empty()) most = game.match.View().bytes;
+  EXPECT_GT(most - before, (kCrowd - 1) * kCalls * 3 * std::int64_t{sizeof(RunningPlan::Node)});
 }
 
 TEST(MatchSize, ACrowdIsRefusedBeforeItIsMade) {

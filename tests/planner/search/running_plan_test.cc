@@ -1,63 +1,15 @@
 // The rules of docs/running-plans.md. Every plan goes through its token between two requests.
 #include "planner/search/running_plan.h"
 
-#include <map>
-#include <optional>
-#include <utility>
-
 #include "planner/live/cooperation.h"
-#include "planner/live/plan_token.h"
 #include "planner/model/spelling.h"
-#include "tests/planner/search/support.h"
+#include "planner/search/search.h"
+#include "tests/planner/search/npc.h"
 
 namespace htn {
 namespace {
 
 using ::testing::ElementsAre;
-
-constexpr auto kUnderWay = Progress::Next::kUnderWay;
-
-class Npc {
- public:
-  explicit Npc(std::shared_ptr<const Program> first_program, std::string first_problem)
-      : program(std::move(first_program)), problem(std::move(first_problem)) {}
-
-  // "kept", or the new plan's steps, after the outcome if that is not `found`.
-  std::string Ask(const std::string& state, Progress progress = {}) {
-    const Problem asked = ProblemFrom(*program, problem + "\nstate: {" + state + "}");
-    PlanTokens tokens(DomainOf(*program), version, asked.world.objects);
-    const RunningPlan running = token.empty() ? RunningPlan() : OrDie(tokens.Read(token));
-    Agent agent = AgentOf(asked);
-    agent.running = token.empty() ? nullptr : &running;
-    agent.progress = progress;
-    agent.repeat = repeat;
-    EXPECT_EQ(planner_.Load(program, asked.world), absl::OkStatus());
-    const Result& result = planner_.Plan(agent, {.objective = asked.objective, .running = true});
-    reason = result.reason;
-    continues = result.continues;
-    if (result.running != nullptr) {
-      token.clear();
-      tokens.Write(*result.running, token);
-    }
-    const std::map<Outcome, std::string> prefixes = {{Outcome::kFound, ""},
-                                                     {Outcome::kKept, "kept"},
-                                                     {Outcome::kNoPlan, "no plan: "},
-                                                     {Outcome::kError, "error: "}};
-    return prefixes.at(result.outcome) +
-           StepsOf(MakeAnswer(DomainOf(*program), asked.world.objects, asked.objective, result));
-  }
-
-  std::shared_ptr<const Program> program;
-  std::string problem;
-  std::string version = "1";
-  bool repeat = false;
-  std::string token;
-  Reason reason = Reason::kNone;
-  bool continues = false;
-
- private:
-  Planner planner_;
-};
 
 const std::string kGuardLife =
     R"(state: {noise: int, danger: bool, tired: bool, hunger: float, door: bool = true, awake: bool = true, laps: int}
@@ -102,13 +54,29 @@ Npc Working() {
   return npc;
 }
 
-TEST(RunningPlan, IsReplacedForANewVersionAndStillReleasesWhatItHolds) {
-  Npc npc = Working();
+// Gives the agent a new version of its domain.
+void Edit(Npc& npc, const std::string& before, const std::string& after) {
   std::string changed = kGuardLife;
-  changed.replace(changed.find("  flee: {}"), 0, "  wave: {}\n");
-  npc.program = ProgramFrom(changed);
+  npc.program = ProgramFrom(changed.replace(changed.find(before), before.size(), after));
   npc.version = "2";
-  EXPECT_EQ(npc.Ask("busy: true", {1}), "release, claim, enter, release");
+}
+
+TEST(RunningPlan, IsKeptByANewVersionThatWouldStillAllowIt) {
+  Npc npc = Working();
+  Edit(npc, "  flee: {}", "  wave: {}\n  flee: {}");
+  EXPECT_EQ(npc.Ask("busy: true", {1}), "kept");
+  Edit(npc, "when: not tired", "when: not tired and awake");
+  EXPECT_EQ(npc.Ask("busy: true", {1}), "kept");
+}
+
+TEST(RunningPlan, IsReplacedWhenItsMethodIsEditedAndStillReleasesWhatItHolds) {
+  Npc npc = Working();
+  Edit(npc, "claim, enter, release", "claim, enter, eat, release");
+  EXPECT_EQ(npc.Ask("busy: true", {1}), "release, claim, enter, eat, release");
+  EXPECT_EQ(npc.reason, Reason::kOutdated);
+  npc = Working();
+  Edit(npc, "when: not tired", "when: tired");
+  EXPECT_EQ(npc.Ask("busy: true", {1}), "release, nap");
   EXPECT_EQ(npc.reason, Reason::kOutdated);
 }
 
@@ -324,7 +292,7 @@ TEST(RunningPlan, RefusesProgressThatThePlanCannotHave) {
 TEST(PlanToken, RefusesAnyDamage) {
   const Npc npc = Fetching();
   const Problem problem = ProblemFrom(*npc.program, npc.problem);
-  PlanTokens tokens(DomainOf(*npc.program), "1", problem.world.objects);
+  PlanTokens tokens(*npc.program, "1", problem.world.objects);
   ASSERT_TRUE(tokens.Read(npc.token).ok());
   for (std::size_t i = 0; i < npc.token.size(); ++i) {
     std::string damaged = npc.token;
@@ -372,12 +340,14 @@ TEST(Step, IsWatchedAndPerformedInThePresentState) {
   const auto program = Example("blacksmith");
   const Problem mining = ProblemFrom(*program, "{plan: mine_ore, state: {ore: 2, ore_in_mine: 7}}");
   const Problem robbed = ProblemFrom(*program, "{plan: mine_ore, state: {has_pickaxe: false}}");
-  Planner planner;
-  ASSERT_TRUE(planner.Load(program, mining.world).ok());
-  EXPECT_EQ(planner.Watch(AgentOf(mining), mining.calls).value, 10);
-  EXPECT_EQ(planner.Watch(AgentOf(robbed), robbed.calls).outcome, Outcome::kNoPlan);
-  Words effects;
-  ASSERT_EQ(planner.Perform(AgentOf(mining), mining.calls, effects).outcome, Outcome::kFound);
+  Search search;
+  ASSERT_TRUE(search.Load(program, mining.world).ok());
+  EXPECT_EQ(search.RunPart(ActionPart::kWatch, AgentOf(mining), mining.calls).value, 10);
+  EXPECT_EQ(search.RunPart(ActionPart::kWatch, AgentOf(robbed), robbed.calls).outcome,
+            Outcome::kNoPlan);
+  const Result& performed = search.RunPart(ActionPart::kEffect, AgentOf(mining), mining.calls);
+  ASSERT_EQ(performed.outcome, Outcome::kFound);
+  const Words effects = performed.steps;
   const Problem after = ProblemFrom(*program, "{plan: forge, goal: {ore: 3, ore_in_mine: 6}}");
   EXPECT_THAT(std::vector(effects.begin(), effects.end()), ::testing::ElementsAreArray(after.goal));
 }

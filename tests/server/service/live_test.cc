@@ -5,6 +5,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "tests/planner/live/tokens/frozen_tokens.h"
 #include "tests/server/service/running_server.h"
 #include "wire/stream_codec.h"
 
@@ -70,10 +71,22 @@ TEST_F(Live, PlanKeepsOrReplacesARunningPlan) {
   EXPECT_EQ(Ask(poor, token, R"("finished": 1, "repeat": true)").reply.reason(),
             v1::REASON_REPEATED);
 
+  const std::string sign = R"("plan": "tally, sign")";
+  const std::string signing = Ask(sign, "").reply.token();
   Register({shop::ShopSource(100)});
-  const v1::PlanReply outdated = Ask(poor, token, R"("next": 1)").reply;
+  EXPECT_EQ(Ask(poor, token, R"("next": 1)").reply.reason(), v1::REASON_STILL_RIGHT);
+  const v1::PlanReply outdated = Ask(sign, signing, R"("next": 1)").reply;
   EXPECT_EQ(outdated.reason(), v1::REASON_OUTDATED);
   EXPECT_TRUE(outdated.continues());
+}
+
+TEST_F(Live, PlanKeepsThePlanOfATokenInFormat1) {
+  const FrozenToken frozen = FrozenTokens(1).at("ride");
+  EXPECT_EQ(Register({FrozenDomain()}).reply.domain().version(), frozen.version);
+  auto request = FromJson<v1::PlanRequest>(
+      R"({"domain": "miner", "plan": "work", "state": {"at": "mine"}, "running": {"finished": 2}})");
+  request.mutable_running()->set_token(frozen.token);
+  EXPECT_EQ(Call(&Stub::Plan, request).reply.reason(), v1::REASON_STILL_RIGHT);
 }
 
 TEST_F(Live, PlanRefusesCorruptTokensAndImpossibleProgress) {
@@ -169,9 +182,9 @@ class Connection {
   explicit Connection(Stub& stub) : stream(stub.PlanStream(&context)) {}
 
   // False if the stream has ended.
-  bool Play(const Changes& changes, const std::string& options = "") {
+  bool Play(const Changes& changes, const std::string& options = "", bool reset = false) {
     v1::PlanStreamRequest request;
-    wire::EncodeTick({.changes = {changes}}, request);
+    wire::EncodeTick({.changes = {changes}, .reset = reset}, request);
     if (!options.empty()) {
       EXPECT_TRUE(
           google::protobuf::util::JsonStringToMessage(options, request.mutable_options()).ok());
@@ -310,6 +323,27 @@ TEST_F(Streams, ATimeLimitLeavesAgentsForTheNextTick) {
   ASSERT_TRUE(game.Play(Nothing()));
   EXPECT_THAT(game.reply.agents, ElementsAre(1));
   EXPECT_FALSE(game.reply.unsettled);
+}
+
+TEST_F(Streams, ARunawayStarvesNoCooperativeAgentAfterIt) {
+  Changes changes = Crowd(3, "buy");
+  changes.SetTasks(0, std::vector<Word>{shop::Callee(*domain, "grind"), 50});
+  std::vector<AgentId> answered;
+  Connection game(*stub);
+  ASSERT_TRUE(game.Play(changes, R"({"cooperative": true, "budget": {"timeLimitSeconds": 0.01}})"));
+  for (int tick = 0; tick < 100 && answered.size() < 3; ++tick) {
+    answered.insert(answered.end(), game.reply.agents.begin(), game.reply.agents.end());
+    ASSERT_TRUE(game.Play(Nothing()));
+  }
+  EXPECT_THAT(answered, testing::UnorderedElementsAre(0, 1, 2));
+}
+
+TEST_F(Streams, AResetEmptiesTheStream) {
+  Connection game(*stub);
+  ASSERT_TRUE(game.Play(Crowd(3, "buy")));
+  ASSERT_TRUE(game.Play(Crowd(1, "sign"), "", /*reset=*/true));
+  EXPECT_THAT(game.reply.plans, ElementsAre(1));
+  EXPECT_EQ(Metric("htn_stream_agents"), 1);
 }
 
 TEST_F(Streams, ASlowReaderHoldsUpOnlyItsOwnTicks) {
