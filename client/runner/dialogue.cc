@@ -24,6 +24,7 @@ void Dialogue::Open(const match::Programs& published) {
 void Dialogue::Tick(Seconds elapsed, bool is_lockstep) {
   match_.director().Prepare();
   Receive({});
+  match_.director().Announce();
   match_.Advance(elapsed);
   silence_ += elapsed;
   if (is_lockstep || is_waiting()) return;
@@ -32,14 +33,22 @@ void Dialogue::Tick(Seconds elapsed, bool is_lockstep) {
   Send(false);
 }
 
+// As in an embedded match, steps are stopped only once the plans have settled, because a later plan
+// may yet carry one on.
 bool Dialogue::Sync(StreamLink::Clock::time_point deadline) {
   match_.director().BeginSettling();
+  match_.director().Prepare();
   do {
-    match_.director().Prepare();
     if (!is_waiting() && !match_.director().is_restless()) Send(true);
-    if (!is_waiting()) return true;
-    Receive(deadline);
+    if (is_waiting()) {
+      Receive(deadline);
+    } else if (match_.director().Announce()) {
+      match_.director().Prepare();
+    } else {
+      return true;
+    }
   } while (StreamLink::Clock::now() < deadline);
+  match_.director().Announce();
   return !is_waiting() && !unsettled_ && !match_.director().HasUnsent();
 }
 
@@ -55,7 +64,6 @@ void Dialogue::Receive(StreamLink::Clock::time_point deadline) {
     unsettled_ = event_.reply.unsettled;
     search_steps_ += event_.reply.results.search_steps;
     status = match_.director().TakeReply(event_.reply);
-    match_.director().Announce();
   } else {
     status = absl::FailedPreconditionError("the planner refused a tick: " + event_.reply.error);
   }
@@ -67,6 +75,7 @@ void Dialogue::Receive(StreamLink::Clock::time_point deadline) {
 }
 
 absl::Status Dialogue::StartOver() {
+  match_.director().Announce();  // Other programs would give the match another director.
   versions_ = event_.versions;
   match_.StartOver();
   return event_.programs == match_.programs() ? absl::OkStatus()

@@ -30,6 +30,7 @@ void ActionCompiler::Compile(int number, Environment& environment, Known& known,
   expressions_.SetProbe(part == ActionPart::kAll && ReadsSensed(action),
                         [&] { Probe(action, environment, unit_.needs_facts); });
   if (part == ActionPart::kWatch) return Watch(action, environment);
+  if (part == ActionPart::kWhen) return Require(action.when, environment, known, {});
   if (unit_.features.observed) assembler_.Notify(Audience::kTeam, {Event::What::kStep});
 
   if (part == ActionPart::kAll) {

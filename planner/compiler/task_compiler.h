@@ -86,7 +86,8 @@ class TaskCompiler {
   void CompileParts();
   void CompileNodeParts(const TreeNode& node, int callee, int parent,
                         std::vector<const Choice*>& around, std::vector<Code::Option>& options);
-  Word CompileWhile(const Task& task, const Method& method);
+  Word CompileConditions(const Task& task, const Method& method,
+                         std::span<const Expression> conditions);
   Word CompileScore(const Task& task, std::span<const Choice* const> choices);
 
   Unit& unit_;

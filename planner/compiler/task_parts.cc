@@ -8,7 +8,8 @@ namespace htn {
 
 void TaskCompiler::CompileParts() {
   const Domain& domain = unit_.domain;
-  for (const ActionPart part : {ActionPart::kRest, ActionPart::kWatch, ActionPart::kEffect}) {
+  for (const ActionPart part :
+       {ActionPart::kRest, ActionPart::kWatch, ActionPart::kEffect, ActionPart::kWhen}) {
     for (int action = 0; action < std::ssize(domain.actions); ++action) {
       Environment environment = BeginEntry(domain.actions[action]);
       Known known;
@@ -25,7 +26,8 @@ void TaskCompiler::CompileParts() {
     for (const Method& method : task.methods) {
       options.push_back({.choice = &method.choice,
                          .method = &method,
-                         .holds_while = CompileWhile(task, method),
+                         .when = CompileConditions(task, method, method.choice.when),
+                         .holds_while = CompileConditions(task, method, method.holds_while),
                          .score = CompileScore(task, std::array{&method.choice})});
     }
     assembler_.code().options.push_back(std::move(options));
@@ -54,12 +56,13 @@ void TaskCompiler::CompileNodeParts(const TreeNode& node, int callee, int parent
   around.pop_back();
 }
 
-Word TaskCompiler::CompileWhile(const Task& task, const Method& method) {
-  if (method.holds_while.empty()) return Code::Option::kNone;
+Word TaskCompiler::CompileConditions(const Task& task, const Method& method,
+                                     std::span<const Expression> conditions) {
+  if (conditions.empty()) return Code::Option::kNone;
   const Word callee = std::ssize(entries_);
   Environment environment = BeginEntry(task, std::array{&method.choice});
   const auto require = [&](Label otherwise) {
-    for (const Expression& item : method.holds_while) {
+    for (const Expression& item : conditions) {
       expressions_.Require(item, environment, otherwise);
     }
   };

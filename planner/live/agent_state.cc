@@ -12,6 +12,24 @@ constexpr std::size_t kWordBits = 64;
 
 Word BitOf(std::size_t at) { return static_cast<Word>(std::uint64_t{1} << at % kWordBits); }
 
+// So that a plan promises no object that is gone. Values that held one become null, and entries
+// that one was a key of go.
+void SweepWrites(const DomainWorld& world, RunningPlan& plan) {
+  const Domain& domain = world.domain();
+  auto kept = plan.writes.begin();
+  for (Words rest = plan.writes; !rest.empty();) {
+    const Word* const start = rest.data();
+    const PlannedWrite write = PlannedWrite::Take(domain, rest);
+    if (world.IsLostEntry(write.word.data())) continue;
+    const Type type = domain.variables[write.variable()].type;
+    for (const Word word : Words(start, rest.data())) *kept++ = word;
+    for (const auto value : {kept - 2, kept - 1}) {
+      if (world.IsVacant(type, *value)) *value = kNull;
+    }
+  }
+  plan.writes.erase(kept, plan.writes.end());
+}
+
 }  // namespace
 
 void LiveAgent::Enter(DomainWorld& world, std::uint64_t seed) {
@@ -28,6 +46,7 @@ void LiveAgent::Enter(DomainWorld& world, std::uint64_t seed) {
 }
 
 void LiveAgent::Renumber(DomainWorld& world, const Renumbering& renumbering) {
+  Sweep();
   Carry(world);
   renumbering.Values(values_);
   for (std::vector<Word>* calls : {&calls_, &bars_}) {
@@ -81,7 +100,9 @@ bool LiveAgent::SetTasks(Words calls, bool repeat, bool again) {
   DropLostCalls(left);
   again = again && !left.empty();
   for (Plan* plan : {plan_.get(), earlier_.get()}) {
-    if (plan != nullptr && plan->number != 0) plan->running.ordered_again |= again;
+    if (plan != nullptr && plan->number != 0) {
+      plan->running.ordered_again = (plan->running.ordered_again || again) && !left.empty();
+    }
   }
   const bool other_calls = std::exchange(calls_, left) != left;
   return std::exchange(repeat_, repeat) != repeat || other_calls || again;
@@ -179,7 +200,10 @@ void LiveAgent::SweepObjects() {
   has_lost_ |= DropLostCalls(calls_);
 
   for (Plan* plan : {plan_.get(), earlier_.get()}) {
-    if (plan != nullptr) DropLostCalls(plan->running.requested);
+    if (plan == nullptr) continue;
+    DropLostCalls(plan->running.requested);
+    if (calls_.empty()) plan->running.ordered_again = false;
+    SweepWrites(*world_, plan->running);
   }
   const RunningPlan& plan = plan_->running;
   has_lost_ |= plan.abort_steps > 0 || !plan.owed.empty() ||

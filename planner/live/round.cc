@@ -81,7 +81,7 @@ bool Round::Settle(const Result& result, const RunningPlan* fresh) {
   NoteChange(member.stage, *fresh);
   Promise(next_, *fresh, {});
   Hold(next_++);
-  member.sweep = 0;
+  member.sweep = fresh->step_count > 0 && !fresh->stalled ? 0 : kNoSweep;  // No other applies.
   member.is_counted = true;
   member.standing = Standing::kSettled;
   return true;

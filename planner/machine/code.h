@@ -32,6 +32,7 @@ enum class ActionPart : std::uint8_t {
   kRest,    // Of a step that is under way: all but its conditions.
   kWatch,   // `while`, and then the timeout as the plan's one word.
   kEffect,  // `effect` alone.
+  kWhen,    // `when` alone.
 };
 
 inline Word CalleeOf(ActionPart part, Word action, const Domain& domain) {
@@ -56,7 +57,7 @@ struct Code {
   };
 
   // A method or a tree node, with the callees that run parts of it by themselves. Their arguments
-  // are the task's, the variables of any `pick` around it, and for the first two then its own.
+  // are the task's, the variables of any `pick` around it, and for all but `call` then its own.
   struct Option {
     static constexpr Word kNone = -1;
 
@@ -64,6 +65,7 @@ struct Code {
     const Method* method = nullptr;  // One of these two is null.
     const TreeNode* node = nullptr;
     int parent = -1;           // Of a node.
+    Word when = kNone;         // Tests a method's `when`.
     Word holds_while = kNone;  // Tests a method's `while`.
     Word score = kNone;        // Gives the score, as the plan's one word, without testing `when`.
     Word call = kNone;         // Runs a node that is not its tree's root.

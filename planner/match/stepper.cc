@@ -174,7 +174,7 @@ void Stepper::Start(Actor& actor, int position) {
     verdict = Verdict::kError;
   }
   if (verdict == Verdict::kHolds && !action->when.empty()) {
-    verdict = Evaluate(actor, ActionPart::kAll, call);
+    verdict = Evaluate(actor, ActionPart::kWhen, call);
   }
   Time timeout = kForever;
   if (verdict == Verdict::kHolds && (!action->holds_while.empty() || action->timeout)) {

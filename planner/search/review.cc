@@ -231,14 +231,16 @@ Routine<bool> Review::Applies(int end) {
   co_return applies;
 }
 
-// Of the positions from `begin` up to `end`. One that is under way skips its conditions.
+// Of the positions from `begin` up to `end`. One that is under way skips its conditions,
+// unless a step has failed or broken: progress does not say which of a team's did.
 Words Review::UnfinishedSteps(int begin, int end) {
   scratch_.clear();
   Words steps = running_->steps;
   for (int step = 0; step < end; ++step) {
     const Words call = TakeCall(domain(), steps);
     if (step < begin || progress().Has(step)) continue;
-    const bool skips_conditions = progress().IsUnderWay(step) && call.front() != kPause;
+    const bool skips_conditions =
+        progress().IsUnderWay(step) && !progress().has_ended() && call.front() != kPause;
     scratch_.push_back(skips_conditions ? CalleeOf(ActionPart::kRest, call[0], domain()) : call[0]);
     Append(scratch_, call.subspan(1));
   }
@@ -299,15 +301,15 @@ Routine<int> Review::CountAllowedNodes() {
     if (!IsLive(count) || node.edit == Node::Edit::kNone) continue;
     if (IsLost(domain(), machine().vacancies, *running_, node)) co_return -1;
     if (node.edit == Node::Edit::kBody) break;
+    const Word when = OptionOf(*running_, node).when;
+    if (when == Code::Option::kNone) continue;
     bool reached = true;
     if (node.begin > skipped_to_) reached = co_await SkipAhead(node.begin);
     if (!reached) co_return -1;
-    rivals_.contest.admits = RivalFilter::Admits::kNothing;
-    rivals_.contest.option = node.option;
-    rivals_.contest.with =
-        VariablesOf(domain(), *running_, node).first(OptionOf(*running_, node).choice->with.size());
-    co_await Descend(CallOf(domain(), *running_, node), {.filtered = true});
-    if (!rivals_.met_running_choice()) break;
+    scratch_.clear();
+    AppendCall(*running_, node, when, true, scratch_);
+    const bool holds = co_await Descend(scratch_, {});
+    if (!holds) break;
   }
   machine().Unwind(first_state_);
   co_return count;

@@ -29,7 +29,7 @@ bool BarFilter::Hear(const Event& event, Machine& machine) {
 
 void RivalFilter::Begin(Listener* recorder) {
   recorder_ = recorder;
-  met_running_choice_ = met_foreseen_ = false;
+  met_foreseen_ = false;
 }
 
 bool RivalFilter::Hear(const Event& event, Machine& machine) {
@@ -76,10 +76,7 @@ bool RivalFilter::Admit(const Event& event, Machine& machine) {
   const bool same_option = subject.option == contest.option;
   const bool is_running =
       same_option && std::ranges::equal(Words(admitted_).subspan(2), contest.with);
-  met_running_choice_ |= is_running;
-  if (contest.admits == Admits::kNothing || (is_running && contest.admits != Admits::kAll)) {
-    return false;
-  }
+  if (is_running && contest.admits != Admits::kAll) return false;
   if (contest.admits == Admits::kBetter && same_option &&
       !(contest.score &&
         Exceeds(*choice.score, machine[*subject.score], *contest.score, contest.margin))) {

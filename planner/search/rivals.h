@@ -25,10 +25,9 @@ class BarFilter final : public Listener {
 class RivalFilter final : public Listener {
  public:
   enum class Admits : std::uint8_t {
-    kBetter,   // An earlier method, or a utility or score that is higher by more than the margin.
-    kOthers,   // All but the running choice.
-    kAll,      // As for an earlier child of a selector.
-    kNothing,  // The search only finds out whether the running choice still applies.
+    kBetter,  // An earlier method, or a utility or score that is higher by more than the margin.
+    kOthers,  // All but the running choice.
+    kAll,     // As for an earlier child of a selector.
   };
 
   struct Contest {
@@ -55,7 +54,6 @@ class RivalFilter final : public Listener {
   Words found() const { return found_; }
   // How many choice points there were when it was admitted. The last leads to the next rival.
   std::int64_t choice_count() const { return choice_count_; }
-  bool met_running_choice() const { return met_running_choice_; }
   bool met_foreseen() const { return met_foreseen_; }
 
   Contest contest;
@@ -71,7 +69,6 @@ class RivalFilter final : public Listener {
   std::vector<Word> admitted_;  // The first decision of the search's present path.
   std::vector<Word> found_;
   std::int64_t choice_count_ = 0;
-  bool met_running_choice_ = false;
   bool met_foreseen_ = false;
 };
 

@@ -114,7 +114,7 @@ void Judge::TidyUp(int first_dropped, const std::vector<Call>& owed, Draft& draf
   };
   for (const Call& call : owed) add(call, false);
   for (const PlanNode& node : plan_.nodes) {
-    if (node.tidies_up && !node.succeeded()) add(node.call, node.running());
+    if (node.tidies_up && !node.succeeded()) add(node.call, node.running() && !plan_.has_ended());
   }
   for (int i = static_cast<int>(plan_.nodes.size()) - 1; i >= first_dropped; --i) {
     if (phases_[i] != Phase::kBegun) continue;

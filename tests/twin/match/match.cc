@@ -87,6 +87,15 @@ void Match::Remove(Word object) {
     for (std::vector<Call>* calls : {&slot->orders.tasks, &slot->plan.requested}) {
       std::erase_if(*calls, [&](const Call& call) { return !situation.Exists(call); });
     }
+    if (slot->orders.tasks.empty()) slot->orders.restart = false;
+    for (PlanNode& node : slot->plan.nodes) {
+      for (Write& write : node.writes) {
+        for (Value* value : {&write.before, &write.after}) {
+          if (!situation.Exists(story().domain().variables[write.entry[0]].type, *value))
+            *value = {kNull};
+        }
+      }
+    }
   }
 }
 
@@ -97,7 +106,7 @@ void Match::Join(const Line& line) {
 }
 
 void Match::Order(Agent& agent, const std::vector<Call>& tasks) {
-  agent.orders.restart |= agent.IsDone() && !tasks.empty();
+  agent.orders.restart = (agent.orders.restart || agent.IsDone()) && !tasks.empty();
   agent.orders.tasks = tasks;
 }
 
@@ -109,6 +118,11 @@ void Match::Push(int release) {
     const Version& now = VersionOf(slot->number, release);
     for (PlanNode& node : slot->plan.nodes) {
       if (!node.is_decision() || node.edit == Edit::kBody) continue;
+      for (const Method& method : old.domain->task(node.call.callee).methods) {
+        const std::vector<Method>& others = now.domain->task(node.call.callee).methods;
+        if (std::ranges::count(others, method.name, &Method::name) > 0) continue;
+        slot->plan.removed_methods.insert(method.name);
+      }
       const Counterpart counterpart = CounterpartOf(old, now, node.call.callee, node.option);
       node.edit = std::max(node.edit, counterpart.edit);
       node.option = counterpart.option;

@@ -103,8 +103,11 @@ bool Match::Look(Agent& agent, const Situation& situation) {
 
 // Returns false if the agent is only as stalled as it was.
 bool Match::Adopt(Agent& agent, Plan plan) {
-  const bool is_same = plan.stalled && agent.plan.stalled && !agent.plan.has_ended() &&
-                       plan.StepsLeft() == agent.plan.StepsLeft();
+  if (plan.stalled && agent.plan.stalled && !agent.plan.has_ended() && !agent.orders.restart &&
+      plan.requested == agent.plan.requested && plan.owed == agent.plan.owed &&
+      plan.StepsLeft() == agent.plan.StepsLeft()) {
+    return false;
+  }
   for (const PlanNode& node : agent.plan.nodes) {
     if (node.running()) agent.dropped.push_back(node);
   }
@@ -122,10 +125,10 @@ bool Match::Adopt(Agent& agent, Plan plan) {
   agent.plan = std::move(plan);
   agent.orders.restart = false;
   agent.plans_found += agent.plan.stalled ? 0 : 1;
-  agent.new_plans += is_same ? 0 : 1;
+  ++agent.new_plans;
   agent.resting = agent.plan.step_count() == 0 && !agent.plan.stalled &&
                   (agent.orders.repeat || !agent.plan.TasksLeft().empty());
-  return !is_same;
+  return true;
 }
 
 }  // namespace htn::twin

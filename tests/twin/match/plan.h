@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "tests/twin/match/situation.h"
@@ -81,6 +82,7 @@ struct Plan {
   std::set<Entry>
       claims;  // The bools that were left set by finished steps of the plans it continues.
   std::shared_ptr<const Forecast> forecast;
+  std::set<std::string> removed_methods;  // If they come back, nothing about them is foreseen.
 };
 
 // A plan as it was made, and the situation that it was made in.

@@ -49,7 +49,6 @@ void Promises::Keep(int agent, Situation& situation) const {
     situation.marks->insert("another agent's promise");
     const Type type = situation.domain->variables[write.entry[0]].type;
     Value value = write.after;
-    if (!situation.Exists(type, value)) value = {kNull};
     for (int i = 0; write.adds && i < type.width(); ++i) {
       const Word present = situation.state.Get(write.entry).value_or(Value{})[i];
       value[i] = Moved(type.kind, present, write.before[i], write.after[i]);

@@ -79,6 +79,8 @@ std::vector<Rival> Foreseen(const Plan& plan, int node, bool expects_are_reporte
       AddForeseen(*plan.forecast, node, steps, true, foreseen);
     }
   }
+  std::erase_if(foreseen,
+                [&](const Rival& rival) { return plan.removed_methods.contains(rival.name); });
   return foreseen;
 }
 

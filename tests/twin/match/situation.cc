@@ -80,8 +80,9 @@ std::optional<std::vector<Write>> Situation::Perform(const Call& step, Part part
 
 Answer Situation::MayStart(const Call& step) const {
   const Action& action = domain->actions[step.callee];
+  Frame frame(action, step.arguments, state);
   Inquiry inquiry(*this);
-  return inquiry.Say(action.when.empty() || inquiry.Perform(step, state).has_value());
+  return inquiry.Say(inquiry.Admit(action.when, {}, frame));
 }
 
 Answer Situation::MayGoOn(const Call& step, double* timeout) const {

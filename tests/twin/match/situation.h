@@ -34,7 +34,7 @@ struct Situation {
 
   // Changes the state and returns the writes, unless the step does not apply or meets an error.
   std::optional<std::vector<Write>> Perform(const Call& step, Part part);
-  // Whether the step's `when` holds. If it has one, an error anywhere in the step counts.
+  // Whether the step's `when` holds.
   Answer MayStart(const Call& step) const;
   // Whether its `while` does. If so, this also gives its timeout.
   Answer MayGoOn(const Call& step, double* timeout = nullptr) const;
