@@ -61,9 +61,7 @@ void Dialogue::Receive(StreamLink::Clock::time_point deadline) {
   if (event_.kind == StreamLink::Event::Kind::kOpened) {
     status = StartOver();
   } else if (event_.reply.error.empty()) {
-    unsettled_ = event_.reply.unsettled;
-    search_steps_ += event_.reply.results.search_steps;
-    status = match_.director().TakeReply(event_.reply);
+    status = TakeReply(event_.reply);
   } else {
     status = absl::FailedPreconditionError("the planner refused a tick: " + event_.reply.error);
   }
@@ -72,6 +70,21 @@ void Dialogue::Receive(StreamLink::Clock::time_point deadline) {
   phase_ = Phase::kRefused;
   match_.StartOver();
   game_.Report(refusal_ = status);
+}
+
+absl::Status Dialogue::TakeReply(const wire::TickReply& reply) {
+  unsettled_ = reply.unsettled;
+  search_steps_ += reply.results.search_steps;
+  std::vector<Result> results(reply.agents.size());
+  std::vector<Update> updates;
+  updates.reserve(results.size());
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    results[i] = reply.results[i];
+    updates.push_back({reply.agents[i], reply.plans[i], results[i], reply.results.token(i)});
+  }
+  const absl::Status status = match_.director().TakeReply(updates, reply.unsettled);
+  match_.director().Announce();
+  return status;
 }
 
 absl::Status Dialogue::StartOver() {

@@ -32,6 +32,7 @@ class Dialogue {
 
   bool is_waiting() const { return phase_ == Phase::kOpening || phase_ == Phase::kAsking; }
   void Receive(StreamLink::Clock::time_point deadline);
+  absl::Status TakeReply(const wire::TickReply& reply);
   absl::Status StartOver();
   void Send(bool is_lockstep);
 

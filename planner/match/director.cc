@@ -76,10 +76,15 @@ void Director::HearOther(Actor& actor, const Result& result) {
     if (actor.trouble != result.outcome) Tell(actor, result);
   } else if (result.reason != Reason::kDone) {
     actor.trouble.reset();
-  } else if (actor.live().Sweep();
-             actor.live().IsDone() && !std::exchange(actor.is_told_done, true)) {
-    Tell(actor, result);
+  } else {
+    NoteIfDone(actor);
   }
+}
+
+void Director::NoteIfDone(Actor& actor) {
+  actor.live().Sweep();
+  if (!actor.live().IsDone() || std::exchange(actor.is_told_done, true)) return;
+  Tell(actor, {.outcome = Outcome::kKept, .reason = Reason::kDone});
 }
 
 void Director::Tell(Actor& actor, const Result& result) {

@@ -31,6 +31,9 @@ class Director {
   // Calls the stop hooks and observers that new plans are owed. Returns whether there were any.
   bool Announce();
 
+  // Announces that the agent is done, if it is and the game does not know yet.
+  void NoteIfDone(Actor& actor);
+
   // Prepares, plans and announces until nothing changes, `steps` are spent or `has_time` is false.
   // Of those, long searches get at most `long_steps`. Returns whether every agent has its answer.
   bool Settle(std::int64_t steps, std::int64_t long_steps, absl::FunctionRef<bool()> has_time);
@@ -40,7 +43,7 @@ class Director {
   // `versions` are the server's, for each domain.
   void WriteTick(std::span<const std::string> versions, Tick& tick);
   // The reply to that tick. After an error the planner must be told everything again.
-  absl::Status TakeReply(const wire::TickReply& reply);
+  absl::Status TakeReply(std::span<const Update> updates, bool is_unsettled);
 
  private:
   struct Change {
@@ -61,7 +64,7 @@ class Director {
 
   void WriteEverything(Tick& tick);
   static void WriteActor(Actor& actor, Changes& changes);
-  absl::Status TakeUpdate(Actor& actor, const wire::TickReply& reply, std::size_t update);
+  absl::Status TakeUpdate(Actor& actor, const Update& update);
 
   Cast& cast_;
   Stepper& stepper_;

@@ -152,18 +152,18 @@ void Director::WriteActor(Actor& actor, Changes& changes) {
   }
 }
 
-absl::Status Director::TakeReply(const wire::TickReply& reply) {
+absl::Status Director::TakeReply(std::span<const Update> updates, bool is_unsettled) {
   if (cast_.everything_is_unsent) return absl::OkStatus();  // Its words go by other numbers.
   const std::vector<AgentId> were_held = std::exchange(held_, {});
   for (const AgentId id : were_held) {
     if (Actor* const actor = cast_.Find(id)) actor->is_held = false;
   }
   absl::Status status;
-  for (std::size_t i = 0; i < reply.agents.size() && status.ok(); ++i) {
-    const auto index = static_cast<std::size_t>(reply.agents[i]);
+  for (std::size_t i = 0; i < updates.size() && status.ok(); ++i) {
+    const auto index = static_cast<std::size_t>(updates[i].agent);
     if (index >= cast_.actors.size()) continue;
     Actor& actor = cast_.actors[index];
-    if (actor.is_known && actor.is_present()) status = TakeUpdate(actor, reply, i);
+    if (actor.is_known && actor.is_present()) status = TakeUpdate(actor, updates[i]);
   }
   AnswerQuestions();
   // An agent whose sensed values are on their way has yet to get its answer.
@@ -172,16 +172,16 @@ absl::Status Director::TakeReply(const wire::TickReply& reply) {
     if (actor == nullptr || (actor->unsent & Actor::kSensed) == 0) continue;
     if (!std::exchange(actor->is_held, true)) held_.push_back(id);
   }
-  if (!reply.unsettled && !HasUnsent() && std::exchange(may_hold_edits_, false)) {
+  if (!is_unsettled && !HasUnsent() && std::exchange(may_hold_edits_, false)) {
     for (const auto& [id, agent] : cast_.replanner.agents()) agent->ForgetEdits();
   }
   return status;
 }
 
-absl::Status Director::TakeUpdate(Actor& actor, const wire::TickReply& reply, std::size_t update) {
-  const Result result = reply.results[update];
+absl::Status Director::TakeUpdate(Actor& actor, const Update& update) {
+  const Result& result = update.result;
   DomainWorld& world = actor.domain->world();
-  if (reply.plans[update] == 0) {
+  if (update.plan == 0) {
     if (!AreSensedEntries(world, result.missing)) {
       return absl::InternalError("the planner asked for malformed entries");
     }
@@ -189,7 +189,7 @@ absl::Status Director::TakeUpdate(Actor& actor, const wire::TickReply& reply, st
     return absl::OkStatus();
   }
   absl::StatusOr<RunningPlan> offer =
-      world.tokens().Read(reply.results.token(update), PlanTokens::Find::kByNumber);
+      world.tokens().Read(update.token, PlanTokens::Find::kByNumber);
   if (!offer.ok()) return absl::InternalError("the planner sent a malformed plan");
   const std::optional<Progress> progress = CatchUp(actor, *offer);
   if (!progress) {
@@ -202,7 +202,7 @@ absl::Status Director::TakeUpdate(Actor& actor, const wire::TickReply& reply, st
   offer->ordered_again = actor.plan().ordered_again && (actor.unsent & Actor::kTasks) != 0;
   actor.told = {0, result.continues ? Progress::Next::kUnderWay : Progress::Next::kWaiting};
   actor.live().Restore(
-      {.number = reply.plans[update], .progress = actor.told, .running = *std::move(offer)});
+      {.number = update.plan, .progress = actor.told, .running = *std::move(offer)});
   HearOfPlan(actor, result, *progress);
   return absl::OkStatus();
 }

@@ -57,7 +57,10 @@ absl::Status Match::Load(std::string_view save) {
 }
 
 void Match::Advance(client::Seconds elapsed) {
-  stepper_->Advance(ToTime(elapsed));
+  for (const AgentId id : stepper_->Advance(ToTime(elapsed))) {
+    if (Actor* const actor = cast_->Find(id)) director_->NoteIfDone(*actor);
+  }
+  director_->Announce();
   director_->BeginSettling();
 }
 

@@ -105,14 +105,19 @@ void Stepper::JudgeRuns(Actor& actor) {
   }
 }
 
-void Stepper::Advance(Time elapsed) {
+std::vector<AgentId> Stepper::Advance(Time elapsed) {
   cast_.now = std::min(cast_.now + elapsed, kForever);
   SortBusy();
+  std::vector<AgentId> idle;
   std::size_t kept = 0;
   for (Actor* actor : cast_.busy) {
     AdvanceActor(*actor, elapsed);
     actor->is_busy = actor->has_work();
-    if (actor->is_busy) cast_.busy[kept++] = actor;
+    if (actor->is_busy) {
+      cast_.busy[kept++] = actor;
+    } else {
+      idle.push_back(actor->id);
+    }
   }
   cast_.busy.resize(kept);
   Dismiss();
@@ -123,6 +128,7 @@ void Stepper::Advance(Time elapsed) {
     cast_.replanner.Restart(actor->live());
     cast_.Note(*actor, Actor::kProgress);
   }
+  return idle;
 }
 
 void Stepper::AdvanceActor(Actor& actor, Time elapsed) {

@@ -19,8 +19,9 @@ class Stepper {
   void Dismiss();
   // Stops the steps whose `while` has broken, or whose objects are gone.
   void StopBrokenSteps();
-  // Moves the clock on, gives each agent's steps their turn, and then ends bars and rests.
-  void Advance(Time elapsed);
+  // Moves the clock on, gives each agent's steps their turn, and then ends bars and rests. Returns
+  // the agents who have run out of steps.
+  std::vector<AgentId> Advance(Time elapsed);
 
   // The agent has a new plan, and has got this far with it. Its steps under way go on if the plan
   // is ready for them. Returns whether any others are left for `StopDropped`.
