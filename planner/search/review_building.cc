@@ -147,8 +147,11 @@ void Review::StartPlan() {
 void Review::ListAborts(int first_node, bool with_owed) {
   aborts_.clear();
   if (running_ == nullptr) return;
-  if (with_owed) aborts_.swap(plan_.owed);
-  Append(aborts_, UnfinishedSteps(0, running_->abort_steps));
+  Append(aborts_, UnfinishedSteps(0, running_->abort_steps));  // First, so that they can carry on.
+  if (with_owed) {
+    Append(aborts_, plan_.owed);
+    plan_.owed.clear();
+  }
   for (int i = static_cast<int>(states_.size()) - 1; i >= first_node; --i) {
     const Node& node = running_->nodes[i];
     if (states_[i] == NodeState::kBegun && node.kind == Node::Kind::kDecision) {

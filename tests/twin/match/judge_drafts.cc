@@ -112,10 +112,10 @@ void Judge::TidyUp(int first_dropped, const std::vector<Call>& owed, Draft& draf
     draft.plan.nodes.push_back(
         {{.kind = Branch::Kind::kStep, .call = call, .writes = *writes}, true});
   };
-  for (const Call& call : owed) add(call, false);
   for (const PlanNode& node : plan_.nodes) {
     if (node.tidies_up && !node.succeeded()) add(node.call, node.running() && !plan_.has_ended());
   }
+  for (const Call& call : owed) add(call, false);
   for (int i = static_cast<int>(plan_.nodes.size()) - 1; i >= first_dropped; --i) {
     if (phases_[i] != Phase::kBegun) continue;
     for (const Call& call : plan_.nodes[i].on_abort) add(call, false);

@@ -151,8 +151,9 @@ void Match::Tick(Time elapsed) {
   for (const int number : game_.agents()) {
     Agent& agent = Find(number);
     agent.resting = false;
-    for (Bar& bar : agent.bars)
-      bar.stands = bar.stands && (now_ < bar.until || agent.plan.has_ended());
+    const bool has_failed =
+        std::ranges::count(agent.plan.nodes, PlanNode::Status::kFailed, &PlanNode::status) > 0;
+    for (Bar& bar : agent.bars) bar.stands = bar.stands && (now_ < bar.until || has_failed);
     std::vector<std::string> steps;
     for (const Call& step : agent.plan.StepsLeft())
       steps.push_back(story().Spell(number, {&step, 1}));

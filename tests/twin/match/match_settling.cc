@@ -95,10 +95,13 @@ bool Match::Cooperate(const std::vector<Agent*>& agents) {
 bool Match::Look(Agent& agent, const Situation& situation) {
   std::optional<Plan> plan = Judge(situation, agent.orders, agent.plan).Look();
   if (plan) return Adopt(agent, *std::move(plan));
+  bool was_edited = false;  // Then the others have yet to count on its plan.
   for (PlanNode& node : agent.plan.nodes) {
-    if (node.edit == Edit::kWhen) node.edit = Edit::kNone;
+    if (node.edit != Edit::kWhen) continue;
+    node.edit = Edit::kNone;
+    was_edited = true;
   }
-  return false;
+  return was_edited;
 }
 
 // Returns false if the agent is only as stalled as it was.
