@@ -79,7 +79,34 @@ TEST(RandomStories, PlayAsOnTheTwin) {
   const std::uint64_t stories = Setting("HTN_STORIES", kUsualStories);
   Counts counts = Compare({Embedded}, stories);
   if (stories < kUsualStories) return;
-  EXPECT_GE(counts["compared"], stories * 9 / 10);
+
+  // Agreement means little unless things happen.
+  EXPECT_GE(counts["compared"], stories * 99 / 100);
+  EXPECT_LE(counts[kGaveUp], stories / 10);
+  for (const char* what : {"a bar",
+                           "a bar that doubles",
+                           "a better choice for a request",
+                           "a better choice further in",
+                           "a foreseen rival",
+                           "a lap that is over",
+                           "a method's broken `while`",
+                           "a pause",
+                           "a plan changed by a push",
+                           "a plan that lost an object",
+                           "a save with a step under way",
+                           "a step that carries on in a new plan",
+                           "a step that has to wait",
+                           "a step's broken `while`",
+                           "a team's steps at once",
+                           "a timeout",
+                           "an `expect` reported early",
+                           "an `on_abort` action",
+                           "an `on_abort` action that is owed",
+                           "an edited `when`",
+                           "another agent's promise",
+                           "two domains"}) {
+    EXPECT_GE(counts[what], stories / 100) << what;
+  }
 }
 
 TEST(RandomStories, PlayTheSameWithSync) {
@@ -92,6 +119,20 @@ TEST(RandomStories, PlayTheSameOverAStream) {
            .break_stream = [&] { link->Lose(); },
            .syncs = true},
           Setting("HTN_STORIES", kUsualStories));
+}
+
+// found/found.test.yaml has the other faults that the twin found. A story cannot tell this one.
+TEST(FoundByTheTwin, AnAgentIsDoneOnceItsNewTasksHaveLostTheirObjects) {
+  const SourceFile files[] = {
+      {"hunt.htn.yaml", "{domain: hunt, types: {Mob: object}, actions: {shoot(Mob m): {}}}"}};
+  client::Runner runner(std::make_shared<client::LocalLink>(), files);
+  const client::Symbol orc = runner.AddObject("Mob", "orc");
+  const client::AgentId hunter = runner.AddAgent("");
+  ASSERT_EQ(runner.Sync(), absl::OkStatus());
+  runner.SetTasks(hunter, "shoot(orc)");
+  runner.RemoveObject(orc);
+  ASSERT_EQ(runner.Sync(), absl::OkStatus());
+  EXPECT_EQ(runner.activity(hunter), client::Activity::kDone);
 }
 
 }  // namespace

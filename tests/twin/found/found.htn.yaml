@@ -1,0 +1,64 @@
+domain: found
+types: {Hand: object, Spot: object}
+state:
+  storm: bool
+  danger: bool
+  lit: bool = true
+  home: Spot
+world:
+  taken: bool
+  gate_open: bool
+  meeting: Spot
+  loot[Spot]: bool
+actions:
+  idle: {}
+  prepare: {}
+  work: {}
+  flee: {}
+  queue: {}
+  claim: {when: not taken, effect: taken = true}
+  release: {effect: taken = false}
+  blink: {effect: lit = false, expect: lit = true}
+  read: {when: lit}
+  provoke: {expect: danger = true}
+  stow(Hand h): {by: h}
+  drop(Hand h): {by: h}
+  dig(Hand h): {by: h}
+  invite: {effect: meeting = home}
+  unbar: {effect: gate_open = true}
+  enter: {when: gate_open}
+  drop_off: {when: not storm, effect: "loot[meeting] = true"}
+  sweep: {}
+  lock_up: {}
+tasks:
+  borrow:
+    - {method: take, when: not taken, do: "claim, pause, work, release"}
+    - {method: go_without, do: idle}
+  day:
+    - {method: shelter, when: storm, do: flee}
+    - {method: job, do: "prepare, chore"}
+  chore:
+    - {method: usual, do: work}
+  study:
+    - {method: by_lamp, do: "prepare, blink, read"}
+  taunt:
+    - {method: boldly, do: "keep_safe, provoke"}
+  keep_safe:
+    - {method: run, when: danger, do: flee}
+    - {method: stay}
+  forage:
+    - {method: at_home, when: "storm and loot[home]", do: flee}
+    - {method: outside, when: lit, do: "prepare, work"}
+  mine(Hand a, Hand b):
+    - {method: together, do: work, on_abort: "stow(a), drop(b)"}
+  attend:
+    - {method: invited, when: meeting != null, do: work}
+    - {method: not_invited, do: idle}
+  confirm:
+    - {method: free, when: not taken}
+    - {method: afraid, when: danger, do: flee}
+  visit:
+    - {method: by_gate, do: "queue, enter"}
+    - {method: stay_out, do: idle}
+  shop:
+    - {method: open, do: work, on_abort: "sweep, lock_up"}

@@ -1,0 +1,104 @@
+# Faults that the twin found, each in its smallest story.
+domain: found.htn.yaml
+cases:
+  - name: a reservation lasts through a pause
+    cooperative: true
+    agents: {a: {plan: borrow}, b: {plan: borrow}}
+    takes: {work: forever, idle: forever}
+    story:
+      - wait: 1
+      - doing: {a: [work], b: [idle]}
+  - name: a storm is noticed on the tick of a push
+    agents: {g: {plan: day}}
+    takes: {work: forever, idle: forever, flee: forever}
+    story:
+      - wait: 1
+      - set: {g: {storm: true}}
+      - push: found_edited.htn.yaml
+      - wait: 0.5
+      - began: {g: [prepare, work, flee]}
+  - name: another method's error does not undo an edited `when` that holds
+    agents: {g: {plan: forage}}
+    takes: {work: forever}
+    story:
+      - wait: 1
+      - set: {g: {storm: true}}
+      - push: found_edited.htn.yaml
+      - wait: 0.5
+      - doing: {g: [work]}
+  - name: an expect that restores a value is not reported by that value
+    agents: {g: {plan: study}}
+    takes: {blink: 1}
+    story:
+      - wait: 0.5
+      - began: {g: [prepare, blink]}
+  - name: a reported expect is foreseen for a choice without steps
+    agents: {g: {plan: taunt}}
+    takes: {provoke: forever}
+    story:
+      - wait: 0.5
+      - set: {g: {danger: true}}
+      - wait: 0.5
+      - began: {g: [provoke]}
+  - name: a team mate's failed on_abort action is barred
+    objects: {Hand: [left, right]}
+    agents: {g: {plan: "mine(left, right)"}}
+    takes: {work: forever, stow: forever, dig: forever}
+    story:
+      - fail: [drop(right)]
+      - wait: 0.5
+      - order: {g: dig(right)}
+      - wait: 0.5
+      - began: {g: [work, stow(left), drop(right), dig(right)]}
+  - name: an on_abort action under way carries on ahead of one that is owed
+    agents: {g: {plan: shop}}
+    takes: {work: forever, lock_up: forever}
+    story:
+      - fail: [sweep]
+      - wait: 0.5
+      - order: {g: idle}
+      - wait: 1
+      - order: {g: flee}
+      - wait: 0.5
+      - began: {g: [work, sweep, lock_up]}
+  - name: an object that is gone is not promised
+    cooperative: true
+    objects: {Spot: [inn]}
+    agents: {a: {plan: invite, state: {home: inn}}, b: {plan: attend}}
+    takes: {invite: forever, work: forever, idle: forever}
+    story:
+      - wait: 0.5
+      - remove: [inn]
+      - order: {b: "attend, idle"}
+      - wait: 0.5
+      - doing: {b: [idle]}
+  - name: a step starts although its effect counts on another agent
+    cooperative: true
+    objects: {Spot: [inn]}
+    agents: {a: {plan: invite, state: {home: inn}}, b: {plan: drop_off}}
+    takes: {invite: 1, drop_off: forever}
+    story:
+      - wait: 0.5
+      - doing: {b: [drop_off]}
+  - name: a stalled agent sees a promise in the round that makes it
+    cooperative: true
+    agents: {a: {plan: idle}, b: {plan: idle}, c: {plan: claim}}
+    takes: {claim: forever, release: forever, flee: forever}
+    story:
+      - wait: 0.5
+      - order: {b: confirm}
+      - wait: 0.5
+      - order: {a: release}
+      - wait: 0.5
+      - set: {b: {danger: true}}
+      - wait: 0.5
+      - began: {b: [idle]}
+  - name: a step carries on although a passing plan lacked it
+    cooperative: true
+    agents: {a: {plan: visit}, b: {plan: unbar}}
+    takes: {queue: forever, unbar: forever, idle: forever}
+    story:
+      - wait: 0.5
+      - order: {b: "unbar, idle"}
+      - wait: 0.5
+      - began: {a: [queue]}
