@@ -43,9 +43,9 @@ cases:
   - name: a team mate's failed on_abort action is barred
     objects: {Hand: [left, right]}
     agents: {g: {plan: "mine(left, right)"}}
-    takes: {work: forever, stow: forever, dig: forever}
+    takes: {work: forever, dig: forever}
     story:
-      - fail: [drop(right)]
+      - fail: [stow(left), drop(right)]
       - wait: 0.5
       - order: {g: dig(right)}
       - wait: 0.5

@@ -106,8 +106,9 @@ bool Match::Look(Agent& agent, const Situation& situation) {
 
 // Returns false if the agent is only as stalled as it was.
 bool Match::Adopt(Agent& agent, Plan plan) {
-  if (plan.stalled && agent.plan.stalled && !agent.plan.has_ended() && !agent.orders.restart &&
-      plan.requested == agent.plan.requested && plan.owed == agent.plan.owed &&
+  const bool stays_stalled = plan.stalled && agent.plan.stalled && !agent.orders.restart &&
+                             plan.requested == agent.plan.requested;
+  if (stays_stalled && !agent.plan.has_ended() && plan.owed == agent.plan.owed &&
       plan.StepsLeft() == agent.plan.StepsLeft()) {
     return false;
   }
@@ -128,7 +129,7 @@ bool Match::Adopt(Agent& agent, Plan plan) {
   agent.plan = std::move(plan);
   agent.orders.restart = false;
   agent.plans_found += agent.plan.stalled ? 0 : 1;
-  ++agent.new_plans;
+  agent.new_plans += stays_stalled ? 0 : 1;
   agent.resting = agent.plan.step_count() == 0 && !agent.plan.stalled &&
                   (agent.orders.repeat || !agent.plan.TasksLeft().empty());
   return true;
