@@ -82,9 +82,7 @@ absl::Status Dialogue::TakeReply(const wire::TickReply& reply) {
     results[i] = reply.results[i];
     updates.push_back({reply.agents[i], reply.plans[i], results[i], reply.results.token(i)});
   }
-  const absl::Status status = match_.director().TakeReply(updates, reply.unsettled);
-  match_.director().Announce();
-  return status;
+  return match_.director().TakeReply(updates, reply.unsettled);
 }
 
 absl::Status Dialogue::StartOver() {
