@@ -25,7 +25,7 @@ absl::StatusOr<std::shared_ptr<const Domain>> LoadByPath(const std::string& path
 }
 
 // `keys` are the case's, on one line.
-absl::StatusOr<Story> Read(const std::string& keys) {
+absl::StatusOr<Story> ReadStoryWith(const std::string& keys) {
   return ReadStory("t/s.yaml", *ParseDocument("", "{" + keys + "}"), *LoadByPath("t/guard.yaml"),
                    LoadByPath);
 }
@@ -37,7 +37,7 @@ std::string Lines(const std::string& lines) {
 
 template <typename Command>
 Command Last(const std::string& lines) {
-  const absl::StatusOr<Story> story = Read(Lines(lines));
+  const absl::StatusOr<Story> story = ReadStoryWith(Lines(lines));
   EXPECT_TRUE(story.ok()) << story.status();
   return story.ok() ? std::get<Command>(story->lines.back().command) : Command();
 }
@@ -58,7 +58,8 @@ TEST(Stories, SecondsBecomeWholeTicks) {
            {"0", 0}, {"0.01", 1}, {"0.3", 3}, {"0.7", 7}, {"1.25", 13}, {"1e5", 1'000'000}}) {
     EXPECT_EQ(Last<Story::Wait>("wait: " + seconds).ticks, ticks) << seconds;
   }
-  const auto story = Read("takes: {reload: 1.1, fire: forever, mix: 0}, " + Lines("wait: 1"));
+  const auto story =
+      ReadStoryWith("takes: {reload: 1.1, fire: forever, mix: 0}, " + Lines("wait: 1"));
   ASSERT_TRUE(story.ok()) << story.status();
   EXPECT_EQ(story->takes, (std::map<std::string, std::int64_t>{
                               {"reload", 11}, {"fire", Story::kForever}, {"mix", 1}}));
@@ -92,10 +93,10 @@ TEST(Stories, StepsMayNameWhatIsGoneOrYetToCome) {
                   .expected.at(0)
                   .steps,
               ElementsAre("fire(orc)"));
-  const auto story =
-      Read("takes: {duck: 1, nap: 1}, state: {milk: 2}, " +
-           Lines("fail: [fire(troll), fire, duck], add: {Enemy: [troll]}, push: guard2.yaml, "
-                 "join: {tom: {plan: nap, domain: cat.yaml}}"));
+  const auto story = ReadStoryWith(
+      "takes: {duck: 1, nap: 1}, state: {milk: 2}, " +
+      Lines("fail: [fire(troll), fire, duck], add: {Enemy: [troll]}, push: guard2.yaml, "
+            "join: {tom: {plan: nap, domain: cat.yaml}}"));
   ASSERT_TRUE(story.ok()) << story.status();
   EXPECT_EQ(story->domains.size(), 2);
   EXPECT_THAT(std::get<Story::Fail>(story->lines.at(4).command).calls,
@@ -142,7 +143,8 @@ TEST(Stories, MistakesNameTheirPlace) {
       {Lines("join: {world: {plan: fight}}"), "world", "cannot be called 'world'"},
       {Lines("join: {bob: {}}"), "bob", "needs 'plan'"},
       {Lines("join: {bob: {plan: fight, seed: -1}}"), "-1", "a whole number"},
-      {Lines("join: {bob: {plan: fight, domain: cat.yaml}}"), "fight, domain", "unknown task"},
+      {Lines("join: {bob: {plan: fight, domain: cat.yaml}}"), "fight, domain",
+       "unknown action or task 'fight'"},
       {Lines("join: {bob: {plan: nap, domain: dog.yaml}}"), "dog", "no such file"},
       {Lines("join: {bob: {plan: duck, domain: guard2.yaml}}"), "guard2", "use 'push'"},
       {Lines("join: {bob: {plan: nap, domain: cat.yaml}}, set: {world: {mlik: 1}}"), "mlik",
@@ -159,7 +161,7 @@ TEST(Stories, MistakesNameTheirPlace) {
       {Lines("began: {bob: []}"), "bob", "unknown agent 'bob'; here you can name ann"},
   };
   for (const auto& [keys, place, message] : mistakes) {
-    const absl::Status status = Read(keys).status();
+    const absl::Status status = ReadStoryWith(keys).status();
     EXPECT_TRUE(absl::IsInvalidArgument(status)) << keys;
     EXPECT_THAT(std::string(status.message()),
                 testing::AllOf(testing::StartsWith(
