@@ -45,11 +45,24 @@ std::optional<Type> Checker::ReadType(std::string_view name, bool must_be_finite
   return Fail(name, Cat("unknown type ", Cite(name), advice));
 }
 
+// Whether it is a variable or a derived value of a file that this one does not import. A library
+// cannot know the names that its users will choose.
+bool Checker::IsDeclaredOutOfSight(std::string_view name) const {
+  const std::optional<int> variable = FindVariable(domain_, name);
+  const std::optional<int> derived = FindDerived(domain_, name);
+  if (context_.files == nullptr || (!variable && !derived)) return false;
+  const int own = Locate(name).file;
+  const int file = variable ? domain_.variables[*variable].location.file
+                            : domain_.derived[*derived].location.file;
+  return file != own && !context_.files->files[own].imported[file];
+}
+
 std::optional<int> Checker::Declare(std::string_view name, std::optional<Type> type) {
   if (name.size() > kMaxNameBytes) type = Fail(name, TooLong(name));
   const Locals::Binding* binding = context_.locals.Find(name);
-  const std::string taken =
-      binding != nullptr && binding->local ? "a local name here" : DescribeValueName(domain_, name);
+  const std::string taken = binding != nullptr && binding->local ? "a local name here"
+                            : IsDeclaredOutOfSight(name)         ? ""
+                                                                 : DescribeValueName(domain_, name);
   if (!taken.empty()) Fail(name, Cat(Cite(name), " is already ", taken, "; choose another name"));
   if (taken.empty() && type)
     return context_.locals.Add(name, type->is_float() ? Type{Kind::kFloat} : *type);
@@ -93,7 +106,9 @@ std::optional<std::vector<Loop>> Checker::Loops(std::span<const Clause> clauses)
     }
     Operands filters;
     for (const Syntax& written : clause.filters) {
-      if (Result filter = Expect(written, {Kind::kBool})) filters.push_back(*std::move(filter));
+      if (Result filter = Expect(written, {Kind::kBool})) {
+        Assume(filters.emplace_back(*std::move(filter)));
+      }
     }
     valid &= filters.size() == clause.filters.size();
     if (filters.size() == 1) {

@@ -166,6 +166,11 @@ Checker::Result Checker::Number(const Syntax& syntax) {
 
 Checker::Result Checker::Convert(Expression value, Type type) const {
   if (value.type == type || IsSubtype(domain_, value.type, type)) return value;
+  if (Result narrowed = Narrow(value, type)) return narrowed;
+  if (IsSubtype(domain_, type, value.type)) {
+    return Mismatch(value, DescribeType(domain_, type),
+                    Cat("first test ", Cite(Cat(value.text, " is ", SpellType(domain_, type)))));
+  }
   if (value.type.kind != Kind::kInt || type.kind != Kind::kFloat) {
     return Mismatch(value, DescribeType(domain_, type), ConversionHint(value.type, type));
   }

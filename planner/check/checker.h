@@ -1,6 +1,6 @@
 // Syntax to typed expressions. A function that returns nothing has reported why, unless the cause
 // is an earlier error. checker.cc resolves names, bindings.cc declares local ones, and operators.cc
-// types operators and functions.
+// types operators and functions, but for those of type_tests.cc and composed_functions.cc.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,7 @@
 #include "htn/domain.h"
 #include "planner/base/input_limits.h"
 #include "planner/check/data.h"
+#include "planner/check/imports.h"
 #include "planner/check/locals.h"
 #include "planner/check/syntax.h"
 #include "planner/document/phrase.h"
@@ -27,6 +28,7 @@ struct Context {
   Reporter& reporter;
   std::deque<std::string>& store;
   const DataReader* request = nullptr;  // Only a script can name objects.
+  const ParsedFiles* files = nullptr;   // A script has none.
   Locals locals;
   std::int64_t expanded_size = 0;
   // The terms that may yet be built. Each byte of an expression adds one.
@@ -47,6 +49,9 @@ class Checker {
   Result Expect(const Syntax& syntax, Type type);
   Result Number(const Syntax& syntax);  // An int or a float.
 
+  // From here to the end of the current block, the condition is known to hold, or else not to.
+  void Assume(const Expression& condition, bool holds = true);
+
   // The operands of `call` as the parameters of `callee`.
   std::optional<std::vector<Expression>> Arguments(const Syntax& call, const Definition& callee);
 
@@ -66,6 +71,7 @@ class Checker {
   using Operands = std::vector<Expression>;
 
   Result Dispatch(const Syntax& syntax, Hint hint);
+  bool IsDeclaredOutOfSight(std::string_view name) const;
   bool TakeTerm(const Syntax& syntax);
   bool Grow(std::int64_t size, const Syntax& syntax);
   Expression Make(Op op, Type type, std::string_view text, Operands operands = {}) const;
@@ -90,9 +96,12 @@ class Checker {
   Result Comparison(const Syntax& syntax);
   Result Relate(const Syntax& left, const Syntax& right, Op op, std::string_view text);
   Result Membership(const Syntax& left, const Syntax& list);
+  Result TypeTest(const Syntax& left, const Syntax& right);
+  std::optional<Expression> Narrow(const Expression& value, Type type) const;
   Result Conditional(const Syntax& syntax, Hint hint);
   Result Component(const Syntax& syntax);
-  std::optional<Operands> Pair(const Syntax& left, const Syntax& right, Hint hint);
+  std::optional<Operands> Pair(const Syntax& left, const Syntax& right, Hint hint,
+                               const Expression* condition = nullptr);
   bool NeedsHint(const Syntax& syntax, std::vector<const Syntax*>& names) const;
   Hint CommonType(std::span<const Syntax* const> names) const;
   Type Widen(Operands& numbers) const;
@@ -101,6 +110,8 @@ class Checker {
   static std::vector<std::string_view> BuiltInNames();
   Result BuiltIn(const Syntax& call);
   Result Aggregate(const Syntax& call, Op op);
+  Result Lerp(const Syntax& call);
+  Result Compose(const Syntax& call, Operands arguments);
 
   Context& context_;
   const Domain& domain_;

@@ -59,6 +59,16 @@ std::optional<int> ReadPerformer(Context& context, const Node& node, const Actio
   return std::nullopt;
 }
 
+// It is tested while the plan runs, so it learns nothing about the state from `when`.
+std::vector<Expression> ReadWhile(Context& context, const Fields& fields) {
+  std::vector<Expression>& tests = context.locals.type_tests();
+  const std::vector<Expression> outer = tests;
+  std::erase_if(tests, [](const Expression& test) { return test.operands[0].op != Op::kLocal; });
+  std::vector<Expression> conditions = ReadConditions(context, fields.Value("while"));
+  tests = outer;
+  return conditions;
+}
+
 // Adds the `with` and `let` names to the current block.
 Choice ReadChoice(Context& context, const Fields& fields) {
   Choice choice;
@@ -130,10 +140,15 @@ Method ReadMethod(Context& context, const Node& node, const Fields& fields) {
   }
   method.subtasks = ReadCalls(context, fields.Value("do"),
                               method.any_order ? CallSite::kAnyOrder : CallSite::kOrdered);
-  method.holds_while = ReadConditions(context, fields.Value("while"));
+  method.holds_while = ReadWhile(context, fields);
   if (const Node* margin = fields.Value("margin")) {
     method.margin = ParseFloat(Trim(margin->text)).value_or(-1);
     if (method.margin < 0) Mismatch(*margin, "a number of at least 0", reporter);
+    if (fields.Value("score") == nullptr && fields.Value("utility") == nullptr &&
+        fields.understood()) {
+      reporter.Warn(reporter.Locate(*fields.Key("margin")),
+                    "'margin' has no effect on a method without 'score' or 'utility'");
+    }
   }
   method.on_abort = ReadCalls(context, fields.Value("on_abort"), CallSite::kOnAbort);
   return method;
@@ -150,7 +165,7 @@ void ReadAction(Context& context, const Node& body, Action& action) {
   action.reward = ReadFloat(context, fields, "reward", kAnyNumber);
   action.effects = ReadAssignments(context, fields.Value("effect"));
   action.expects = ReadAssignments(context, fields.Value("expect"));
-  action.holds_while = ReadConditions(context, fields.Value("while"));
+  action.holds_while = ReadWhile(context, fields);
   action.timeout = ReadFloat(context, fields, "timeout", kPositive);
   ForEachEntry(fields.Value("meta"), "pairs of text, as in {animation: hammer}", context.reporter,
                [&](const Node& key, const Node& value) {
@@ -202,6 +217,7 @@ TreeNode ReadTreeNode(Context& context, const Node& node) {
   if (value == nullptr) {
     reporter.Error(fields.Key(*key)[1], Cat(Cite(*key), " is empty; indent what belongs to it"));
   } else if (result.form == TreeNode::Form::kCondition) {
+    const Locals::Block block(context.locals);
     result.choice.when = ReadConditions(context, value);
   } else if (result.form == TreeNode::Form::kDo) {
     result.subtasks = ReadCalls(context, value, CallSite::kTree);

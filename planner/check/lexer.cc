@@ -13,12 +13,23 @@ constexpr std::string_view kLongSymbols[] = {
     "-=",  "*=",  "/=", "&&", "||", "<>", "=>", "=<", "~="};
 
 constexpr std::pair<std::string_view, std::string_view> kReplacements[] = {
-    {"&&", "and"}, {"&", "and"},        {"AND", "and"},
-    {"||", "or"},  {"|", "or"},         {"OR", "or"},
-    {"!", "not"},  {"===", "=="},       {"is", "=="},
-    {"!==", "!="}, {"<>", "!="},        {"~=", "!="},
-    {"=>", ">="},  {"=<", "<="},        {"^", "**"},
-    {";", ","},    {"/=", "x = x / y"}, {"?", "a if condition else b"}};
+    {"&&", "and"},
+    {"&", "and"},
+    {"AND", "and"},
+    {"||", "or"},
+    {"|", "or"},
+    {"OR", "or"},
+    {"!", "not"},
+    {"===", "=="},
+    {"!==", "!="},
+    {"<>", "!="},
+    {"~=", "!="},
+    {"=>", ">="},
+    {"=<", "<="},
+    {"^", "**"},
+    {";", ","},
+    {"/=", "x = x / y"},
+    {"?", "a if condition else b"}};
 
 // Takes in any letters that follow, so that `10s` is one bad number.
 std::size_t NumberLength(std::string_view text) {

@@ -1,4 +1,5 @@
-// The local names that are visible at one point of a definition.
+// The local names that are visible at one point of a definition, and the `is` tests that have held
+// on the way there.
 #pragma once
 
 #include <optional>
@@ -19,21 +20,27 @@ class Locals {
     std::string_view why_not;  // Empty if an error has already said why.
   };
 
-  // Names added during a block's life end with it.
+  // Names and tests added during a block's life end with it.
   class Block {
    public:
-    explicit Block(Locals& locals) : locals_(locals), size_(locals.hidden_.size()) {}
+    explicit Block(Locals& locals)
+        : locals_(locals), size_(locals.hidden_.size()), tests_(locals.type_tests_.size()) {}
     Block(const Block&) = delete;
-    ~Block() { locals_.Shrink(size_); }
+    ~Block() {
+      locals_.Shrink(size_);
+      locals_.type_tests_.resize(tests_);
+    }
 
    private:
     Locals& locals_;
     std::size_t size_;
+    std::size_t tests_;
   };
 
   // Starts on `definition`, with only its parameters visible.
   void Begin(Definition& definition) {
     Shrink(0);
+    type_tests_.clear();
     definition_ = &definition;
     for (int i = 0; i < definition.parameter_count; ++i) Bind(definition.locals[i].name, {i});
   }
@@ -49,6 +56,11 @@ class Locals {
     Bind(name, {std::nullopt, why_not});
   }
 
+  void AddTypeTest(const Expression& test) {
+    if (type_tests_.size() < kMaxTypeTests) type_tests_.push_back(test);
+  }
+  std::vector<Expression>& type_tests() { return type_tests_; }
+
   const Binding* Find(std::string_view name) const { return Lookup(visible_, name); }
   const Definition& definition() const { return *definition_; }
 
@@ -61,6 +73,8 @@ class Locals {
   }
 
  private:
+  static constexpr std::size_t kMaxTypeTests = 64;  // Each is compared with every later mismatch.
+
   void Bind(std::string_view name, Binding binding) {
     const auto [entry, added] = visible_.try_emplace(std::string(name), binding);
     hidden_.emplace_back(name, added ? std::nullopt : std::optional(entry->second));
@@ -79,6 +93,7 @@ class Locals {
 
   Definition* definition_ = nullptr;
   NameMap<Binding> visible_;
+  std::vector<Expression> type_tests_;
   std::vector<std::pair<std::string, std::optional<Binding>>> hidden_;  // What each name replaced.
 };
 

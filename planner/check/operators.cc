@@ -29,7 +29,7 @@ Op InfixOp(std::string_view symbol) {
 
 struct Function {
   std::string_view name;
-  std::optional<Op> op;         // Over arguments.
+  std::optional<Op> op;         // Over arguments. With neither of these, it is composed of others.
   std::optional<Op> aggregate;  // Over a generator.
   std::size_t arity = 0;        // 0 for two or more.
   std::optional<Type> operand;  // Absent for ints or floats, and then the result is the same.
@@ -47,6 +47,11 @@ constexpr Function kFunctions[] = {
     {"log", Op::kLog, {}, 1, kFloat},
     {"distance", Op::kDistance, {}, 2, kVec3},
     {"vec3", Op::kVec3, {}, 3, kFloat, kVec3},
+    {"clamp", {}, {}, 3},
+    {"lerp", {}, {}, 3},
+    {"dot", {}, {}, 2, kVec3},
+    {"length", {}, {}, 1, kVec3},
+    {"normalize", {}, {}, 1, kVec3},
     {"any", {}, Op::kAnyOf},
     {"all", {}, Op::kAllOf},
     {"sum", {}, Op::kSumOf},
@@ -114,9 +119,12 @@ Checker::Result Checker::Binary(const Syntax& syntax) {
 }
 
 Checker::Result Checker::Logical(const Syntax& syntax) {
+  const Locals::Block block(context_.locals);
   Operands operands;
   for (const Syntax& written : syntax.operands) {
-    if (Result operand = Expect(written, kBool)) operands.push_back(*std::move(operand));
+    if (Result operand = Expect(written, kBool)) {
+      Assume(operands.emplace_back(*std::move(operand)), syntax.word == "and");
+    }
   }
   if (operands.size() != syntax.operands.size()) return std::nullopt;
   return Make(InfixOp(syntax.word), kBool, syntax.text, std::move(operands));
@@ -152,17 +160,29 @@ Checker::Hint Checker::CommonType(std::span<const Syntax* const> names) const {
   return common;
 }
 
-// Two operands that should be of one type, each a hint to the other. Numbers are widened.
-std::optional<Checker::Operands> Checker::Pair(const Syntax& left, const Syntax& right, Hint hint) {
+// Two operands that should be of one type, each a hint to the other. Numbers are widened. If there
+// is a `condition`, the left one is evaluated where that holds, and the right where it does not.
+std::optional<Checker::Operands> Checker::Pair(const Syntax& left, const Syntax& right, Hint hint,
+                                               const Expression* condition) {
+  const auto check = [&](const Syntax& side, Hint own_hint) {
+    const Locals::Block block(context_.locals);
+    if (condition != nullptr) Assume(*condition, &side == &left);
+    Result value = Check(side, own_hint);
+    const bool may_narrow =
+        value && condition != nullptr && hint && !IsSubtype(domain_, value->type, *hint);
+    Result narrowed = may_narrow ? Narrow(*value, *hint) : std::nullopt;
+    if (narrowed) value = std::move(narrowed);
+    return value;
+  };
   std::vector<const Syntax*> names;
   const bool swap = NeedsHint(left, names);
   if (swap && !hint && NeedsHint(right, names)) hint = CommonType(names);
-  Result first = Check(swap ? right : left, hint);
+  Result first = check(swap ? right : left, hint);
   if (!first) {
-    if (!swap && !NeedsHint(right, names)) Check(right, hint);
+    if (!swap && !NeedsHint(right, names)) check(right, hint);
     return std::nullopt;
   }
-  Result second = Check(swap ? left : right, hint ? hint : first->type);
+  Result second = check(swap ? left : right, hint ? hint : first->type);
   if (!second) return std::nullopt;
   Operands pair;
   pair.reserve(2);
@@ -220,7 +240,8 @@ Checker::Result Checker::Comparison(const Syntax& syntax) {
     const Syntax& left = syntax.operands[i - 1];
     const Syntax& right = syntax.operands[i];
     Result link =
-        right.relation == "in" || right.relation == "not"
+        right.relation.starts_with("is") ? TypeTest(left, right)
+        : right.relation == "in" || right.relation == "not"
             ? Membership(left, right)
             : Relate(left, right, InfixOp(right.relation), Span(left.extent, right.extent));
     if (!link) return std::nullopt;
@@ -232,7 +253,8 @@ Checker::Result Checker::Comparison(const Syntax& syntax) {
 
 Checker::Result Checker::Conditional(const Syntax& syntax, Hint hint) {
   Result condition = Expect(syntax.operands[0], kBool);
-  std::optional<Operands> operands = Pair(syntax.operands[1], syntax.operands[2], hint);
+  std::optional<Operands> operands =
+      Pair(syntax.operands[1], syntax.operands[2], hint, condition ? &*condition : nullptr);
   if (!condition || !operands) return std::nullopt;
   const Type a = (*operands)[0].type;
   const Type b = (*operands)[1].type;
@@ -278,7 +300,7 @@ Checker::Result Checker::BuiltIn(const Syntax& call) {
   if (function.aggregate && given == 1 && call.operands[0].form == Form::kGenerator) {
     return Aggregate(call, *function.aggregate);
   }
-  if (!function.op || (function.arity == 0 && given < 2)) {
+  if (function.arity == 0 && (!function.op || given < 2)) {
     return Fail(call.text,
                 Cat(Cite(call.word), " takes ", function.op ? "two or more numbers, or " : "",
                     "a loop, as in '", call.word, "(... for e in Enemy)'"));
@@ -287,6 +309,7 @@ Checker::Result Checker::BuiltIn(const Syntax& call) {
     return Fail(call.text, Cat(Cite(call.word), " takes ", Count(function.arity, "argument"),
                                ", but is given ", given));
   }
+  if (call.word == "lerp") return Lerp(call);
   Operands operands;
   for (const Syntax& written : call.operands) {
     Result operand = function.operand ? Expect(written, *function.operand) : Number(written);
@@ -299,6 +322,7 @@ Checker::Result Checker::BuiltIn(const Syntax& call) {
   } else if (!function.operand) {
     type = Widen(operands);
   }
+  if (!function.op) return Compose(call, std::move(operands));
   return Make(*function.op, type, call.text, std::move(operands));
 }
 

@@ -147,7 +147,10 @@ std::vector<Result> ReadItems(Context& context, const Node* node, Grammar gramma
 
 std::vector<Expression> ReadConditions(Context& context, const Node* node) {
   const auto read = [](Checker& checker, const Item& item) {
-    return item.value ? checker.Expect(*item.value, {Kind::kBool}) : std::nullopt;
+    Checker::Result condition =
+        item.value ? checker.Expect(*item.value, {Kind::kBool}) : std::nullopt;
+    if (condition) checker.Assume(*condition);
+    return condition;
   };
   std::vector<Expression> conditions;
   for (Expression& item : ReadItems<Expression>(context, node, Grammar::kExpression, read)) {

@@ -21,7 +21,7 @@ enum Level : std::uint8_t { kOr, kAnd, kNot, kComparison, kSum, kProduct, kSign,
 Level LevelOf(std::string_view infix) {
   if (infix == "or") return kOr;
   if (infix == "and") return kAnd;
-  for (const std::string_view relation : {"==", "!=", "<", "<=", ">", ">=", "in", "not"}) {
+  for (const std::string_view relation : {"==", "!=", "<", "<=", ">", ">=", "in", "not", "is"}) {
     if (infix == relation) return kComparison;
   }
   if (infix == "+" || infix == "-") return kSum;
@@ -175,6 +175,7 @@ class Parser {
       do {
         node.word = Take();
         if (node.word == "not" && !Accept("in")) Expected("'in'");
+        if (node.word == "is" && At("not")) node.word = Span(node.word, Take());
         node.operands.push_back(Operation(level == kPower ? kSign : static_cast<Level>(level + 1)));
         node.operands.back().relation = node.word;
       } while (chains && LevelOf(Next().text) == level);

@@ -33,7 +33,7 @@ struct Syntax {
   std::string_view text;    // All of it, without enclosing parentheses.
   std::string_view extent;  // With them.
   std::string_view word;
-  std::string_view relation;  // Such as `<` or `in`; `not` stands for `not in`.
+  std::string_view relation;  // Such as `<`, `in` or `is not`; `not` stands for `not in`.
   std::vector<Syntax> operands;
   std::vector<Clause> clauses;
   int depth = 1;

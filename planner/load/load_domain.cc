@@ -27,6 +27,7 @@ class Loader {
         context_{domain, reporter, *domain.text} {}
 
   void Run(const ParsedFiles& parsed) {
+    context_.files = &parsed;
     ReadName(parsed.files.front());
     const std::vector<Entry> entries = MergeEntries(parsed, domain_.files, names_, reporter_);
     DeclareTypes(entries, domain_, names_, reporter_);
@@ -89,11 +90,15 @@ class Loader {
   void Define(std::span<const Entry> entries, Definitions& definitions, NameMap<int>& numbers,
               int first) {
     definitions.resize(entries.size());
+    // A parameter's name is checked against where the later ones are defined, too.
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      Enter(entries[i].file);
+      definitions[i].name = entries[i].name;
+      definitions[i].location = reporter_.Locate(*entries[i].key);
+    }
     for (std::size_t i = 0; i < entries.size(); ++i) {
       Enter(entries[i].file);
       Definition& definition = definitions[i];
-      definition.name = entries[i].name;
-      definition.location = reporter_.Locate(*entries[i].key);
       if (ReadParameters(context_, entries[i], definition, names_)) {
         numbers[definition.name] = first + static_cast<int>(i);
       } else {
