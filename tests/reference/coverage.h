@@ -39,9 +39,8 @@ enum class Construct : std::uint8_t {
 };
 
 struct Coverage {
-  // Those that only HDDL can write count from the start. It has random tests of its own.
-  std::bitset<static_cast<std::size_t>(Op::kMaxOf) + 1> ops{1U << static_cast<int>(Op::kObject) |
-                                                            1U << static_cast<int>(Op::kIsA)};
+  // The one that only HDDL can write counts from the start. HDDL has random tests of its own.
+  std::bitset<static_cast<std::size_t>(Op::kMaxOf) + 1> ops{1U << static_cast<int>(Op::kObject)};
   std::bitset<static_cast<std::size_t>(Construct::kTiedPlan) + 1> constructs;
 
   void Note(Op op) { ops.set(static_cast<std::size_t>(op)); }

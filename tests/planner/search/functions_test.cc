@@ -112,7 +112,8 @@ TEST(Libraries, MayNameAParameterAsTheirUserNamesAVariable) {
     const std::vector<SourceFile> files = {
         {"d.yaml", "domain: d\nimport: [lib.yaml]\nstate: {amount: int = 5}\nactions: {" +
                        own_action +
-                       ": {}}\ntasks: {t: [{method: m, do: \"pay(amount + 1), show(gold)\"}]}"},
+                       ": {}}\ntasks: {t: [{method: m, do: \"pay(amount + 1), u\"}], u: [{method: "
+                       "m, do: show(gold)}]}"},
         {"lib.yaml", "state: {gold: int}\nactions: {pay(int amount): {effect: gold += amount}}"}};
     return LoadDomain(files);
   };

@@ -139,6 +139,14 @@ std::string ExpressionWriter::TestOf(const Term& term) {
     if (random_.Percent(70)) return Cat({text, equality, random_.Pick(members)});
     return Cat({text, " in [", random_.Pick(members), ", ", random_.Pick(members), "]"});
   }
+  if (Fits(term.type, "Unit") && random_.Percent(15)) {
+    const Term narrowed{term.type == "Unit" ? random_.OneOf({"Hero", "Beast"}) : term.type, text};
+    // A test of an expression with a loop in it narrows nothing.
+    if (random_.Percent(40) || text.find(" for ") != std::string::npos) {
+      return Cat({text, random_.OneOf({" is ", " is not "}), narrowed.type});
+    }
+    return Cat({"(", text, " is ", narrowed.type, " and ", Test(&narrowed), ")"});
+  }
   const bool wider = Fits(term.type, "Unit") && random_.Percent(30);
   std::optional<Term> other = wider ? Term{"Unit", "who"} : Read(term.type);
   for (int retry = 0; retry < 3 && other && other->text == text; ++retry) other = Read(term.type);
