@@ -24,6 +24,14 @@ class SaveReader {
       return absl::FailedPreconditionError(
           Cat("the save has format ", format, ", and this release reads format ", kSaveFormat));
     }
+    Vocabulary before = vocabulary_;
+    absl::StatusOr<std::unique_ptr<Cast>> cast = ReadCast(programs);
+    if (!cast.ok()) vocabulary_ = std::move(before);
+    return cast;
+  }
+
+ private:
+  absl::StatusOr<std::unique_ptr<Cast>> ReadCast(const Programs& programs) {
     const Time now = ReadTime();
     const Word last_run = in_.Number();
     ReadNames();
@@ -48,7 +56,6 @@ class SaveReader {
     return made;
   }
 
- private:
   bool ReadFlag() { return in_.Within(0, 1) != 0; }
   Kind ReadKind() { return static_cast<Kind>(in_.Within(0, static_cast<int>(Kind::kObject))); }
   Time ReadTime(Time most = kForever) {
