@@ -78,7 +78,7 @@ struct Actor {
   std::uint8_t unsent = 0;
   bool is_known = false;  // To the remote planner.
   Progress told;          // What that takes its progress to be.
-  std::vector<Word> unsent_facts;
+  UnsentFacts unsent_facts;
 };
 
 }  // namespace htn::match

@@ -163,12 +163,13 @@ void Cast::SetFact(Actor& actor, Words fact) {
   if (change == LiveAgent::Change::kMatters) replanner.Mark(actor.live());
   actor.Doubt();
   if (everything_is_unsent || !actor.is_known) return;
-  Append(actor.unsent_facts, fact);
+  actor.unsent_facts.Add(actor.domain->domain(), fact);
   Note(actor, Actor::kFacts);
 }
 
 void Cast::SetWorldFact(MatchDomain& domain, Words fact) {
-  if (domain.world().Set(fact) && !everything_is_unsent) Append(domain.unsent_facts, fact);
+  if (domain.world().Set(fact) && !everything_is_unsent)
+    domain.unsent_facts.Add(domain.domain(), fact);
 }
 
 bool Cast::ShareWorldFact(Words game_fact) {

@@ -83,7 +83,7 @@ bool Director::HasUnsent() const {
   return cast_.everything_is_unsent || !cast_.with_unsent.empty() ||
          !cast_.unsent_removals.empty() ||
          std::ranges::any_of(cast_.domains, [](const auto& domain) {
-           return !domain->unsent_edits.empty() || !domain->unsent_facts.empty();
+           return !domain->unsent_edits.empty() || !domain->unsent_facts.words.empty();
          });
 }
 
@@ -96,7 +96,7 @@ void Director::WriteTick(std::span<const std::string> versions, Tick& tick) {
     changes.version = versions[domain->index()];
     changes.program = domain->program();
     changes.edits.swap(domain->unsent_edits);
-    changes.world.swap(domain->unsent_facts);
+    changes.world.swap(domain->unsent_facts.words);
   }
   tick.removed = std::exchange(cast_.unsent_removals, {});
   tick.reset = std::exchange(cast_.everything_is_unsent, false);
@@ -133,15 +133,15 @@ void Director::WriteActor(Actor& actor, Changes& changes) {
     live.Sweep();
     actor.is_known = true;
     changes.Add(id, live.seed());
-    actor.unsent_facts.clear();
-    live.AppendFacts(actor.unsent_facts);
+    actor.unsent_facts.words.clear();
+    live.AppendFacts(actor.unsent_facts.words);
     if (plan != 0) {
       changes.restored.push_back({id, plan});
       live.world().tokens().Write(actor.plan(), changes.restored.back().token);
     }
   }
-  if (!actor.unsent_facts.empty()) changes.SetFacts(id, actor.unsent_facts);
-  actor.unsent_facts.clear();
+  if (!actor.unsent_facts.words.empty()) changes.SetFacts(id, actor.unsent_facts.words);
+  actor.unsent_facts.words.clear();
   if (is_unsent(Actor::kSensed)) changes.SetSensed(id, live.sensed());
   if (is_unsent(Actor::kBars)) changes.SetBars(id, live.bars());
   if (is_unsent(Actor::kProgress) && plan != 0) {

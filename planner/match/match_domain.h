@@ -13,6 +13,7 @@
 #include "htn/stream.h"
 #include "planner/live/domain_world.h"
 #include "planner/match/object_table.h"
+#include "planner/match/unsent_facts.h"
 #include "planner/match/vocabulary.h"
 
 namespace htn::match {
@@ -66,7 +67,7 @@ class MatchDomain {
 
   // Its objects and world facts that have changed since a remote planner was last told.
   std::vector<Changes::ObjectEdit> unsent_edits;
-  std::vector<Word> unsent_facts;
+  UnsentFacts unsent_facts;
 
  private:
   struct Room {
