@@ -71,6 +71,7 @@ struct Actor {
   bool is_told_done = false;
   bool lacks_sensor = false;
   bool has_stale_senses = false;
+  bool awaits_answer = false;  // It has sensed values for a decision that is still to come.
   Time poll_at{0};             // Zero if it is not being polled.
   std::uint64_t settling = 0;  // The latest settling that gave it new plans, and how many.
   int new_plans = 0;

@@ -58,7 +58,7 @@ void Refresh(Cast& cast, Actor& actor) {
   LiveAgent& live = actor.live();
   ReadSet reads = actor.step_reads;
   reads |= actor.plan().reads;
-  if (live.plan().number == 0) reads.AddEverything();
+  if (live.plan().number == 0 || actor.awaits_answer) reads.AddEverything();
   std::vector<Word> entries;
   for (const FactView fact : FactList(actor.domain->domain(), live.sensed())) {
     ReadSet entry;
