@@ -92,7 +92,7 @@ absl::Status Cast::Place(MatchDomain& domain, Symbol object) {
     if (number != kNull && !everything_is_unsent) domain.unsent_edits.push_back({number, slot.id});
     return absl::OkStatus();
   }
-  const absl::StatusOr<std::unique_ptr<DomainWorld>> old = domain.LayOut();
+  const absl::StatusOr<std::unique_ptr<DomainWorld>> old = domain.LayOut(least_room);
   if (!old.ok()) return old.status();
   replanner.ReplaceWorld(**old, domain.world());
   everything_is_unsent = true;

@@ -92,6 +92,7 @@ class Cast {
 
   // For a remote planner. While it is to be told everything, nothing else is noted.
   bool everything_is_unsent = true;
+  Word least_room = MatchDomain::kUsualRoom;  // For new objects, when all are next numbered.
   std::vector<Actor*> with_unsent;
   std::vector<htn::AgentId> unsent_removals;
 

@@ -13,6 +13,8 @@
 namespace htn::match {
 namespace {
 
+constexpr Word kMostRoom = 1 << 16;
+
 // Keeps the memory.
 void Clear(Changes& changes) {
   changes.edits.clear();
@@ -153,7 +155,12 @@ void Director::WriteActor(Actor& actor, Changes& changes) {
 }
 
 absl::Status Director::TakeReply(std::span<const Update> updates, bool is_unsettled) {
-  if (cast_.everything_is_unsent) return absl::OkStatus();  // Its words go by other numbers.
+  // A reply is lost when the objects have had new numbers meanwhile. The room for new ones grows
+  // until that leaves several replies in a row alone.
+  Word& room = cast_.least_room;
+  room = std::clamp(cast_.everything_is_unsent ? 2 * room : room - room / 8,
+                    MatchDomain::kUsualRoom, kMostRoom);
+  if (cast_.everything_is_unsent) return absl::OkStatus();
   const std::vector<AgentId> were_held = std::exchange(held_, {});
   for (const AgentId id : were_held) {
     if (Actor* const actor = cast_.Find(id)) actor->is_held = false;

@@ -11,9 +11,6 @@
 namespace htn::match {
 namespace {
 
-// A type that has objects gets room for half as many again, and at least for this many.
-constexpr Word kLeastRoom = 32;
-
 void SetNumber(std::vector<int>& numbers, Word handle, int number) {
   if (handle >= std::ssize(numbers)) numbers.resize(handle + 1, -1);
   numbers[handle] = number;
@@ -75,7 +72,7 @@ std::vector<std::vector<Symbol>> MatchDomain::ObjectsByType() const {
   return by_type;
 }
 
-absl::StatusOr<std::unique_ptr<DomainWorld>> MatchDomain::LayOut() {
+absl::StatusOr<std::unique_ptr<DomainWorld>> MatchDomain::LayOut(Word least_room) {
   const std::vector<std::vector<Symbol>> by_type = ObjectsByType();
   // Near a limit there is less room, and in the end none.
   for (Word divisor = 1;; divisor *= 4) {
@@ -89,10 +86,10 @@ absl::StatusOr<std::unique_ptr<DomainWorld>> MatchDomain::LayOut() {
         listed.ids.push_back(slot.is_doomed ? DoomedId(object) : slot.id);
         symbols.push_back(object.word);
       }
-      const Word room =
-          objects.empty() ? 0 : std::max(kLeastRoom, std::ssize(objects) / 2) / divisor;
+      const bool is_used = !objects.empty() || (world_ && rooms_[rooms.size()].is_used);
+      const Word room = is_used ? std::max(least_room, std::ssize(objects) / 2) / divisor : 0;
       has_room |= room > 0;
-      rooms.push_back({std::ssize(symbols), std::ssize(symbols) + room});
+      rooms.push_back({std::ssize(symbols), std::ssize(symbols) + room, is_used});
       listed.counts.push_back(std::ssize(objects) + room);
       listed.ids.resize(listed.ids.size() + room);
       symbols.resize(symbols.size() + room);

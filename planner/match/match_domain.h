@@ -22,6 +22,8 @@ using Programs = std::vector<std::shared_ptr<const Program>>;
 
 class MatchDomain {
  public:
+  static constexpr Word kUsualRoom = 32;
+
   // This is `programs[index]`. It has no world until `LayOut`.
   MatchDomain(const Programs& programs, std::size_t index, Vocabulary& vocabulary,
               ObjectTable& objects);
@@ -31,9 +33,10 @@ class MatchDomain {
   const Domain& domain() const { return domain_; }
   DomainWorld& world() const { return *world_; }
 
-  // Numbers the objects afresh, with room for more, in a world that has only its defaults. Returns
-  // the world that it had. After an error nothing has changed.
-  absl::StatusOr<std::unique_ptr<DomainWorld>> LayOut();
+  // Numbers the objects afresh, in a world that has only its defaults. Each type that has had
+  // objects gets room for half as many again, and at least for `least_room`. Returns the world that
+  // it had. After an error nothing has changed.
+  absl::StatusOr<std::unique_ptr<DomainWorld>> LayOut(Word least_room = kUsualRoom);
   // Gives a new object its number. Returns false if its type has no room left.
   bool Place(Symbol object);
   Word NumberOf(const ObjectTable::Slot& slot) const {
@@ -73,6 +76,7 @@ class MatchDomain {
   struct Room {
     Word next = 0;
     Word end = 0;
+    bool is_used = false;
   };
 
   static int NumberAt(const std::vector<int>& numbers, Word handle) {
