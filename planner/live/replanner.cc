@@ -32,7 +32,7 @@ const Result& NotePeak(Schedule& schedule, const Result& result) {
 Replanner::Replanner(const MatchOptions& options,
                      std::vector<std::unique_ptr<LiveAgent::Plan>>* spare)
     : cooperative_(options.cooperative),
-      holds_dropped_(!options.runner),  // A runner tests each step's `when` as it starts.
+      is_for_runner_(options.runner),
       options_{.objective = options.objective,
                .budget = options.budget,
                .running = true,
@@ -125,6 +125,7 @@ void Replanner::BeginTick(std::int64_t steps) {
   effort_ = {};
   tick_steps_ = steps_left_ = steps;
   waste_left_ = std::min(steps / 4, kMostWaste);
+  slow_waste_ = 0;
   has_tried_ = false;
 }
 
@@ -144,6 +145,12 @@ std::int64_t Replanner::StepsKeptFrom(Queue queue) const {
   const int parts =
       2 * waits_behind(Queue::kUsual) + waits_behind(Queue::kSlow) + has_long_searches();
   return parts * (tick_steps_ / kParts);
+}
+
+// A remote runner's ticks have no budget, but its agents are waiting for the reply.
+bool Replanner::MustWait(Queue queue) const {
+  return queue == Queue::kSlow && is_for_runner_ && !lockstep_ &&
+         slow_waste_ >= kUsualTickSteps / 2;
 }
 
 bool Replanner::has_long_searches() const {
@@ -179,7 +186,8 @@ bool Replanner::AdvancePass(std::int64_t steps, Report report) {
     const bool is_slow = pass_queue_ == Queue::kSlow;
     std::size_t& entries = pass_entries_[static_cast<int>(pass_queue_)];
     const std::int64_t steps_free = steps_left_ - StepsKeptFrom(pass_queue_);
-    if (entries == 0 || (has_tried_ && steps_free < StepsOfTry(*queue.front(), is_slow))) {
+    if (entries == 0 || MustWait(pass_queue_) ||
+        (has_tried_ && steps_free < StepsOfTry(*queue.front(), is_slow))) {
       in_pass_ = !is_slow;
       pass_queue_ = static_cast<Queue>(static_cast<int>(pass_queue_) + 1);
       // Those who have been put off in this pass have their turn in it too.
@@ -224,6 +232,7 @@ const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_
   Schedule& schedule = agent.schedule;
   if (is_over) return &NotePeak(schedule, search.result());
 
+  if (may_try_long) slow_waste_ += steps;
   agent.SetReads(search.reads_so_far());  // Until one of these changes, a try will go the same way.
   if (steps < most) {
     Enqueue(agent, Queue::kSlow);

@@ -114,6 +114,7 @@ class Replanner {
   void Enqueue(LiveAgent& agent, Queue queue);
   std::int64_t StepsOfTry(const LiveAgent& agent, bool may_try_long) const;
   std::int64_t StepsKeptFrom(Queue queue) const;
+  bool MustWait(Queue queue) const;
   LiveAgent* TakeDue(Queue queue);
   const Result* Try(LiveAgent& agent, Options::Review review, bool may_try_long);
   void Spend(std::int64_t steps);
@@ -134,7 +135,7 @@ class Replanner {
   void Record(Seat& seat, const Result& result);
 
   const bool cooperative_;
-  const bool holds_dropped_;
+  const bool is_for_runner_;
   Options options_;
   std::vector<std::unique_ptr<LiveAgent::Plan>>* const spare_;
 
@@ -149,6 +150,7 @@ class Replanner {
   std::int64_t tick_steps_ = 0;
   std::int64_t steps_left_ = 0;
   std::int64_t waste_left_ = 0;  // For long tries that come to nothing.
+  std::int64_t slow_waste_ = 0;  // On the slow queue's tries that have come to nothing.
   bool has_tried_ = false;       // In this tick.
 
   bool in_pass_ = false;

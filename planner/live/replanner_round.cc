@@ -58,7 +58,8 @@ void Replanner::BeginRound() {
     }
   }
   unclaimed_steps_ -= StepsKeptFrom(Queue::kSlow);
-  round_.Begin(holds_dropped_);
+  // A runner tests each step's `when` as it starts.
+  round_.Begin(/*hold_dropped=*/!is_for_runner_);
 }
 
 bool Replanner::Wants(std::size_t member) {
@@ -74,6 +75,7 @@ bool Replanner::Wants(std::size_t member) {
     // What it read in the passes that it has sat out still counts.
     seats_.push_back({.agent = &agent, .reads = agent.reads()});
   }
+  if (MustWait(seats_[seat_numbers_[member]].queue)) return false;
   // However small the tick's budget, the agent who has been due longest gets an answer.
   return steps_left_ > 0 || seat_numbers_[member] == 0;
 }
