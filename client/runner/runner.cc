@@ -262,7 +262,7 @@ void Runner::BindSensor(Word variable, std::function<Datum(AgentId, Words)> sens
 }
 
 std::string Runner::Spell(Kind kind, Words value) const {
-  return match::SpellValue(impl_->match.cast(), kind, value.data());
+  return impl_->match.SpellArgument(kind, value);
 }
 
 std::string Runner::JoinCall(std::string_view task, const std::vector<std::string>& arguments) {

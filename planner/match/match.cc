@@ -179,6 +179,16 @@ void Match::RemoveAgent(AgentId agent) {
   cast_->leaving.push_back(actor);
 }
 
+std::string Match::SpellArgument(Kind kind, Words value) {
+  std::string text = SpellValue(*cast_, kind, value.data());
+  const Symbol symbol{value.front()};
+  if (kind == Kind::kObject && symbol != Symbol() && cast_->objects.Find(symbol.word) == nullptr &&
+      setting_.vocabulary.FindMemberName(symbol) == nullptr) {
+    Report(Cat("a call's argument cannot be ", text));
+  }
+  return text;
+}
+
 Actor* Match::Find(AgentId agent) {
   Actor* const actor = cast_->Find(agent);
   if (actor == nullptr) Report(Cat("agent ", agent.index, " does not exist"));

@@ -62,6 +62,7 @@ class Match {
   AgentId AddAgent(std::string_view tasks, const client::AgentOptions& options);
   void SetTasks(AgentId agent, std::string_view tasks);
   void RemoveAgent(AgentId agent);
+  std::string SpellArgument(Kind kind, Words value);  // For a call among an agent's tasks.
 
   // Without an agent, these are of the world.
   void Set(const AgentId* agent, Word field, Words keys, Words value);
