@@ -34,9 +34,7 @@ bool Director::Settle(std::int64_t steps, std::int64_t long_steps,
     Actor& actor = cast_.actors[agent.id()];
     news == LiveAgent::News::kPlan ? HearOfPlan(actor, result, {}) : HearOther(actor, result);
   };
-  replanner.BeginTick(steps);
-  for (int turn = 0; turn < kMostTurns; ++turn) {
-    Prepare();
+  const auto make_passes = [&] {
     while (!is_restless_) {
       const std::int64_t before = replanner.steps_left();
       replanner.BeginPass(/*lockstep=*/true);
@@ -46,10 +44,22 @@ bool Director::Settle(std::int64_t steps, std::int64_t long_steps,
       stepper_.Dismiss();
       if (!has_time()) break;
     }
-    if (turn == 0) {
-      replanner.AdvanceLongSearches(std::clamp(replanner.steps_left(), std::int64_t{1}, long_steps),
-                                    hear);
-      AnswerQuestions();
+  };
+  const auto advance_long_searches = [&] {
+    replanner.AdvanceLongSearches(std::clamp(replanner.steps_left(), std::int64_t{1}, long_steps),
+                                  hear);
+    AnswerQuestions();
+  };
+  replanner.BeginTick(steps);
+  for (int turn = 0; turn < kMostTurns; ++turn) {
+    Prepare();
+    make_passes();
+    if (turn == 0) advance_long_searches();
+    // Without a budget nothing is announced until all have their answers, as in a remote `Sync`.
+    while (steps == Replanner::kUnlimited && !is_restless_ && has_time()) {
+      make_passes();
+      if (!replanner.has_long_searches()) break;
+      advance_long_searches();
     }
     if (!Announce()) break;
   }
