@@ -9,7 +9,10 @@
 #include "htn/client.h"
 #include "htn/problem_builder.h"
 #include "tests/client/live_server.h"
+#include "tests/client/runner/errands.h"
 #include "tests/client/runner/game.h"
+#include "tests/client/runner/runaways.h"
+#include "tests/client/runner/town.h"
 
 namespace htn::client {
 namespace {
@@ -19,6 +22,35 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+
+// Passes everything on to a real server's link, and decides when its events arrive.
+class PacedLink : public StreamLink {
+ public:
+  explicit PacedLink(std::shared_ptr<PlannerLink> link) : link_(std::move(link)) {}
+
+  void Open(std::vector<Wanted> domains, const MatchOptions& options) override {
+    link_->stream()->Open(std::move(domains), options);
+  }
+  void Send(Tick& tick) override {
+    sent_at_ = Clock::now();
+    link_->stream()->Send(tick);
+  }
+  void Poll(Clock::time_point deadline, Event& event) override {
+    event.kind = Event::Kind::kNone;
+    if (Clock::now() < sent_at_ + delay) return;
+    link_->stream()->Poll(is_patient ? Clock::now() + 1min : deadline, event);
+    streams_opened += event.kind == Event::Kind::kOpened;
+  }
+  absl::Status status() const override { return link_->stream()->status(); }
+
+  std::chrono::milliseconds delay{0};
+  bool is_patient = false;  // Each tick gets the reply to the last, however slow the machine.
+  int streams_opened = 0;
+
+ private:
+  std::shared_ptr<PlannerLink> link_;
+  Clock::time_point sent_at_;
+};
 
 using RemoteRunnerTest = LiveServerTest;
 
@@ -70,8 +102,9 @@ TEST_F(RemoteRunnerTest, HasTheSameHistoryAsTheEmbeddedRunner) {
 }
 
 TEST_F(RemoteRunnerTest, EveryAgentFinishesThroughDelayAndARestart) {
-  Game game(FilesOf(kYard), {}, RemotePlanner(client()));
-  game.link->is_open = [&] { return PlannerLink::Clock::now() >= game.link->sent_at + 100ms; };
+  const auto link = std::make_shared<PacedLink>(RemotePlanner(client()));
+  link->delay = 100ms;
+  Game game(FilesOf(kYard), {}, link);
   game.ticks = {{"tally(5)", 15}, {"tally(7)", 25}};
   std::vector<AgentId> agents(50);
   for (AgentId& agent : agents)
@@ -105,6 +138,89 @@ TEST_F(RemoteRunnerTest, EveryAgentFinishesThroughDelayAndARestart) {
   EXPECT_EQ(game.starts.size(), game.successes.size());
   EXPECT_EQ(game.runner.GetWorld(game.Int("total")), 50 * 29);
   EXPECT_EQ(game.runner.connection(), absl::OkStatus());
+}
+
+TEST_F(RemoteRunnerTest, KillingTheServerAtEveryTickRepeatsNoFinishedStep) {
+  Game game(FilesOf(kYard), {}, RemotePlanner(client()));
+  PlayErrands(game, [&] {
+    game.Sync();
+    game.Rush(1);
+    game.Rush(1);  // This one leaves a tick in flight.
+    StopServer();
+    StartServer();
+  });
+}
+
+TEST_F(RemoteRunnerTest, AGuardReactsAmongRunawaysAndTheStreamLasts) {
+  for (const bool cooperative : {false, true}) {
+    const auto link = std::make_shared<PacedLink>(RemotePlanner(client()));
+    link->is_patient = true;
+    Game game(RulesFiles(), {.cooperative = cooperative}, link);
+    PlayAmongRunaways(game, kMostStepsOfReply);
+    EXPECT_EQ(link->streams_opened, 1);
+    EXPECT_EQ(game.runner.connection(), absl::OkStatus());
+  }
+}
+
+TEST_F(RemoteRunnerTest, TheRunnersBudgetReachesTheServerUnlessTheLinkSetsOne) {
+  for (const std::int64_t max_steps : {0, 300'000}) {
+    Game game(RulesFiles(), {.budget = {.steps = 100'000}},
+              RemotePlanner(client(), {.max_steps = max_steps}));
+    game.runner.AddAgent("brood");
+    game.Sync();
+    EXPECT_THAT(game.outcomes, ElementsAre(Outcome::kBudgetExhausted));
+    const std::int64_t budget = max_steps == 0 ? 100'000 : max_steps;
+    EXPECT_GE(game.runner.search_steps(), budget);
+    EXPECT_LT(game.runner.search_steps(), budget + 150'000);  // It has had its first tries too.
+  }
+}
+
+TEST_F(RemoteRunnerTest, PlaysASavedMatchOfTwoDomainsOnAsTheEmbeddedRunnerDoes) {
+  Town saved({}, EmbeddedPlanner());
+  saved.Populate();
+  saved.Play(Town::kBusiestTick);
+  Town embedded({}, EmbeddedPlanner());
+  Town remote({}, RemotePlanner(client()));
+  for (Town* town : {&embedded, &remote}) {
+    town->TakeOver(saved);
+    town->Play(30);
+  }
+  EXPECT_THAT(remote.successes, Contains("gnaw(bone)"));
+  EXPECT_EQ(remote.history, embedded.history);
+}
+
+TEST_F(RemoteRunnerTest, ABatchsSymbolOrFieldIsAMistake) {
+  Batch batch(Register(kYard), ProblemBuilder("fetch").SetObjects("Thing", {"log"}).Build());
+  Game game(FilesOf(kYard));
+  Runner& runner = game.runner;
+  const Symbol log = runner.AddObject("Thing", "log");
+  const AgentId agent = runner.AddAgent("");
+  const auto mood = runner.FindVariable<Symbol>("mood");
+  const auto likes = runner.FindTable<std::int64_t, 1>("likes");
+  const auto blames_symbol = HasSubstr("a batch's symbol");
+
+  runner.Set(agent, mood, batch.FindMember("Mood", "angry"));
+  EXPECT_THAT(game.Mistake(), blames_symbol);
+  runner.Set(agent, runner.FindVariable<Symbol>("favourite"), batch.FindObject("log"));
+  EXPECT_THAT(game.Mistake(), blames_symbol);
+  runner.Set(agent, likes(batch.FindObject("log")), 1);
+  EXPECT_THAT(game.Mistake(), blames_symbol);
+  runner.Get(agent, likes(batch.FindObject("log")));
+  EXPECT_THAT(game.Mistake(), blames_symbol);
+  runner.RemoveObject(batch.FindObject("log"));
+  EXPECT_THAT(game.Mistake(), blames_symbol);
+  runner.SetTasks(agent, runner.Call("carry", batch.FindObject("log")));
+  EXPECT_THAT(game.Mistake(), blames_symbol);
+
+  const auto blames_field = HasSubstr("did not come from this runner");
+  runner.Set(agent, batch.FindVariable<std::int64_t>("count"), 1);
+  EXPECT_THAT(game.Mistake(), blames_field);
+  runner.SetWorld(batch.FindTable<bool, 1>("taken")(log), true);
+  EXPECT_THAT(game.Mistake(), blames_field);
+
+  EXPECT_EQ(runner.text(runner.Get(agent, mood)), "calm");
+  EXPECT_EQ(runner.Get(agent, likes(log)), 5);
+  EXPECT_EQ(runner.Get(agent, game.Int("count")), 0);
 }
 
 TEST_F(RemoteRunnerTest, FollowsTheServersVersionAndRestoresItAfterARestart) {
@@ -145,10 +261,14 @@ TEST_F(RemoteRunnerTest, SaysWhyThereIsNoAnswer) {
 TEST_F(RemoteRunnerTest, GivesUpOnATickThatTakesTooLongAndTriesAgain) {
   const Client hasty = client().WithTimeout(300ms);
   Game game(FilesOf(kCamp), {}, RemotePlanner(hasty, {.max_steps = 1'000'000'000'000}));
-  const AgentId agent = game.runner.AddAgent("endless(60)");
-  while (game.runner.connection().ok()) EXPECT_FALSE(game.runner.Sync(10ms).ok());
-  EXPECT_EQ(game.runner.connection().code(), absl::StatusCode::kDeadlineExceeded);
-  game.runner.SetTasks(agent, "rest");
+  // No one search holds a reply up, but the first tries of this many take seconds.
+  for (int i = 0; i < 30'000; ++i) game.runner.AddAgent("endless(60)");
+  for (int i = 0; i < 3000 && game.runner.connection().ok(); ++i) {
+    EXPECT_FALSE(game.runner.Sync(10ms).ok());
+  }
+  ASSERT_EQ(game.runner.connection().code(), absl::StatusCode::kDeadlineExceeded);
+  for (const AgentId agent : game.runner.agents()) game.runner.RemoveAgent(agent);
+  game.runner.AddAgent("rest");
   game.Play(2);
   EXPECT_THAT(game.successes, ElementsAre("heads", "tails"));
 }

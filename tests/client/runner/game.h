@@ -3,46 +3,21 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
+#include <ostream>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "client/runner/link.h"
 #include "htn/load.h"
 #include "htn/runner.h"
+#include "tests/client/runner/local_link.h"
 
 namespace htn::client {
-
-// Keeps the planner's replies back for as long as a test likes.
-class GatedLink : public PlannerLink {
- public:
-  explicit GatedLink(std::shared_ptr<PlannerLink> link) : link_(std::move(link)) {}
-
-  void Open(std::shared_ptr<const Program> program, bool publish,
-            const MatchOptions& options) override {
-    link_->Open(std::move(program), publish, options);
-  }
-  void Send(Tick& tick) override {
-    sent.push_back(tick);
-    sent_at = Clock::now();
-    link_->Send(tick);
-  }
-  void Poll(Clock::time_point deadline, Event& event) override {
-    event.kind = Event::Kind::kNone;
-    if (is_open()) link_->Poll(deadline, event);
-  }
-  absl::Status status() const override { return link_->status(); }
-
-  std::function<bool()> is_open = [] { return true; };
-  std::vector<Tick> sent;
-  Clock::time_point sent_at;
-
- private:
-  std::shared_ptr<PlannerLink> link_;
-};
 
 using Lines = std::vector<std::string>;
 
@@ -57,16 +32,21 @@ class Game {
 
   explicit Game(const std::vector<SourceFile>& files, const RunnerOptions& options = {},
                 std::shared_ptr<PlannerLink> planner = EmbeddedPlanner())
-      : link(std::make_shared<GatedLink>(std::move(planner))), runner(link, files, options) {
-    const LoadedDomain loaded = LoadDomain(files);
-    EXPECT_NE(loaded.domain, nullptr) << runner.Tick(Seconds(0));
-    for (const Action& action : loaded.domain->actions) Bind(action.name);
+      : link(std::dynamic_pointer_cast<LocalLink>(planner)),
+        runner(std::move(planner), files, options) {
+    BindAll(files);
     runner.OnPlanChange([this](const PlanChange& change) {
       reasons.push_back(change.reason);
+      outcomes.push_back(change.outcome);
       std::string line = "plan";
       for (const PlannedStep& step : runner.plan(change.agent)) line += " " + step.text;
       Write(change.agent, change.reason == Reason::kDone ? "done" : line);
     });
+  }
+
+  void AddDomain(const std::vector<SourceFile>& files) {
+    ASSERT_EQ(runner.AddDomain(files), absl::OkStatus());
+    BindAll(files);
   }
 
   void Bind(const std::string& action) {
@@ -79,7 +59,7 @@ class Game {
         });
   }
 
-  // Ticks of one second, each after the planner has caught up.
+  // Ticks, each after the planner has caught up.
   void Play(int count) {
     for (int i = 0; i < count; ++i) {
       Sync();
@@ -89,20 +69,23 @@ class Game {
   }
   // Likewise, but waiting for nothing.
   void Rush(int count) {
-    for (int i = 0; i < count; ++i, ++now) EXPECT_EQ(runner.Tick(Seconds(1)), absl::OkStatus());
+    for (int i = 0; i < count; ++i, ++now) EXPECT_EQ(runner.Tick(tick_time), absl::OkStatus());
   }
   void Sync() { EXPECT_EQ(runner.Sync(), absl::OkStatus()); }
+  // The embedded planner has none to hold.
   void HoldReplies(bool hold) {
-    link->is_open = [hold] { return !hold; };
+    if (link) link->holds = hold;
   }
+  std::string Mistake() { return std::string(runner.Sync().message()); }
 
   Field<std::int64_t> Int(const std::string& name) {
     return runner.FindVariable<std::int64_t>(name);
   }
   Field<bool> Bool(const std::string& name) { return runner.FindVariable<bool>(name); }
 
-  std::shared_ptr<GatedLink> link;
+  std::shared_ptr<LocalLink> link;  // Null with any other planner.
   Runner runner;
+  Seconds tick_time{1};
   std::map<std::string, int> ticks;  // By an action's name or a step's text.
   std::map<std::string, ActionCallback> behave;
 
@@ -114,8 +97,15 @@ class Game {
   std::map<AgentId, Lines> successes_of;
   Lines stops;
   std::vector<Reason> reasons;
+  std::vector<Outcome> outcomes;
 
  private:
+  void BindAll(const std::vector<SourceFile>& files) {
+    const LoadedDomain loaded = LoadDomain(files);
+    ASSERT_NE(loaded.domain, nullptr) << runner.Tick(Seconds(0));
+    for (const Action& action : loaded.domain->actions) Bind(action.name);
+  }
+
   StepStatus Run(const ActiveStep& step) {
     const std::string& name = step.declaration->name;
     const std::string text = runner.text(step);
@@ -125,8 +115,8 @@ class Game {
       Write(step.agent, "start " + text);
     }
     const int length = ticks.contains(text) ? ticks[text] : ticks.contains(name) ? ticks[name] : 1;
-    StepStatus status =
-        step.elapsed.count() + 1 >= length ? StepStatus::kSucceeded : StepStatus::kRunning;
+    const bool is_over = std::round(step.elapsed / tick_time) + 1 >= length;
+    StepStatus status = is_over ? StepStatus::kSucceeded : StepStatus::kRunning;
     if (behave.contains(name)) status = behave[name](step);
     if (status == StepStatus::kSucceeded) {
       successes.push_back(text);
@@ -139,6 +129,37 @@ class Game {
   void Write(AgentId agent, const std::string& what) {
     history.push_back(std::to_string(now) + " #" + std::to_string(agent.index) + " " + what);
   }
+};
+
+// One of the ways in which a match can be played.
+struct Mode {
+  std::shared_ptr<PlannerLink> Planner() const {
+    return is_remote ? std::make_shared<LocalLink>() : EmbeddedPlanner();
+  }
+  RunnerOptions With(RunnerOptions options = {}) const {
+    options.cooperative = is_cooperative;
+    return options;
+  }
+  friend std::ostream& operator<<(std::ostream& out, const Mode& mode) {
+    return out << (mode.is_remote ? "Remote" : "Embedded")
+               << (mode.is_cooperative ? "Cooperative" : "");
+  }
+
+  bool is_remote = false;
+  bool is_cooperative = false;
+};
+
+inline constexpr Mode kEveryMode[] = {{false, false}, {false, true}, {true, false}, {true, true}};
+inline constexpr Mode kRemoteModes[] = {{true, false}, {true, true}};
+inline constexpr Mode kCooperativeModes[] = {{false, true}, {true, true}};
+
+#define HTN_PLAY_IN(modes, Suite) \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(modes), testing::PrintToStringParamName())
+
+class GameTest : public testing::TestWithParam<Mode>, public Game {
+ protected:
+  explicit GameTest(const std::vector<SourceFile>& files, const RunnerOptions& options = {})
+      : Game(files, GetParam().With(options), GetParam().Planner()) {}
 };
 
 inline constexpr const char* kYard = R"(domain: yard

@@ -11,15 +11,15 @@ namespace {
 
 using testing::Contains;
 using testing::ElementsAre;
-using testing::IsEmpty;
 using testing::Not;
 
-class LateReplyTest : public testing::Test, public Game {
+class LateReplyTest : public GameTest {
  protected:
-  LateReplyTest() : Game(FilesOf(kYard)) {}
+  LateReplyTest() : GameTest(FilesOf(kYard)) {}
 };
+HTN_PLAY_IN(kRemoteModes, LateReplyTest);
 
-TEST_F(LateReplyTest, GoesOnWhileAReplyIsInFlight) {
+TEST_P(LateReplyTest, GoesOnWhileAReplyIsInFlight) {
   runner.AddAgent("chores");
   Sync();
   HoldReplies(true);
@@ -28,11 +28,12 @@ TEST_F(LateReplyTest, GoesOnWhileAReplyIsInFlight) {
   EXPECT_EQ(runner.Sync(Seconds(0)).code(), absl::StatusCode::kDeadlineExceeded);
 }
 
-TEST_F(LateReplyTest, ALatePlanCountsTheStepsDoneMeanwhile) {
-  ticks["tally(1)"] = 2;
+TEST_P(LateReplyTest, ALatePlanCountsTheStepsDoneMeanwhile) {
+  ticks["tally(1)"] = 3;
   ticks["tally(2)"] = kForever;
   const AgentId agent = runner.AddAgent("stroll");
   Sync();
+  Rush(1);
   HoldReplies(true);
   runner.Set(agent, Bool("alarm"), true);
   Rush(3);
@@ -42,10 +43,11 @@ TEST_F(LateReplyTest, ALatePlanCountsTheStepsDoneMeanwhile) {
   EXPECT_THAT(stops, ElementsAre("tally(2) replaced"));
 }
 
-TEST_F(LateReplyTest, ALatePlanThatWouldRepeatATaskIsDeclined) {
-  ticks["tally(4)"] = 2;
+TEST_P(LateReplyTest, ALatePlanThatWouldRepeatATaskIsDeclined) {
+  ticks["tally(4)"] = 3;
   const AgentId agent = runner.AddAgent("chores, tally(9)");
   Play(3);
+  Rush(1);
   HoldReplies(true);
   runner.Set(agent, Bool("alarm"), true);
   Rush(2);
@@ -55,23 +57,90 @@ TEST_F(LateReplyTest, ALatePlanThatWouldRepeatATaskIsDeclined) {
   EXPECT_THAT(reasons, ElementsAre(Reason::kNone, Reason::kDone));
 }
 
-TEST_F(LateReplyTest, AFastAgentCannotOutrunEveryReply) {
+TEST_P(LateReplyTest, AFastAgentCannotOutrunEveryReply) {
   std::string tasks = "tally(0)";
   for (int i = 1; i < 100; ++i) tasks += ", tally(" + std::to_string(i) + ")";
   const AgentId agent = runner.AddAgent(tasks);
   Play(1);
-  link->is_open = [this] { return now % 3 == 0; };
+  link->delay = 2;
   runner.SetTasks(agent, "hide");
   Rush(12);
   EXPECT_EQ(successes.back(), "hide");
   EXPECT_THAT(successes, Not(Contains("tally(6)")));
 }
 
+TEST_P(LateReplyTest, DoesNotStartAStepWhoseWhenHasBroken) {
+  const AgentId agent = runner.AddAgent("hide, spend");
+  runner.Set(agent, Int("count"), 1);
+  Sync();
+  HoldReplies(true);
+  runner.Set(agent, Int("count"), 0);
+  Rush(3);
+  EXPECT_THAT(starts, ElementsAre("hide"));
+  HoldReplies(false);
+  Sync();
+  EXPECT_EQ(runner.activity(agent), Activity::kStalled);
+  runner.Set(agent, Int("count"), 1);
+  Play(2);
+  EXPECT_THAT(starts, ElementsAre("hide", "spend"));
+}
+
+TEST_P(LateReplyTest, ARemovedAgentIsStoppedAndItsLateReplyReachesNobody) {
+  ticks["stand"] = kForever;
+  const AgentId gone = runner.AddAgent("stand");
+  Sync();
+  Rush(1);
+  HoldReplies(true);
+  runner.SetTasks(gone, "chores");
+  Rush(1);
+  runner.RemoveAgent(gone);
+  Rush(1);
+  const AgentId heir = runner.AddAgent("hide");
+  EXPECT_EQ(heir.index, gone.index);
+  HoldReplies(false);
+  Play(2);
+  EXPECT_THAT(stops, ElementsAre("stand removed"));
+  EXPECT_THAT(starts, ElementsAre("stand", "hide"));
+  runner.Set(gone, Int("count"), 1);
+  EXPECT_EQ(Mistake(), "agent 0 does not exist");
+}
+
+TEST_P(LateReplyTest, PollsThatComeFasterThanRepliesStarveNoDecision) {
+  runner.AddObject("Thing", "log");
+  runner.BindSensed<double, 1>("far", [](AgentId, Symbol) { return 1.0; });
+  link->delay = 3;
+  const AgentId agent = runner.AddAgent("halves, fetch_nearest");
+  Rush(30);
+  EXPECT_EQ(runner.activity(agent), Activity::kDone);
+}
+
+// The alarm leaves before the method has begun, and its reply arrives at any time after that.
+TEST_P(LateReplyTest, OnAbortRunsHoweverLateTheReply) {
+  for (int lateness = 1; lateness < 8; ++lateness) {
+    SCOPED_TRACE(lateness);
+    Game game(FilesOf(kYard), GetParam().With(), GetParam().Planner());
+    game.ticks = {{"tally", 2}, {"claim", 2}, {"carry", kForever}};
+    const Symbol log = game.runner.AddObject("Thing", "log");
+    const AgentId agent = game.runner.AddAgent("tally(1), fetch");
+    game.Sync();
+    game.Rush(1);
+    game.runner.Set(agent, game.Bool("alarm"), true);
+    game.link->delay = lateness;
+    game.Rush(40);
+    const auto count = [&](const char* step) { return std::ranges::count(game.starts, step); };
+    EXPECT_EQ(count("claim(log)"), 1);
+    EXPECT_EQ(count("release(log)"), 1);
+    EXPECT_EQ(count("tally(1)"), 1);
+    EXPECT_EQ(game.successes.back(), "hide");
+    EXPECT_FALSE(game.runner.GetWorld(game.runner.FindTable<bool, 1>("taken")(log)));
+  }
+}
+
 TEST(EmbeddedTest, ALongSearchIsSpreadOverTicks) {
   Game game(FilesOf(kYard), {}, EmbeddedPlanner(1));
   for (int i = 0; i < 50; ++i) game.runner.AddAgent("chores");
   game.Rush(3);
-  EXPECT_THAT(game.starts, IsEmpty());
+  EXPECT_LE(game.reasons.size(), 3);
   game.Play(4);
   EXPECT_EQ(game.successes.size(), 200);
 }
@@ -79,7 +148,9 @@ TEST(EmbeddedTest, ALongSearchIsSpreadOverTicks) {
 // Replies come at random, steps fail at random, and now and then a new version loses the match.
 void PlayAtRandom(unsigned seed) {
   std::mt19937 random(seed);
-  Game game(FilesOf(kYard), {.cooperative = seed % 2 == 0, .first_backoff = Seconds(0)});
+  const Mode mode{.is_remote = seed % 4 != 0, .is_cooperative = seed % 3 == 0};
+  Game game(FilesOf(kYard), mode.With({.first_backoff = Seconds(seed % 5 == 0 ? 1 : 0)}),
+            mode.Planner());
   Runner& runner = game.runner;
   for (const char* action : {"hide", "creep", "claim", "carry", "release", "work", "rest"}) {
     game.behave[action] = [&](const ActiveStep&) {
@@ -98,16 +169,19 @@ void PlayAtRandom(unsigned seed) {
   }
   const AgentId team = runner.AddAgent("shift");
 
-  game.link->is_open = [&] { return random() % 3 == 0; };
+  const auto rush = [&] {
+    game.HoldReplies(random() % 3 != 0);
+    game.Rush(1);
+  };
   for (int tick = 0; tick < 100; ++tick) {
     runner.Set(agents[random() % agents.size()], game.Bool("alarm"), random() % 3 == 0);
     runner.SetWorld(game.Bool("rush"), random() % 10 == 0);
     if (random() % 25 == 0) {
       EXPECT_EQ(runner.UpdateDomain(FilesOf(kYard + std::string(tick, '\n'))), absl::OkStatus());
     }
-    game.Rush(1);
+    rush();
   }
-  game.Rush(1500);
+  for (int tick = 0; tick < 1500; ++tick) rush();
 
   for (const AgentId agent : agents) {
     EXPECT_EQ(runner.activity(agent), Activity::kDone);

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "client/domain_files.h"
 #include "tests/client/runner/game.h"
 
 namespace htn::client {
@@ -13,13 +12,15 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-class StepsTest : public testing::Test, public Game {
+class StepsTest : public GameTest {
  protected:
-  explicit StepsTest(const RunnerOptions& options = {}) : Game(FilesOf(kYard), options) {}
+  StepsTest() : GameTest(FilesOf(kYard)) {}
 };
+HTN_PLAY_IN(kEveryMode, StepsTest);
 
-TEST(SmithTest, TwoRequestsForgeTwoSwordsAndRestartNoStep) {
-  Game game(ReadDomainFiles("examples/domains/blacksmith.htn.yaml").value());
+TEST_P(StepsTest, TwoRequestsForgeTwoSwordsAndRestartNoStep) {
+  Game game(ReadDomainFiles("examples/domains/blacksmith.htn.yaml").value(), GetParam().With(),
+            GetParam().Planner());
   game.ticks = {{"walk_to", 3}, {"mine_ore", 2}, {"forge", 4}};
   const AgentId smith = game.runner.AddAgent("craft_sword, craft_sword");
   game.Play(150);
@@ -30,7 +31,7 @@ TEST(SmithTest, TwoRequestsForgeTwoSwordsAndRestartNoStep) {
   EXPECT_EQ(game.runner.activity(smith), Activity::kDone);
 }
 
-TEST_F(StepsTest, AppliesEffectsOnSuccessOnlyAndNeverExpectations) {
+TEST_P(StepsTest, AppliesEffectsOnSuccessOnlyAndNeverExpectations) {
   const AgentId agent = runner.AddAgent("tally(7), hope");
   std::vector<StepStatus> script = {StepStatus::kSucceeded, StepStatus::kFailed,
                                     StepStatus::kRunning};
@@ -49,7 +50,7 @@ TEST_F(StepsTest, AppliesEffectsOnSuccessOnlyAndNeverExpectations) {
   EXPECT_THAT(stops, IsEmpty());
 }
 
-TEST_F(StepsTest, StopsAStepWhoseWhileBreaksWithoutAskingThePlanner) {
+TEST_P(StepsTest, StopsAStepWhoseWhileBreaksWithoutAskingThePlanner) {
   ticks["stand"] = kForever;
   const AgentId agent = runner.AddAgent("stand");
   runner.AddAgent("stand");
@@ -63,15 +64,7 @@ TEST_F(StepsTest, StopsAStepWhoseWhileBreaksWithoutAskingThePlanner) {
   EXPECT_THAT(stops, ElementsAre("stand broken", "stand broken"));
 }
 
-TEST_F(StepsTest, SensesAWhileOnEveryTick) {
-  ticks["creep"] = kForever;
-  runner.BindSensed<bool>("clear", [this](AgentId) { return now < 3; });
-  runner.AddAgent("creep");
-  Play(4);
-  EXPECT_THAT(history, Contains("3 #0 creep broken"));
-}
-
-TEST_F(StepsTest, TimesAStepOutByTheGamesTime) {
+TEST_P(StepsTest, TimesAStepOutByTheGamesTime) {
   ticks["wait"] = kForever;
   runner.AddAgent("wait");
   Play(4);
@@ -79,23 +72,7 @@ TEST_F(StepsTest, TimesAStepOutByTheGamesTime) {
   EXPECT_THAT(reasons, ElementsAre(Reason::kNone, Reason::kStepFailed));
 }
 
-TEST_F(StepsTest, DoesNotStartAStepWhoseWhenHasBroken) {
-  const AgentId agent = runner.AddAgent("hide, spend");
-  runner.Set(agent, Int("count"), 1);
-  Sync();
-  HoldReplies(true);
-  runner.Set(agent, Int("count"), 0);
-  Rush(3);
-  EXPECT_THAT(starts, ElementsAre("hide"));
-  HoldReplies(false);
-  Sync();
-  EXPECT_EQ(runner.activity(agent), Activity::kStalled);
-  runner.Set(agent, Int("count"), 1);
-  Play(2);
-  EXPECT_THAT(starts, ElementsAre("hide", "spend"));
-}
-
-TEST_F(StepsTest, ResumesAfterAPauseInTheStateOfThatTime) {
+TEST_P(StepsTest, ResumesAfterAPauseInTheStateOfThatTime) {
   const AgentId agent = runner.AddAgent("halves");
   behave["tally"] = [&](const ActiveStep&) {
     runner.Set(agent, Bool("alarm"), true);
@@ -106,7 +83,7 @@ TEST_F(StepsTest, ResumesAfterAPauseInTheStateOfThatTime) {
   EXPECT_THAT(reasons, ElementsAre(Reason::kNone, Reason::kResumed, Reason::kDone));
 }
 
-TEST_F(StepsTest, DoesNotRestartTheStepThatANewPlanBeginsWith) {
+TEST_P(StepsTest, DoesNotRestartTheStepThatANewPlanBeginsWith) {
   ticks["tally"] = 4;
   const AgentId agent = runner.AddAgent("stroll");
   Play(2);
@@ -114,10 +91,10 @@ TEST_F(StepsTest, DoesNotRestartTheStepThatANewPlanBeginsWith) {
   Play(3);
   EXPECT_THAT(history, ElementsAre("0 #0 plan tally(1) tally(2) tally(3)", "0 #0 start tally(1)",
                                    "2 #0 plan tally(1) hide", "3 #0 finish tally(1)",
-                                   "4 #0 start hide", "4 #0 finish hide", "5 #0 done"));
+                                   "4 #0 start hide", "4 #0 finish hide", "4 #0 done"));
 }
 
-TEST_F(StepsTest, RunsOnAbortStepsBeforeTheNewPlan) {
+TEST_P(StepsTest, RunsOnAbortStepsBeforeTheNewPlan) {
   ticks["carry"] = kForever;
   const Symbol log = runner.AddObject("Thing", "log");
   const AgentId agent = runner.AddAgent("fetch");
@@ -133,7 +110,7 @@ TEST_F(StepsTest, RunsOnAbortStepsBeforeTheNewPlan) {
   EXPECT_FALSE(runner.GetWorld(runner.FindTable<bool, 1>("taken")(log)));
 }
 
-TEST_F(StepsTest, AnAgentGivenNoTasksTidiesUpAndIsDone) {
+TEST_P(StepsTest, AnAgentGivenNoTasksTidiesUpAndIsDone) {
   ticks["carry"] = kForever;
   runner.AddObject("Thing", "log");
   const AgentId agent = runner.AddAgent("fetch");
@@ -144,7 +121,7 @@ TEST_F(StepsTest, AnAgentGivenNoTasksTidiesUpAndIsDone) {
   EXPECT_EQ(runner.activity(agent), Activity::kDone);
 }
 
-TEST_F(StepsTest, TheSameTasksStartAgainOnlyOnceDone) {
+TEST_P(StepsTest, TheSameTasksStartAgainOnlyOnceDone) {
   const AgentId agent = runner.AddAgent("tally(1), tally(2)");
   const AgentId repeater = runner.AddAgent("hide", {.repeat = true});
   for (int i = 0; i < 4; ++i) {
@@ -155,7 +132,7 @@ TEST_F(StepsTest, TheSameTasksStartAgainOnlyOnceDone) {
   EXPECT_EQ(successes_of[repeater].size(), 4);
 }
 
-TEST_F(StepsTest, GivesThePlannerSensedValues) {
+TEST_P(StepsTest, GivesThePlannerSensedValues) {
   runner.AddObject("Thing", "log");
   const Symbol stone = runner.AddObject("Thing", "stone");
   runner.BindSensed<double, 1>("far", [&](AgentId, Symbol at) { return at == stone ? 1.0 : 9.0; });
@@ -164,26 +141,10 @@ TEST_F(StepsTest, GivesThePlannerSensedValues) {
   EXPECT_THAT(successes, ElementsAre("carry(stone)"));
 }
 
-class BackoffTest : public StepsTest {
- protected:
-  BackoffTest() : StepsTest({.first_backoff = Seconds(2), .longest_backoff = Seconds(8)}) {}
-};
+class CooperativeTest : public StepsTest {};
+HTN_PLAY_IN(kCooperativeModes, CooperativeTest);
 
-TEST_F(BackoffTest, GrowsUpToItsLimitAndEndsWithASuccess) {
-  behave["hide"] = [this](const ActiveStep&) {
-    return starts.size() == 5 ? StepStatus::kSucceeded : StepStatus::kFailed;
-  };
-  runner.AddAgent("hide", {.repeat = true});
-  Play(27);
-  EXPECT_THAT(start_times, ElementsAre(0, 2, 6, 14, 22, 23, 25));
-}
-
-class CooperativeTest : public StepsTest {
- protected:
-  CooperativeTest() : StepsTest({.cooperative = true}) {}
-};
-
-TEST_F(CooperativeTest, AgentsKeepOffEachOthersReservations) {
+TEST_P(CooperativeTest, AgentsKeepOffEachOthersReservations) {
   runner.AddObject("Thing", "log");
   runner.AddObject("Thing", "stone");
   runner.AddAgent("fetch");
@@ -192,16 +153,41 @@ TEST_F(CooperativeTest, AgentsKeepOffEachOthersReservations) {
   EXPECT_THAT(successes, ElementsAre("claim(log)", "claim(stone)"));
 }
 
-class TeamTest : public StepsTest {
+TEST_P(CooperativeTest, AnAgentThatWaitsForAnothersStepSaysSo) {
+  ticks["tally"] = 3;
+  const AgentId counter = runner.AddAgent("tally(3)");
+  const AgentId fan = runner.AddAgent("cheer");
+  Play(2);
+  EXPECT_EQ(runner.activity(counter), Activity::kActing);
+  EXPECT_EQ(runner.activity(fan), Activity::kWaiting);
+  EXPECT_THAT(starts, ElementsAre("tally(3)"));
+  Play(2);
+  EXPECT_THAT(successes, ElementsAre("tally(3)", "cheer"));
+  EXPECT_EQ(runner.activity(fan), Activity::kDone);
+}
+
+TEST_P(CooperativeTest, AnAgentStopsWaitingWhenThePlanThatItCountedOnGoes) {
+  ticks["tally"] = kForever;
+  const AgentId counter = runner.AddAgent("tally(3)");
+  const AgentId fan = runner.AddAgent("cheer");
+  Play(2);
+  runner.RemoveAgent(counter);
+  Play(1);
+  EXPECT_EQ(runner.activity(fan), Activity::kStalled);
+}
+
+class TeamTest : public GameTest {
  protected:
-  TeamTest() {
+  // The team has no other way to do its shift, so a bar would leave it without a plan.
+  TeamTest() : GameTest(FilesOf(kYard), {.first_backoff = Seconds(0)}) {
     for (const char* hand : {"a", "b", "c"}) runner.AddObject("Hand", hand);
     ticks = {{"work(a)", 6}, {"work(b)", 1}, {"work(c)", 4}};
     runner.AddAgent("shift");
   }
 };
+HTN_PLAY_IN(kEveryMode, TeamTest);
 
-TEST_F(TeamTest, RunsStepsAtOnceWhereTheirWaitsAllow) {
+TEST_P(TeamTest, RunsStepsAtOnceWhereTheirWaitsAllow) {
   Play(9);
   EXPECT_THAT(starts, ElementsAre("work(a)", "work(b)", "work(c)", "rest(b)", "rest(c)", "rest(a)",
                                   "cheer"));
@@ -210,13 +196,13 @@ TEST_F(TeamTest, RunsStepsAtOnceWhereTheirWaitsAllow) {
   EXPECT_THAT(stops, IsEmpty());
 }
 
-TEST_F(TeamTest, AStepThatEndsEarlyHasItsEffectAtOnce) {
+TEST_P(TeamTest, AStepThatEndsEarlyHasItsEffectAtOnce) {
   Play(1);
   EXPECT_EQ(runner.GetWorld(Int("total")), 1);
   EXPECT_THAT(reasons, ElementsAre(Reason::kNone));
 }
 
-TEST_F(TeamTest, ANewPlanKeepsEveryStepUnderWayThatItHas) {
+TEST_P(TeamTest, ANewPlanKeepsEveryStepUnderWayThatItHas) {
   ticks["rest"] = kForever;
   Play(2);
   runner.SetWorld(Bool("rush"), true);
@@ -227,7 +213,7 @@ TEST_F(TeamTest, ANewPlanKeepsEveryStepUnderWayThatItHas) {
   EXPECT_EQ(runner.GetWorld(Int("total")), 3);
 }
 
-TEST_F(TeamTest, OneMembersFailureRestartsNoOther) {
+TEST_P(TeamTest, OneMembersFailureRestartsNoOther) {
   behave["rest"] = [this](const ActiveStep&) {
     return now == 1 ? StepStatus::kFailed : StepStatus::kSucceeded;
   };

@@ -9,16 +9,14 @@
 namespace htn::client {
 namespace {
 
-using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-class WorldTest : public testing::Test, public Game {
+class WorldTest : public GameTest {
  protected:
-  WorldTest() : Game(FilesOf(kYard)) {}
+  WorldTest() : GameTest(FilesOf(kYard)) {}
 
-  std::string Mistake() { return std::string(runner.Sync().message()); }
   void Edit(const std::vector<std::pair<std::string, std::string>>& edits) {
     ASSERT_EQ(runner.UpdateDomain(FilesOf(absl::StrReplaceAll(kYard, edits))), absl::OkStatus());
   }
@@ -26,14 +24,19 @@ class WorldTest : public testing::Test, public Game {
   const Table<std::int64_t, 1> likes = runner.FindTable<std::int64_t, 1>("likes");
   const Field<Symbol> favourite = runner.FindVariable<Symbol>("favourite");
 };
+HTN_PLAY_IN(kEveryMode, WorldTest);
 
-TEST_F(WorldTest, SendsOnlyWhatChanged) {
+class SendingTest : public WorldTest {};
+HTN_PLAY_IN(kRemoteModes, SendingTest);
+
+TEST_P(SendingTest, SendsOnlyWhatChanged) {
   const AgentId first = runner.AddAgent("");
   const AgentId second = runner.AddAgent("");
   Sync();
-  link->sent.clear();
+  link->keeps_ticks = true;
   runner.Set(first, Int("noise"), 0);
-  EXPECT_EQ(runner.Tick(Seconds(0.1)), absl::OkStatus());
+  tick_time = Seconds(0.1);
+  Rush(2);
   EXPECT_THAT(link->sent, IsEmpty());
   runner.Set(second, Int("noise"), 7);
   runner.Set(second, Int("noise"), 8);
@@ -44,7 +47,28 @@ TEST_F(WorldTest, SendsOnlyWhatChanged) {
   EXPECT_FALSE(changes.objects.has_value());
 }
 
-TEST_F(WorldTest, SymbolsOutliveTheRemovalOfOtherObjects) {
+TEST_P(SendingTest, ChangesThatWaitForAReplyDoNotPileUp) {
+  std::vector<Symbol> things;
+  for (int i = 0; i < 20; ++i) things.push_back(runner.AddObject("Thing", "t" + std::to_string(i)));
+  const AgentId agent = runner.AddAgent("");
+  Sync();
+  link->keeps_ticks = true;
+  for (int frame = 1; frame <= 1000; ++frame) {
+    for (const Symbol thing : things) {
+      runner.Set(agent, likes(thing), frame);
+      runner.SetWorld(runner.FindTable<bool, 1>("taken")(thing),
+                      (frame + (thing == things[7])) % 2 == 0);
+    }
+  }
+  runner.SetTasks(agent, "fetch");
+  Sync();
+  const Changes& changes = link->sent.at(0).changes.at(0);
+  EXPECT_LT(changes.facts.size(), 130);  // Twice the entries, of three words each.
+  EXPECT_LT(changes.world.size(), 130);
+  EXPECT_EQ(runner.plan(agent).at(0).text, "claim(t7)");
+}
+
+TEST_P(WorldTest, SymbolsOutliveTheRemovalOfOtherObjects) {
   const Symbol log = runner.AddObject("Thing", "log");
   const Symbol stone = runner.AddObject("Thing", "stone-7");
   const AgentId agent = runner.AddAgent(runner.Call("carry", stone));
@@ -64,7 +88,7 @@ TEST_F(WorldTest, SymbolsOutliveTheRemovalOfOtherObjects) {
   EXPECT_EQ(runner.Get(agent, favourite), Symbol());
 }
 
-TEST_F(WorldTest, RemovingAnObjectStopsTheStepsThatNameIt) {
+TEST_P(WorldTest, RemovingAnObjectStopsTheStepsThatNameIt) {
   ticks["carry"] = kForever;
   const Symbol log = runner.AddObject("Thing", "log");
   runner.AddObject("Thing", "stone");
@@ -76,7 +100,7 @@ TEST_F(WorldTest, RemovingAnObjectStopsTheStepsThatNameIt) {
   EXPECT_EQ(starts.back(), "carry(stone)");
 }
 
-TEST_F(WorldTest, AnActionMayRemoveItsOwnArgument) {
+TEST_P(WorldTest, AnActionMayRemoveItsOwnArgument) {
   runner.AddObject("Thing", "log");
   const AgentId agent = runner.AddAgent("carry(log), hide");
   behave["carry"] = [this](const ActiveStep& step) {
@@ -88,7 +112,7 @@ TEST_F(WorldTest, AnActionMayRemoveItsOwnArgument) {
   EXPECT_THAT(successes, ElementsAre("carry(log)", "hide"));
 }
 
-TEST_F(WorldTest, AnObjectWithARemovedOnesIdInheritsNothing) {
+TEST_P(WorldTest, AnObjectWithARemovedOnesIdInheritsNothing) {
   const Symbol old_log = runner.AddObject("Thing", "log");
   runner.SetWorld(runner.FindTable<bool, 1>("taken")(old_log), true);
   const AgentId agent = runner.AddAgent("fetch");
@@ -100,26 +124,7 @@ TEST_F(WorldTest, AnObjectWithARemovedOnesIdInheritsNothing) {
   EXPECT_THAT(successes, ElementsAre("claim(log)"));
 }
 
-TEST_F(WorldTest, ARemovedAgentIsStoppedAndItsLateReplyReachesNobody) {
-  ticks["stand"] = kForever;
-  const AgentId gone = runner.AddAgent("stand");
-  Play(1);
-  HoldReplies(true);
-  runner.SetTasks(gone, "chores");
-  Rush(1);
-  runner.RemoveAgent(gone);
-  Rush(1);
-  const AgentId heir = runner.AddAgent("hide");
-  EXPECT_EQ(heir.index, gone.index);
-  HoldReplies(false);
-  Play(2);
-  EXPECT_THAT(stops, ElementsAre("stand removed"));
-  EXPECT_THAT(starts, ElementsAre("stand", "hide"));
-  runner.Set(gone, Int("count"), 1);
-  EXPECT_EQ(Mistake(), "agent 0 does not exist");
-}
-
-TEST_F(WorldTest, CallbacksMayAddAndRemoveAgents) {
+TEST_P(WorldTest, CallbacksMayAddAndRemoveAgents) {
   behave["hide"] = [this](const ActiveStep& step) {
     for (int i = 0; i < 100; ++i) runner.AddAgent("tally(1)");
     runner.RemoveAgent(step.agent);
@@ -132,7 +137,7 @@ TEST_F(WorldTest, CallbacksMayAddAndRemoveAgents) {
   EXPECT_EQ(runner.GetWorld(Int("total")), 100);
 }
 
-TEST_F(WorldTest, HandlesValuesAndProgressOutliveANewVersion) {
+TEST_P(WorldTest, HandlesValuesAndProgressOutliveANewVersion) {
   ticks["tally(2)"] = 3;
   const Field<std::int64_t> count = Int("count");
   const Field<Symbol> mood = runner.FindVariable<Symbol>("mood");
@@ -149,14 +154,14 @@ TEST_F(WorldTest, HandlesValuesAndProgressOutliveANewVersion) {
         {"count += 1, total", "count += 10, total"}});
   Play(4);
   EXPECT_THAT(starts, ElementsAre("tally(1)", "tally(2)", "tally(3)"));
-  EXPECT_THAT(reasons, Contains(Reason::kOutdated));
+  EXPECT_THAT(reasons, ElementsAre(Reason::kNone, Reason::kDone));
   EXPECT_EQ(runner.Get(agent, count), 21);
   EXPECT_EQ(runner.Get(agent, mood), angry);
   EXPECT_EQ(runner.Get(agent, favourite), log);
   EXPECT_EQ(runner.Get(agent, likes(log)), 6);
 }
 
-TEST_F(WorldTest, ADeclarationThatChangesItsTypesNeedsLookingUpAgain) {
+TEST_P(WorldTest, ADeclarationThatChangesItsTypesNeedsLookingUpAgain) {
   const Field<std::int64_t> noise = Int("noise");
   const AgentId agent = runner.AddAgent("chores");
   runner.Set(agent, Bool("alarm"), true);
@@ -167,7 +172,7 @@ TEST_F(WorldTest, ADeclarationThatChangesItsTypesNeedsLookingUpAgain) {
   EXPECT_THAT(std::string(runner.Tick(Seconds(1)).message()), HasSubstr("'hide' is not bound"));
 }
 
-TEST_F(WorldTest, NamesEachMistakeAndCarriesOn) {
+TEST_P(WorldTest, NamesEachMistakeAndCarriesOn) {
   const AgentId agent = runner.AddAgent("chores");
   const Symbol hand = runner.AddObject("Hand", "left");
   Int("cuont");
@@ -192,13 +197,16 @@ TEST_F(WorldTest, NamesEachMistakeAndCarriesOn) {
   EXPECT_THAT(Mistake(), HasSubstr("did you mean 'chores'?"));
   runner.SetTasks(agent, "rest(h) for h in Hand");
   EXPECT_THAT(Mistake(), HasSubstr("literal arguments and no loop"));
+  runner.RemoveObject(hand);
+  runner.SetTasks(agent, runner.Call("rest", hand));
+  EXPECT_EQ(Mistake(), "a call's argument cannot be (removed)");
   EXPECT_FALSE(runner.UpdateDomain(FilesOf("domain: [")).ok());
   EXPECT_FALSE(runner.Tick(Seconds(-1)).ok());
   Play(4);
   EXPECT_EQ(successes.size(), 4);
 }
 
-TEST_F(WorldTest, AnEffectThatCannotBeWorkedOutFailsItsStep) {
+TEST_P(WorldTest, AnEffectThatCannotBeWorkedOutFailsItsStep) {
   const AgentId agent = runner.AddAgent("tally(1)");
   Sync();
   HoldReplies(true);
@@ -208,7 +216,7 @@ TEST_F(WorldTest, AnEffectThatCannotBeWorkedOutFailsItsStep) {
   EXPECT_EQ(runner.Get(agent, Int("count")), 0);
 }
 
-TEST_F(WorldTest, AnUnboundSensedValueIsAnErrorUntilItIsBound) {
+TEST_P(WorldTest, AnUnboundSensedValueIsAnErrorUntilItIsBound) {
   runner.AddObject("Thing", "log");
   const AgentId agent = runner.AddAgent("fetch_nearest");
   EXPECT_EQ(Mistake(), "agent 0: the sensed value 'far' is not bound; call BindSensed");
