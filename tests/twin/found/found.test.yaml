@@ -43,7 +43,7 @@ cases:
   - name: a team mate's failed on_abort action is barred
     objects: {Hand: [left, right]}
     agents: {g: {plan: "mine(left, right)"}}
-    takes: {work: forever, dig: forever}
+    takes: {work: forever, stow: 0.2, drop: 0.2, dig: forever}
     story:
       - fail: [stow(left), drop(right)]
       - wait: 0.5
