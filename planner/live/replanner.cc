@@ -266,6 +266,11 @@ void Replanner::Conclude(LiveAgent& agent, const Result& result, Report report) 
     // No report of progress will say that a plan without steps is finished. And a cooperative plan
     // has yet to take its place among the others.
     if (plan.step_count == 0 ? !plan.stalled : cooperative_) Mark(agent);
+    // Nor will one come for a step that is kept under way, though it may now expect less than the
+    // game has reported.
+    const bool is_partly_new =
+        result.reason == Reason::kBetterChoice || result.reason == Reason::kOutdated;
+    if (result.continues && is_partly_new) Mark(agent);
   }
   if (news != LiveAgent::News::kNone) report(agent, news, result);
 }

@@ -29,6 +29,7 @@ actions:
   enter: {when: gate_open}
   drop_off: {when: not storm, effect: "loot[meeting] = true"}
   sweep: {}
+  snuff: {expect: lit = false if not storm}
   lock_up: {}
 tasks:
   borrow:
@@ -60,5 +61,10 @@ tasks:
   visit:
     - {method: by_gate, do: "queue, enter"}
     - {method: stay_out, do: idle}
+  retire:
+    - {method: to_bed, do: "snuff, unwind"}
+  unwind:
+    - {method: with_a_book, do: read}
+    - {method: in_the_dark, do: idle}
   shop:
     - {method: open, do: work, on_abort: "sweep, lock_up"}

@@ -40,6 +40,16 @@ cases:
       - set: {g: {danger: true}}
       - wait: 0.5
       - began: {g: [provoke]}
+  - name: a report stands although its step no longer expects it
+    agents: {g: {plan: retire}}
+    takes: {snuff: 1}
+    story:
+      - wait: 0.3
+      - set: {g: {lit: false}}
+      - wait: 0.3
+      - set: {g: {storm: true}}
+      - wait: 1
+      - began: {g: [snuff, idle]}
   - name: a team mate's failed on_abort action is barred
     objects: {Hand: [left, right]}
     agents: {g: {plan: "mine(left, right)"}}
