@@ -258,6 +258,12 @@ void Replanner::Conclude(LiveAgent& agent, const Result& result, Report report) 
   LeaveLane(agent);
   ++effort_.looked_at;
   ++effort_.outcomes[static_cast<int>(result.outcome)];
+  // A plan with an edited `when` has had no place among the others, and is now to take it.
+  if (cooperative_ && result.outcome == Outcome::kKept &&
+      std::ranges::count(agent.plan().running.nodes, RunningPlan::Node::Edit::kWhen,
+                         &RunningPlan::Node::edit) > 0) {
+    Mark(agent);
+  }
   const LiveAgent::News news = agent.Hear(result, ticks_, spare_);
   if (news == LiveAgent::News::kPlan) {
     const RunningPlan& plan = agent.plan().running;

@@ -66,5 +66,7 @@ tasks:
   unwind:
     - {method: with_a_book, do: read}
     - {method: in_the_dark, do: idle}
+  admit:
+    - {method: by_hand, do: unbar}
   shop:
     - {method: open, do: work, on_abort: "sweep, lock_up"}

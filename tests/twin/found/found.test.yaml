@@ -26,6 +26,15 @@ cases:
       - push: found_edited.htn.yaml
       - wait: 0.5
       - doing: {g: [work]}
+  - name: a plan with an edited `when` can still be counted on
+    cooperative: true
+    agents: {a: {plan: visit}, b: {plan: admit}}
+    takes: {queue: forever, unbar: forever, idle: forever}
+    story:
+      - wait: 0.5
+      - push: found_edited.htn.yaml
+      - wait: 0.5
+      - began: {a: [queue]}
   - name: an expect that restores a value is not reported by that value
     agents: {g: {plan: study}}
     takes: {blink: 1}

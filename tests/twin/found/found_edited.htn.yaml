@@ -1,4 +1,4 @@
-# The parts of found.htn.yaml that the stories with a push use. `usual` and `outside` are edited.
+# The parts of found.htn.yaml that the stories with a push use. Three methods are edited.
 domain: found
 types: {Spot: object}
 state:
@@ -7,12 +7,16 @@ state:
   lit: bool = true
   home: Spot
 world:
+  gate_open: bool
   loot[Spot]: bool
 actions:
   idle: {}
   prepare: {}
   work: {}
   flee: {}
+  queue: {}
+  unbar: {effect: gate_open = true}
+  enter: {when: gate_open}
 tasks:
   day:
     - {method: shelter, when: storm, do: flee}
@@ -22,3 +26,8 @@ tasks:
   forage:
     - {method: at_home, when: "storm and loot[home]", do: flee}
     - {method: outside, when: lit and not danger, do: "prepare, work"}
+  visit:
+    - {method: by_gate, do: "queue, enter"}
+    - {method: stay_out, do: idle}
+  admit:
+    - {method: by_hand, when: lit, do: unbar}
