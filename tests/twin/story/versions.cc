@@ -77,7 +77,7 @@ void EditMethod(Random& random, Node& method) {
       return Erase(method, "when");
     case 3:
       if (Find(method, "do") == nullptr) return;
-      At(method, "do").items.push_back(Node(Find(method, "do")->items.front()));
+      At(method, "do").items.emplace_back(Find(method, "do")->items.front());
       return;
     case 4:
       return Erase(method, random.OneOf({"do", "on_abort", "any_order", "let"}));
