@@ -27,6 +27,9 @@ void Dialogue::Tick(Seconds elapsed, bool is_lockstep) {
   match_.director().Announce();
   match_.Advance(elapsed);
   silence_ += elapsed;
+  // The reply is lost, so agents who were waiting for it go on.
+  if (phase_ == Phase::kAsking && silence_ > kLongestSilence && !link_.status().ok())
+    match_.StartOver();
   if (is_lockstep || is_waiting()) return;
   // The game's sensors may not have caught up with the steps that have just ended.
   match_.director().Prepare(/*senses_stay_stale=*/true);

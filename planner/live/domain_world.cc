@@ -67,8 +67,8 @@ Renumbering DomainWorld::TakeOver(DomainWorld& earlier) {
 }
 
 std::int64_t DomainWorld::bytes() const {
-  const std::size_t words = entries_.capacity() + object_entries_.capacity() +
-                            3 * set_cells_.capacity() + set_slots_.capacity() / 64;
+  const std::size_t words = entries_.capacity() + 16 * holder_count_ + 3 * set_cells_.capacity() +
+                            set_slots_.capacity() / 64;
   return fixed_bytes_ + static_cast<std::int64_t>(words * sizeof(Word)) + search_.bytes() +
          promises_.bytes();
 }
@@ -110,6 +110,13 @@ void DomainWorld::Remove(Word number) {
   search_.SetVacant(number, true);
   NoteObjects(number);
   ++removals_;
+  const auto holders = holders_.extract(number);
+  if (!holders) return;
+  for (const PlannedWrite::Key& entry : holders.mapped()) {
+    search_.WriteWorld(entry.data(), 0, kNull);
+    NoteChange(entry.front(), Words(entry).subspan(1));
+  }
+  holder_count_ -= holders.mapped().size();
 }
 
 void DomainWorld::NoteObjects(Word number) {
@@ -131,7 +138,9 @@ bool DomainWorld::Set(Words fact) {
   bool changed = false;
   for (int position = 0; const Word word : view.value()) {
     const Word value = IsVacant(type, word) ? kNull : TypeRanges::Normalize(type, word);
-    changed |= search_.WriteWorld(fact.data(), position++, value) != value;
+    const Word old = search_.WriteWorld(fact.data(), position++, value);
+    changed |= old != value;
+    if (type.kind == Kind::kObject && old != value) NoteHolder(view.entry(), old, value);
   }
   if (changed) NoteChange(view.number(), view.keys());
   return changed;
@@ -146,16 +155,12 @@ void DomainWorld::NoteSet(Words entry) {
   } else if (!set_cells_.emplace(cell.table, cell.key).second) {
     return;
   }
-  if (domain_.variables[entry.front()].type.kind == Kind::kObject) {
-    object_entries_.push_back(entries_.size());
-  }
   Append(entries_, entry);
 }
 
 void DomainWorld::Get(Words entry, Word* value) {
   const Type type = domain_.variables[entry.front()].type;
   for (int i = 0; i < type.width(); ++i) value[i] = promises_.Real(entry, i);
-  if (IsVacant(type, *value)) *value = kNull;
 }
 
 bool DomainWorld::AppendFacts(std::vector<Word>& facts, std::size_t most) {
@@ -171,14 +176,15 @@ bool DomainWorld::AppendFacts(std::vector<Word>& facts, std::size_t most) {
   return true;
 }
 
-void DomainWorld::SweepValues() {
-  swept_at_ = removals_;
-  for (const std::size_t place : object_entries_) {
-    const EntryView entry{&domain_, Words(entries_).subspan(place)};
-    if (!IsVacant(entry.variable().type, search_.ReadWorld(entry.words.data(), 0))) continue;
-    search_.WriteWorld(entry.words.data(), 0, kNull);
-    NoteChange(entry.number(), entry.keys());
+void DomainWorld::NoteHolder(Words entry, Word old, Word object) {
+  const PlannedWrite::Key key(entry.begin(), entry.end());
+  if (const auto found = holders_.find(old); found != holders_.end()) {
+    holder_count_ -= found->second.erase(key);
+    if (found->second.empty()) holders_.erase(found);
   }
+  if (object == kNull) return;
+  holders_[object].insert(key);
+  ++holder_count_;
 }
 
 bool DomainWorld::IsLostEntry(const Word* entry) const {

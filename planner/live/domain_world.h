@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "planner/live/plan_token.h"
@@ -59,7 +60,7 @@ class DomainWorld {
   bool HasBeenUsed(Word number) const { return used_[number]; }
   void Add(Word number, std::string id);
   void Rename(Word number, std::string id);
-  // Values go on holding the object until they are swept.
+  // The world's values that hold it become null. Agents' do when they are swept.
   void Remove(Word number);
   std::uint64_t removals() const { return removals_; }
 
@@ -71,10 +72,6 @@ class DomainWorld {
   // All that have been set. It stops at about `most` words, and then returns false.
   bool AppendFacts(std::vector<Word>& facts,
                    std::size_t most = std::numeric_limits<std::size_t>::max());
-  // Makes null of the values that hold removed objects.
-  void Sweep() {
-    if (swept_at_ != removals_) SweepValues();
-  }
 
   // Whether a key of the entry, or an argument of the call, is a vacancy. For a call null counts
   // too.
@@ -95,7 +92,7 @@ class DomainWorld {
   void NoteChange(Word variable, Words keys);
   void NoteObjects(Word number);
   void NoteSet(Words entry);
-  void SweepValues();
+  void NoteHolder(Words entry, Word old, Word object);
 
   const std::shared_ptr<const Program> program_;
   const Domain& domain_;
@@ -105,11 +102,12 @@ class DomainWorld {
   std::vector<bool> used_;  // By number.
   std::shared_ptr<const Objects> copied_objects_;
   std::uint64_t removals_ = 0;
-  std::uint64_t swept_at_ = 0;
+  // For each object, the entries whose value it is.
+  absl::flat_hash_map<Word, absl::flat_hash_set<PlannedWrite::Key>> holders_;
+  std::size_t holder_count_ = 0;
 
-  std::vector<Word> entries_;                // Those that have been set.
-  std::vector<std::size_t> object_entries_;  // The places there of those whose values are objects.
-  std::vector<bool> set_slots_;              // These two say which they are, by their cells.
+  std::vector<Word> entries_;    // Those that have been set.
+  std::vector<bool> set_slots_;  // These two say which they are, by their cells.
   absl::flat_hash_set<std::pair<int, Word>> set_cells_;
 
   std::int64_t fixed_bytes_ = 0;

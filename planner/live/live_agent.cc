@@ -53,7 +53,14 @@ void LiveAgent::Carry(DomainWorld& world) {
     if (plan == nullptr || plan->number == 0) continue;
     token.clear();
     world_->tokens().Write(plan->running, token);
-    plan->running = world.tokens().Read(token).value();
+    // A plan that grew from a forged token need not read back. Then only its length is kept.
+    const int steps = plan->running.step_count;
+    absl::StatusOr<RunningPlan> read = world.tokens().Read(token);
+    plan->running = read.ok() ? *std::move(read)
+                              : RunningPlan{.steps = std::vector<Word>(steps, kPause),
+                                            .step_count = steps,
+                                            .abort_steps = steps,
+                                            .outdated = true};
     plan->running.fingerprint = 0;
     plan->running.reads.AddEverything();  // Entries may have other numbers now.
   }
@@ -86,7 +93,6 @@ bool LiveAgent::SetProgress(PlanNumber number, Progress progress) {
 }
 
 Agent LiveAgent::Ask(std::vector<Word>& scratch) {
-  world_->Sweep();
   Sweep();
   Words facts = FactsOf(tables_);
   if (sensed_) {

@@ -42,8 +42,9 @@ class LiveAgent {
     std::int8_t last_lane = kNoLane;  // The one that its latest look would have needed.
     std::int8_t sweep = 0;            // See `Round::Member`.
     bool resting = false;
-    int cost = 500;  // Of its latest short look, in search steps.
-    int peak = 0;    // The most that a look has taken and still found an answer.
+    bool is_answered = false;  // Set with each answer, for the match to clear.
+    int cost = 500;            // Of its latest short look, in search steps.
+    int peak = 0;              // The most that a look has taken and still found an answer.
   };
 
   // What setting something did. A change matters if the agent's latest answer may have read it.

@@ -162,6 +162,8 @@ class PlanReader {
     node.parent = in_.Within(-1, own - 1);
     while (!ancestors_.empty() && ancestors_.back() != node.parent) ancestors_.pop_back();
     if (ancestors_.empty() && node.parent >= 0) in_.Fail();
+    const bool has_past = node.begun || node.before_pause || node.lap_is_over || node.unwatched;
+    if (has_past && node.kind != PlanNode::Kind::kDecision) in_.Fail();
     if (!in_.ok()) return;
 
     if (node.kind == PlanNode::Kind::kStep) {

@@ -1,6 +1,7 @@
 #include "planner/live/replanner.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace htn {
@@ -14,15 +15,20 @@ constexpr std::int64_t kShortTry = 4096;
 // it is put off until all others have had theirs.
 constexpr std::int64_t kLongTry = 65'536;
 constexpr std::int64_t kMostWaste = 250'000;
-// A search that takes more moves from the first lane to the second.
-constexpr std::int64_t kFirstLaneSteps = 1 << 20;
 // The slow queue and the lanes are each sure of one such part of a tick's steps, and the usual
 // queue of two.
 constexpr std::int64_t kParts = 8;
 
+LiveAgent* TakeByTurns(std::deque<LiveAgent*>& agents, bool& takes_newest) {
+  LiveAgent* const agent = takes_newest ? agents.back() : agents.front();
+  takes_newest ? agents.pop_back() : agents.pop_front();
+  takes_newest = !takes_newest;
+  return agent;
+}
+
 const Result& NotePeak(Schedule& schedule, const Result& result) {
   if (result.outcome != Outcome::kBudgetExhausted && result.search_steps > schedule.peak) {
-    schedule.peak = static_cast<int>(std::min(result.search_steps, kFirstLaneSteps));
+    schedule.peak = static_cast<int>(std::min(result.search_steps, kLongTry));
   }
   return result;
 }
@@ -99,11 +105,16 @@ void Replanner::Restart(LiveAgent& agent) {
   Mark(agent);
 }
 
+void Replanner::Reorder(LiveAgent& agent) {
+  agent.schedule.last_lane = Schedule::kNoLane;
+  if (agent.schedule.queue == Queue::kSlow) agent.schedule.queue = Queue::kNone;
+  Restart(agent);
+}
+
 void Replanner::Wake() {
   for (std::size_t i = 0; i < round_.stages.size(); ++i) {
     DomainWorld& world = *round_.stages[i].world;
     if (std::exchange(removals_seen_[i], world.removals()) == world.removals()) continue;
-    world.Sweep();
     for (const auto& [id, agent] : agents_) {
       if (&agent->world() != &world) continue;
       agent->Sweep();
@@ -153,10 +164,7 @@ bool Replanner::MustWait(Queue queue) const {
          slow_waste_ >= kUsualTickSteps / 2;
 }
 
-bool Replanner::has_long_searches() const {
-  return std::ranges::any_of(
-      lanes_, [](const Lane& lane) { return lane.agent != nullptr || !lane.waiting.empty(); });
-}
+bool Replanner::has_long_searches() const { return std::ranges::any_of(lanes_, &Lane::is_busy); }
 
 void Replanner::BeginPass(bool lockstep) {
   Wake();
@@ -167,10 +175,16 @@ void Replanner::BeginPass(bool lockstep) {
   if (in_pass_ && cooperative_) BeginRound();
 }
 
+const LiveAgent& Replanner::PeekDue(Queue queue) {
+  return *(queue == Queue::kSlow && slow_takes_newest_ ? QueueOf(queue).back()
+                                                       : QueueOf(queue).front());
+}
+
 // Null if the entry no longer counts.
 LiveAgent* Replanner::TakeDue(Queue queue) {
-  LiveAgent* const agent = QueueOf(queue).front();
-  QueueOf(queue).pop_front();
+  bool never = false;
+  LiveAgent* const agent =
+      TakeByTurns(QueueOf(queue), queue == Queue::kSlow ? slow_takes_newest_ : never);
   if (agent->schedule.queue != queue) return nullptr;
   agent->schedule.queue = Queue::kNone;
   return agent;
@@ -187,7 +201,7 @@ bool Replanner::AdvancePass(std::int64_t steps, Report report) {
     std::size_t& entries = pass_entries_[static_cast<int>(pass_queue_)];
     const std::int64_t steps_free = steps_left_ - StepsKeptFrom(pass_queue_);
     if (entries == 0 || MustWait(pass_queue_) ||
-        (has_tried_ && steps_free < StepsOfTry(*queue.front(), is_slow))) {
+        (has_tried_ && steps_free < StepsOfTry(PeekDue(pass_queue_), is_slow))) {
       in_pass_ = !is_slow;
       pass_queue_ = static_cast<Queue>(static_cast<int>(pass_queue_) + 1);
       // Those who have been put off in this pass have their turn in it too.
@@ -238,13 +252,7 @@ const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_
     Enqueue(agent, Queue::kSlow);
   } else if (schedule.lane == Schedule::kNoLane) {
     schedule.lane = schedule.last_lane = std::max<std::int8_t>(schedule.last_lane, 0);
-    // Those whose long searches have ended well before go ahead of those who may be runaways.
-    const auto is_proven = [](const LiveAgent* other) {
-      return other->schedule.peak > kLongTry / 2;
-    };
-    std::deque<LiveAgent*>& waiting = lanes_[schedule.lane].waiting;
-    waiting.insert(is_proven(&agent) ? std::ranges::find_if_not(waiting, is_proven) : waiting.end(),
-                   &agent);
+    lanes_[schedule.lane].waiting.push_back(&agent);
   }
   return nullptr;
 }
@@ -256,6 +264,7 @@ void Replanner::Spend(std::int64_t steps) {
 
 void Replanner::Conclude(LiveAgent& agent, const Result& result, Report report) {
   LeaveLane(agent);
+  agent.schedule.is_answered = true;
   ++effort_.looked_at;
   ++effort_.outcomes[static_cast<int>(result.outcome)];
   // A plan with an edited `when` has had no place among the others, and is now to take it.
@@ -296,13 +305,16 @@ void Replanner::LeaveLane(LiveAgent& agent) {
 bool Replanner::AdvanceLongSearches(std::int64_t steps, Report report) {
   const std::int64_t end = steps_left_ - steps;
   while (steps_left_ > end && has_long_searches()) {
-    const bool second_is_busy = lanes_[1].agent != nullptr || !lanes_[1].waiting.empty();
-    const std::int64_t left = steps_left_ - end;
-    AdvanceLane(0, second_is_busy ? (left + 1) / 2 : left, report);
-    AdvanceLane(1, steps_left_ - end, report);
+    // Shorter searches go first, but leave a part for the longer ones.
+    for (std::size_t index = 0; index < lanes_.size(); ++index) {
+      const std::int64_t left = steps_left_ - end;
+      const bool shares =
+          std::any_of(lanes_.begin() + index + 1, lanes_.end(), std::mem_fn(&Lane::is_busy));
+      AdvanceLane(index, shares ? left - left / kParts : left, report);
+    }
   }
   for (Lane& lane : lanes_) {
-    if (lane.agent == nullptr && lane.waiting.empty()) lane.search.reset();
+    if (!lane.is_busy()) lane.search.reset();
   }
   return !has_long_searches();
 }
@@ -310,32 +322,37 @@ bool Replanner::AdvanceLongSearches(std::int64_t steps, Report report) {
 void Replanner::AdvanceLane(std::size_t index, std::int64_t steps, Report report) {
   Lane& lane = lanes_[index];
   for (const std::int64_t end = steps_left_ - steps; steps_left_ > end;) {
-    if (lane.agent == nullptr && lane.waiting.empty()) return;
+    if (!lane.is_busy()) return;
     if (lane.agent == nullptr) StartLongSearch(lane);
     const std::int64_t before = lane.search->steps();
-    const std::int64_t most = index == 0 ? kFirstLaneSteps - before : kUnlimited;
+    const std::int64_t most = kLaneSteps[index] - before;
     const bool is_over = lane.search->Advance(std::clamp<std::int64_t>(steps_left_ - end, 1, most));
     Spend(lane.search->steps() - before);
     if (is_over) {
       EndLongSearch(lane, report);
-    } else if (index == 0 && lane.search->steps() >= kFirstLaneSteps) {
-      LiveAgent& agent = *lane.agent;
-      Lane& second = lanes_[1];
-      if (second.agent == nullptr) {
-        std::swap(lane.agent, second.agent);
-        std::swap(lane.search, second.search);
-      } else {
-        LeaveLane(agent);
-        second.waiting.push_back(&agent);
-      }
-      agent.schedule.lane = agent.schedule.last_lane = 1;
+    } else if (lane.search->steps() >= kLaneSteps[index]) {
+      MoveOn(index);
     }
   }
 }
 
+// The lane's search goes on in the next lane if that is free, and otherwise starts again there.
+void Replanner::MoveOn(std::size_t index) {
+  Lane& lane = lanes_[index];
+  Lane& next = lanes_[index + 1];
+  LiveAgent& agent = *lane.agent;
+  if (!next.is_busy()) {
+    std::swap(lane.agent, next.agent);
+    std::swap(lane.search, next.search);
+  } else {
+    LeaveLane(agent);
+    next.waiting.push_back(&agent);
+  }
+  agent.schedule.lane = agent.schedule.last_lane = static_cast<std::int8_t>(index + 1);
+}
+
 void Replanner::StartLongSearch(Lane& lane) {
-  LiveAgent& agent = *(lane.agent = lane.waiting.front());
-  lane.waiting.pop_front();
+  LiveAgent& agent = *(lane.agent = TakeByTurns(lane.waiting, lane.takes_newest));
   if (!lane.search) lane.search = std::make_unique<LongSearch>();
   const Agent request = agent.Ask(scratch_);
   if (cooperative_) {
@@ -357,7 +374,10 @@ void Replanner::EndLongSearch(Lane& lane, Report report) {
   const ReadSet missed = agent.TakeChanges();
   const std::int64_t steps = lane.search->steps();
   agent.schedule.lane = Schedule::kNoLane;
-  agent.schedule.last_lane = steps > kFirstLaneSteps ? 1 : steps > kLongTry ? 0 : Schedule::kNoLane;
+  agent.schedule.last_lane =
+      steps <= kLongTry ? Schedule::kNoLane
+                        : static_cast<std::int8_t>(std::ranges::lower_bound(kLaneSteps, steps) -
+                                                   kLaneSteps.begin());
   const bool is_new_plan = agent.IsNewPlan(result);
   if (is_new_plan) {
     NotePromises(agent);
@@ -369,10 +389,11 @@ void Replanner::EndLongSearch(Lane& lane, Report report) {
 }
 
 void Replanner::StopLongSearch(Report report) {
-  Lane& lane = lanes_[lanes_[1].agent != nullptr ? 1 : 0];
-  if (lane.agent == nullptr) return;
-  lane.search->Stop();
-  EndLongSearch(lane, report);
+  const auto lane = std::find_if(lanes_.rbegin(), lanes_.rend(),
+                                 [](const Lane& own) { return own.agent != nullptr; });
+  if (lane == lanes_.rend()) return;
+  lane->search->Stop();
+  EndLongSearch(*lane, report);
 }
 
 std::int64_t Replanner::bytes() const {

@@ -7,6 +7,9 @@
 // time, on a copy of the world and the agent, and whatever changes meanwhile gets the agent another
 // look afterwards.
 //
+// The slow queue and the lanes take their oldest and their newest agent by turns. So none waits for
+// ever, and one that comes after a crowd of runaways does not wait for them all.
+//
 //   replanner.cc        the queues, the short tries and the lanes
 //   replanner_round.cc  a pass over cooperative agents
 #pragma once
@@ -53,6 +56,8 @@ class Replanner {
   // Its tasks, bars, plan or progress have changed, so a long search for it is of no more use.
   // Where it is to have another plan, call this before that too.
   void Restart(LiveAgent& agent);
+  // Likewise for other tasks, of which its earlier searches say nothing.
+  void Reorder(LiveAgent& agent);
   // If it is due, it is looked at before those who can go on meanwhile.
   void Hurry(LiveAgent& agent);
   // Marks the agents that changes to the worlds concern.
@@ -72,6 +77,11 @@ class Replanner {
   // Ends a long search that is under way as out of budget.
   void StopLongSearch(Report report);
 
+  // Whether a long search for the agent is under way or waiting, and is not taken for a runaway.
+  static bool IsThinking(const LiveAgent& agent) {
+    const std::int8_t lane = agent.schedule.last_lane;
+    return agent.schedule.is_pending() && lane >= 0 && lane + 1 < std::ssize(kLaneSteps);
+  }
   bool has_due_agents() const {
     return std::ranges::any_of(queues_, [](const auto& queue) { return !queue.empty(); });
   }
@@ -89,8 +99,14 @@ class Replanner {
   // What an agent costs besides its search.
   static constexpr std::int64_t kAgentSteps = 100;
 
+  // A search that takes more steps than its lane allows moves on to the next.
+  static constexpr std::array<std::int64_t, 3> kLaneSteps = {1 << 18, 1 << 21, kUnlimited};
+
   struct Lane {
+    bool is_busy() const { return agent != nullptr || !waiting.empty(); }
+
     std::deque<LiveAgent*> waiting;
+    bool takes_newest = false;   // Next time.
     LiveAgent* agent = nullptr;  // Whose search is under way.
     std::unique_ptr<LongSearch> search;
   };
@@ -115,11 +131,13 @@ class Replanner {
   std::int64_t StepsOfTry(const LiveAgent& agent, bool may_try_long) const;
   std::int64_t StepsKeptFrom(Queue queue) const;
   bool MustWait(Queue queue) const;
+  const LiveAgent& PeekDue(Queue queue);
   LiveAgent* TakeDue(Queue queue);
   const Result* Try(LiveAgent& agent, Options::Review review, bool may_try_long);
   void Spend(std::int64_t steps);
   void Conclude(LiveAgent& agent, const Result& result, Report report);
   void LeaveLane(LiveAgent& agent);
+  void MoveOn(std::size_t index);
   void StartLongSearch(Lane& lane);
   void AdvanceLane(std::size_t index, std::int64_t steps, Report report);
   void EndLongSearch(Lane& lane, Report report);
@@ -143,7 +161,7 @@ class Replanner {
   std::vector<std::uint64_t> removals_seen_;  // For each of the round's stages.
   // An entry counts only while the agent's `Schedule::queue` agrees with it.
   std::array<std::deque<LiveAgent*>, kQueues.size()> queues_;
-  std::array<Lane, 2> lanes_;
+  std::array<Lane, kLaneSteps.size()> lanes_;
 
   std::uint64_t ticks_ = 0;
   TickEffort effort_;
@@ -153,6 +171,7 @@ class Replanner {
   std::int64_t slow_waste_ = 0;  // On the slow queue's tries that have come to nothing.
   bool has_tried_ = false;       // In this tick.
 
+  bool slow_takes_newest_ = false;
   bool in_pass_ = false;
   bool lockstep_ = false;
   Queue pass_queue_ = Queue::kNone;

@@ -45,7 +45,7 @@ void Replanner::BeginRound() {
   for (const Queue queue : kQueues) {
     const std::int64_t kept = StepsKeptFrom(queue);
     while (!QueueOf(queue).empty()) {
-      const LiveAgent& next = *QueueOf(queue).front();
+      const LiveAgent& next = PeekDue(queue);
       const bool is_slow = queue == Queue::kSlow;
       const std::int64_t steps = is_slow ? StepsOfTry(next, true) : next.schedule.cost;
       if (unclaimed_steps_ - steps < kept && (has_tried_ || !seats_.empty())) break;

@@ -222,7 +222,7 @@ class StreamMatch::State {
       if (source != &restored) continue;
       // The check read it without the objects that the edits have brought.
       if (!changes.edits.empty() && plan.number != 0) {
-        plan.running = world.tokens().Read(restored.token).value();
+        plan.running = world.tokens().Read(restored.token).value_or(std::move(plan.running));
       }
       LiveAgent& agent = *cast_.agents.at(restored.agent);
       replanner_->Restart(agent);
@@ -272,7 +272,7 @@ class StreamMatch::State {
           (rest[0] & Changes::kAgain) != 0 ||
           (!options_.runner && agent.IsDone() && !checked.restored.contains(agent.id()));
       if (agent.SetTasks(rest.subspan(2), (rest[0] & Changes::kRepeats) != 0, again)) {
-        replanner_->Restart(agent);
+        replanner_->Reorder(agent);
       }
       Remeasure(agent);
     });

@@ -40,7 +40,13 @@ struct NextObject : Branch {
 struct IfVacant : Branch {
   Operand object;
 
-  HTN_INLINE void Run(Cpu cpu) const { return Take(cpu, cpu.machine->vacancies.Has(cpu[object])); }
+  // It moves on to the end of a run of vacancies, so that a loop passes over them all at once.
+  HTN_INLINE void Run(Cpu cpu) const {
+    const Vacancies& vacancies = cpu.machine->vacancies;
+    const bool is_vacant = vacancies.Has(cpu[object]);
+    if (is_vacant) cpu[object] = vacancies.NextObject(cpu[object]) - 1;
+    return Take(cpu, is_vacant);
+  }
 };
 
 // Like `NextMember`, but passes over the members whose entry, keyed by `variable` alone, is false.

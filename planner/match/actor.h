@@ -69,9 +69,9 @@ struct Actor {
 
   std::optional<Outcome> trouble;  // Why it has no plan, as the game was last told.
   bool is_told_done = false;
+  ReadSet asked;  // The sensed entries that it has needed since it got its plan.
   bool lacks_sensor = false;
   bool has_stale_senses = false;
-  bool awaits_answer = false;  // It has sensed values for a decision that is still to come.
   Time poll_at{0};             // Zero if it is not being polled.
   std::uint64_t settling = 0;  // The latest settling that gave it new plans, and how many.
   int new_plans = 0;

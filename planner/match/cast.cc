@@ -92,7 +92,8 @@ absl::Status Cast::Place(MatchDomain& domain, Symbol object) {
     if (number != kNull && !everything_is_unsent) domain.unsent_edits.push_back({number, slot.id});
     return absl::OkStatus();
   }
-  const absl::StatusOr<std::unique_ptr<DomainWorld>> old = domain.LayOut(least_room);
+  domain.AdaptRoom(object, planned_ticks);
+  const absl::StatusOr<std::unique_ptr<DomainWorld>> old = domain.LayOut();
   if (!old.ok()) return old.status();
   replanner.ReplaceWorld(**old, domain.world());
   everything_is_unsent = true;
@@ -199,7 +200,7 @@ void Cast::TakeTasks(Actor& actor, bool repeat, bool again) {
     break;
   }
   if (!actor.live().SetTasks(calls, repeat, again)) return;
-  replanner.Restart(actor.live());
+  replanner.Reorder(actor.live());
   replanner.Hurry(actor.live());
   Note(actor, Actor::kTasks);
 }
@@ -220,6 +221,7 @@ void Cast::SetProgress(Actor& actor, Progress progress) {
   LiveAgent& live = actor.live();
   if (!live.SetProgress(live.plan().number, progress)) return;
   replanner.Restart(live);
+  live.schedule.is_answered = false;
   if (progress.has_ended() || progress.finished == actor.plan().step_count) replanner.Hurry(live);
   Note(actor, Actor::kProgress);
 }

@@ -79,6 +79,7 @@ class Cast {
   Replanner replanner;
 
   Time now{0};
+  std::uint64_t planned_ticks = 0;  // Those that the planner has answered, here or on a server.
   std::uint64_t last_run = 0;
   std::uint64_t removals = 0;  // Of objects.
   bool in_action = false;
@@ -92,7 +93,6 @@ class Cast {
 
   // For a remote planner. While it is to be told everything, nothing else is noted.
   bool everything_is_unsent = true;
-  Word least_room = MatchDomain::kUsualRoom;  // For new objects, when all are next numbered.
   std::vector<Actor*> with_unsent;
   std::vector<htn::AgentId> unsent_removals;
 

@@ -50,6 +50,7 @@ bool Director::Settle(std::int64_t steps, std::int64_t long_steps,
                                   hear);
     AnswerQuestions();
   };
+  ++cast_.planned_ticks;
   replanner.BeginTick(steps);
   for (int turn = 0; turn < kMostTurns; ++turn) {
     Prepare();
@@ -69,7 +70,6 @@ bool Director::Settle(std::int64_t steps, std::int64_t long_steps,
 
 // The agent holds the new plan already. `progress` has the steps of it that have succeeded.
 void Director::HearOfPlan(Actor& actor, const Result& result, Progress progress) {
-  actor.awaits_answer = false;
   if (std::exchange(actor.settling, settling_) != settling_) actor.new_plans = 0;
   // A stalled agent is told so again after a load or a lost stream, which must change nothing.
   if (result.reason != Reason::kStalled || result.outcome == Outcome::kFound) ++actor.new_plans;
@@ -81,8 +81,7 @@ void Director::HearOfPlan(Actor& actor, const Result& result, Progress progress)
 }
 
 void Director::HearOther(Actor& actor, const Result& result) {
-  actor.awaits_answer = result.outcome == Outcome::kNeedsFacts;
-  if (actor.awaits_answer) {
+  if (result.outcome == Outcome::kNeedsFacts) {
     Question& question =
         questions_.emplace_back(Question{actor.id, {result.missing.begin(), result.missing.end()}});
     actor.domain->DecodeEntries(question.entries);

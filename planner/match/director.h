@@ -40,6 +40,9 @@ class Director {
 
   // One tick is in flight at a time, and changes gather meanwhile.
   bool HasUnsent() const;
+  // The planner has lost the match, so no agent waits for its reply, and it is to be told
+  // everything.
+  void StartOver();
   // `versions` are the server's, for each domain.
   void WriteTick(std::span<const std::string> versions, Tick& tick);
   // The reply to that tick. After an error the planner must be told everything again.
@@ -62,6 +65,7 @@ class Director {
   void Tell(Actor& actor, const Result& result);
   void AnswerQuestions();
 
+  std::vector<AgentId> ReleaseHeld();
   void WriteEverything(Tick& tick);
   static void WriteActor(Actor& actor, Changes& changes);
   absl::Status TakeUpdate(Actor& actor, const Update& update);

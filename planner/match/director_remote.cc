@@ -13,8 +13,6 @@
 namespace htn::match {
 namespace {
 
-constexpr Word kMostRoom = 1 << 16;
-
 // Keeps the memory.
 void Clear(Changes& changes) {
   changes.edits.clear();
@@ -89,6 +87,18 @@ bool Director::HasUnsent() const {
          });
 }
 
+std::vector<AgentId> Director::ReleaseHeld() {
+  for (const AgentId id : held_) {
+    if (Actor* const actor = cast_.Find(id)) actor->is_held = false;
+  }
+  return std::exchange(held_, {});
+}
+
+void Director::StartOver() {
+  cast_.everything_is_unsent = true;
+  ReleaseHeld();
+}
+
 void Director::WriteTick(std::span<const std::string> versions, Tick& tick) {
   tick.changes.resize(cast_.domains.size());
   for (const auto& domain : cast_.domains) {
@@ -155,16 +165,9 @@ void Director::WriteActor(Actor& actor, Changes& changes) {
 }
 
 absl::Status Director::TakeReply(std::span<const Update> updates, bool is_unsettled) {
-  // A reply is lost when the objects have had new numbers meanwhile. The room for new ones grows
-  // until that leaves several replies in a row alone.
-  Word& room = cast_.least_room;
-  room = std::clamp(cast_.everything_is_unsent ? 2 * room : room - room / 8,
-                    MatchDomain::kUsualRoom, kMostRoom);
-  if (cast_.everything_is_unsent) return absl::OkStatus();
-  const std::vector<AgentId> were_held = std::exchange(held_, {});
-  for (const AgentId id : were_held) {
-    if (Actor* const actor = cast_.Find(id)) actor->is_held = false;
-  }
+  if (cast_.everything_is_unsent) return absl::OkStatus();  // Its words go by other numbers.
+  ++cast_.planned_ticks;
+  const std::vector<AgentId> were_held = ReleaseHeld();
   absl::Status status;
   for (std::size_t i = 0; i < updates.size() && status.ok(); ++i) {
     const auto index = static_cast<std::size_t>(updates[i].agent);

@@ -46,7 +46,7 @@ class Match {
   // Gives the steps their turn, once the plans are settled.
   void Advance(client::Seconds elapsed);
   // The remote planner has lost the match.
-  void StartOver() { cast_->everything_is_unsent = true; }
+  void StartOver() { director_->StartOver(); }
   std::int64_t tick_search_steps() const { return cast_->replanner.effort().search_steps; }
 
   // Gives a field's word, or -1.

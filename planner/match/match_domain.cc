@@ -11,6 +11,12 @@
 namespace htn::match {
 namespace {
 
+constexpr Word kUsualRoom = 32;
+constexpr Word kMostRoom = 1 << 16;
+// New numbers restart long searches and lose a server's reply. So where objects come and go, room
+// should last for between this many ticks and 16 times as many.
+constexpr std::uint64_t kTicksOfRoom = 64;
+
 void SetNumber(std::vector<int>& numbers, Word handle, int number) {
   if (handle >= std::ssize(numbers)) numbers.resize(handle + 1, -1);
   numbers[handle] = number;
@@ -23,6 +29,7 @@ std::string DoomedId(Symbol object) { return Cat("\x01", object.word); }
 MatchDomain::MatchDomain(const Programs& programs, std::size_t index, Vocabulary& vocabulary,
                          ObjectTable& objects)
     : index_(index), program_(programs[index]), domain_(program_->domain()), objects_(objects) {
+  turnovers_.resize(domain_.object_types.size());
   for (int number = 0; const Variable& variable : domain_.variables) {
     variable_handles_.push_back(vocabulary.AddVariable(
         variable.name, static_cast<int>(variable.keys.size()), ValueKind(variable.type)));
@@ -72,7 +79,7 @@ std::vector<std::vector<Symbol>> MatchDomain::ObjectsByType() const {
   return by_type;
 }
 
-absl::StatusOr<std::unique_ptr<DomainWorld>> MatchDomain::LayOut(Word least_room) {
+absl::StatusOr<std::unique_ptr<DomainWorld>> MatchDomain::LayOut() {
   const std::vector<std::vector<Symbol>> by_type = ObjectsByType();
   // Near a limit there is less room, and in the end none.
   for (Word divisor = 1;; divisor *= 4) {
@@ -86,10 +93,11 @@ absl::StatusOr<std::unique_ptr<DomainWorld>> MatchDomain::LayOut(Word least_room
         listed.ids.push_back(slot.is_doomed ? DoomedId(object) : slot.id);
         symbols.push_back(object.word);
       }
-      const bool is_used = !objects.empty() || (world_ && rooms_[rooms.size()].is_used);
-      const Word room = is_used ? std::max(least_room, std::ssize(objects) / 2) / divisor : 0;
+      Word& least_room = turnovers_[rooms.size()].least_room;
+      if (!objects.empty()) least_room = std::max(least_room, kUsualRoom);
+      const Word room = std::max(least_room, std::ssize(objects) / 2) / divisor;
       has_room |= room > 0;
-      rooms.push_back({std::ssize(symbols), std::ssize(symbols) + room, is_used});
+      rooms.push_back({std::ssize(symbols), std::ssize(symbols) + room});
       listed.counts.push_back(std::ssize(objects) + room);
       listed.ids.resize(listed.ids.size() + room);
       symbols.resize(symbols.size() + room);
@@ -109,6 +117,20 @@ absl::StatusOr<std::unique_ptr<DomainWorld>> MatchDomain::LayOut(Word least_room
     rooms_ = std::move(rooms);
     return std::exchange(world_, *std::move(made));
   }
+}
+
+void MatchDomain::AdaptRoom(Symbol object, std::uint64_t tick) {
+  const int* const type = Lookup(types_, objects_.at(object).type);
+  if (type == nullptr) return;
+  const Word end = rooms_[*type].end;
+  Word removed = 0;
+  for (Word number = end - world_->objects().counts[*type]; number < end; ++number) {
+    removed += world_->search().vacancies().Has(number) ? 1 : 0;
+  }
+  Word& room = turnovers_[*type].least_room;
+  const std::uint64_t ticks = tick - std::exchange(turnovers_[*type].full_at, tick);
+  if (ticks < kTicksOfRoom) room = std::clamp(4 * removed, room, kMostRoom);
+  if (ticks > 16 * kTicksOfRoom) room /= 4;
 }
 
 bool MatchDomain::Place(Symbol object) {

@@ -22,8 +22,6 @@ using Programs = std::vector<std::shared_ptr<const Program>>;
 
 class MatchDomain {
  public:
-  static constexpr Word kUsualRoom = 32;
-
   // This is `programs[index]`. It has no world until `LayOut`.
   MatchDomain(const Programs& programs, std::size_t index, Vocabulary& vocabulary,
               ObjectTable& objects);
@@ -34,9 +32,12 @@ class MatchDomain {
   DomainWorld& world() const { return *world_; }
 
   // Numbers the objects afresh, in a world that has only its defaults. Each type that has had
-  // objects gets room for half as many again, and at least for `least_room`. Returns the world that
-  // it had. After an error nothing has changed.
-  absl::StatusOr<std::unique_ptr<DomainWorld>> LayOut(Word least_room = kUsualRoom);
+  // objects gets room for half as many again, or for more if they come and go quickly. Returns the
+  // world that it had. After an error nothing has changed.
+  absl::StatusOr<std::unique_ptr<DomainWorld>> LayOut();
+  // Before a `LayOut` for an object that had no room: sizes its type's room by how long the last
+  // lasted. `tick` is `Cast::planned_ticks`.
+  void AdaptRoom(Symbol object, std::uint64_t tick);
   // Gives a new object its number. Returns false if its type has no room left.
   bool Place(Symbol object);
   Word NumberOf(const ObjectTable::Slot& slot) const {
@@ -76,7 +77,10 @@ class MatchDomain {
   struct Room {
     Word next = 0;
     Word end = 0;
-    bool is_used = false;
+  };
+  struct Turnover {
+    Word least_room = 0;        // None until the type has had an object.
+    std::uint64_t full_at = 0;  // The tick in which it last ran out of room.
   };
 
   static int NumberAt(const std::vector<int>& numbers, Word handle) {
@@ -101,6 +105,7 @@ class MatchDomain {
   // For each object type of the match: that type here, or else its nearest ancestor that is.
   NameMap<int> types_;
   std::vector<Word> object_symbols_;  // By number.
+  std::vector<Turnover> turnovers_;   // By type.
   std::vector<Room> rooms_;           // By type.
 };
 

@@ -198,6 +198,7 @@ class SaveReader {
       if (encode(fact, Scope::kSensed)) Append(sensed, fact);
     });
     actor.live().ReplaceSensed(sensed);
+    actor.asked.AddEverything();
   }
 
   void ReadStanding(Actor& actor) {

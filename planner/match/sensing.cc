@@ -58,7 +58,8 @@ void Refresh(Cast& cast, Actor& actor) {
   LiveAgent& live = actor.live();
   ReadSet reads = actor.step_reads;
   reads |= actor.plan().reads;
-  if (live.plan().number == 0 || actor.awaits_answer) reads.AddEverything();
+  reads |= actor.asked;
+  if (live.IsDone()) reads = {};
   std::vector<Word> entries;
   for (const FactView fact : FactList(actor.domain->domain(), live.sensed())) {
     ReadSet entry;
@@ -86,6 +87,10 @@ bool Sense(Cast& cast, Actor& actor, Words entries) {
     const Words known = actor.live().sensed();
     std::vector<Word> facts(known.begin(), known.end());
     AppendEncoded(cast, actor, answers, facts);
+    for (const FactView fact :
+         FactList(actor.domain->domain(), Words(facts).subspan(known.size()))) {
+      actor.asked.AddRead(fact.number(), fact.keys());
+    }
     Store(cast, actor, facts);
     if (actor.live().needs_facts()) cast.replanner.Hurry(actor.live());  // It has had its wait.
   }

@@ -1,7 +1,7 @@
 // Asks the game for sensed values. An agent keeps those that it has been given, and asks for them
 // again twice a second, after each step, with new tasks, and when the game says that they are
-// stale. What neither its plan nor its steps have read is then dropped, and asked for when it is
-// next read.
+// stale. What has not been read since the search for its plan is then dropped, and asked for when
+// it is next read.
 #pragma once
 
 #include "planner/match/cast.h"

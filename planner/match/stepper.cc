@@ -77,7 +77,6 @@ void Stepper::NoticeChanges(Actor& actor) {
 
 void Stepper::StopBrokenSteps() {
   SortBusy();
-  for (const auto& domain : cast_.domains) domain->world().Sweep();
   std::vector<Actor*> in_doubt;
   for (Actor* actor : cast_.busy) {
     NoticeChanges(*actor);
@@ -135,12 +134,14 @@ void Stepper::AdvanceActor(Actor& actor, Time elapsed) {
   // A step that ends now lets the next one start a tick later, once the game's sensors have caught
   // up with it.
   Positions due = RunningSteps(actor);
-  actor.domain->world().Sweep();
   NoticeChanges(actor);
   if (actor.doubts_runs) JudgeRuns(actor);
   const Progress before = actor.progress();
   Positions ready;
-  if (!actor.is_held) ready = ReadySteps(actor.plan(), before);
+  // Starting a step would start a long look again, which could then never end.
+  const bool is_held =
+      actor.is_held || (!actor.live().schedule.is_answered && Replanner::IsThinking(actor.live()));
+  if (!is_held) ready = ReadySteps(actor.plan(), before);
   if (!ready.empty()) {
     due.insert(due.end(), ready.begin(), ready.end());
     std::ranges::sort(due);
@@ -148,7 +149,6 @@ void Stepper::AdvanceActor(Actor& actor, Time elapsed) {
   bool is_tried = false;
   for (const int position : due) {
     if (position != due.front()) {  // A team mate's step may have changed what this one reads.
-      actor.domain->world().Sweep();
       NoticeChanges(actor);
       if (actor.doubts_runs && FindRun(actor, position) != nullptr) JudgeRuns(actor);
     }
@@ -167,7 +167,7 @@ void Stepper::AdvanceActor(Actor& actor, Time elapsed) {
   }
   if (actor.is_blocked) cast_.replanner.Hurry(actor.live());
   // Only an agent that has stood still knows that its blocked steps are blocked still.
-  actor.doubts_ready = actor.is_held || actor.progress() != before || !actor.runs.empty();
+  actor.doubts_ready = is_held || actor.progress() != before || !actor.runs.empty();
 }
 
 void Stepper::Start(Actor& actor, int position) {
@@ -272,6 +272,7 @@ bool Stepper::TakePlan(Actor& actor, Progress progress) {
     }
   }
   actor.failed_step = -1;
+  actor.asked = {};
   actor.is_blocked = false;
   cast_.SetProgress(actor, progress);
   cast_.MakeBusy(actor);
