@@ -161,8 +161,9 @@ class Review {
   void AddForeseen(int node);
 
   // review_hindsight.cc
+  Routine<bool> IsSameInHindsight();
   Routine<bool> HasRivalInHindsight(int node);
-  void TakeBackSteps(const Node& decision);
+  void TakeBackSteps(int first);
 
   Descent& descent_;
   const StateLoader& loader_;

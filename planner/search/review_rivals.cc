@@ -45,7 +45,10 @@ Routine<bool> Review::TakeBetterChoice(int end) {
   skipped_to_ = progress().finished;
   rival_steps_ = 0;
   max_rival_steps_ = options_->budget.steps;
+  bool is_same = false;
+  if (running_->lacks_foresight) is_same = co_await IsSameInHindsight();
   for (int i = 0; i < end; ++i) {
+    if (is_same && !running_->nodes[i].before_pause) continue;
     const bool begun = states_[i] == NodeState::kBegun;
     if (!IsLive(i) || !HasRivals(*running_, i, begun)) continue;
     if (rival_steps_ >= std::min(max_rival_steps_, options_->budget.steps)) break;

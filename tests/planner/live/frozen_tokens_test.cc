@@ -43,6 +43,10 @@ TEST_P(FrozenTokenTest, APlanIsKeptThroughItsOwnSteps) {
   EXPECT_EQ(Running("count", "dig, dig, dig").Ask("at: mine, ore: 2, laps: 5", {2}), "kept");
 }
 
+TEST_P(FrozenTokenTest, AChoiceThatWouldRepeatAnAncestorIsNoBetter) {
+  EXPECT_EQ(Running("recursion", "ride(mine)").Ask("laps: 1"), "kept");
+}
+
 TEST_P(FrozenTokenTest, APlanGivesWayToABetterChoiceFromThereOn) {
   Npc npc = Riding();
   EXPECT_EQ(npc.Ask("at: mine, danger: true", {2}), "flee");

@@ -65,6 +65,10 @@ tasks:
     - {method: only, do: "stamp(7), pause, stamp(8), stamp(9)"}
   carry:
     - {method: everyone, do: "lift(w) for w in Worker, drop(w) for w in Worker"}
+  pace:  # Only the rule against repeating an ancestor ends it.
+    - {method: leave, do: "ride(mine), pace"}
+    - {method: return, do: "ride(home), pace"}
+    - {method: stop}
 trees:
   decide:
     selector:

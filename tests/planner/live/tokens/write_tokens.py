@@ -28,6 +28,7 @@ CASES = {
     "pause": ("trip, stamp(6)", [({}, 0)]),
     "loop": ("guard", [({}, 0), ({"laps": 1}, 2), ({"laps": 2}, 1)]),
     "two_pauses": ("stamp(1), pause, shift, stamp(2)", [({}, 0), ({}, 1), ({}, 1)]),
+    "recursion": ("pace", [({}, 0)]),
     "team": ("carry", [({}, 0)]),
     "tree": ("decide", [({}, 0)]),
     "script": ("stamp(ore), stamp(ore + 1)", [({"ore": 3}, 0)]),
