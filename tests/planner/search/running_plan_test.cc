@@ -302,6 +302,19 @@ TEST(PlanToken, RefusesAnyDamage) {
   }
 }
 
+// A step that is lost and not looked at would be judged as a call of no action.
+TEST(PlanToken, RefusesAStepThatPassesForALapThatIsOver) {
+  const Npc npc = Fetching();
+  const Problem problem = ProblemFrom(*npc.program, npc.problem);
+  PlanTokens tokens(*npc.program, "1", problem.world.objects);
+  RunningPlan plan = OrDie(tokens.Read(npc.token));
+  std::ranges::find(plan.nodes, RunningPlan::Node::Kind::kStep, &RunningPlan::Node::kind)
+      ->lap_is_over = true;
+  std::string token;
+  tokens.Write(plan, token);
+  EXPECT_FALSE(tokens.Read(token).ok());
+}
+
 TEST(Cooperation, KeptPlansComeFirstAndNoPileIsClaimedTwice) {
   const auto program = Example("workshop");
   Problem problem =
