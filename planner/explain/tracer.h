@@ -18,7 +18,7 @@ class Tracer final : public Listener {
   void BeginPass(Machine& machine);
   bool Hear(const Event& event, Machine& machine) override;
 
-  void AcceptPlan(const Machine& machine);
+  void AcceptPlan(const Machine& machine) override;
   void RejectGoal(const Word* fact, Word actual, Machine& machine);
   const Trace& Finish(const Machine& machine);
 

@@ -26,11 +26,10 @@ LiveAgent* TakeByTurns(std::deque<LiveAgent*>& agents, bool& takes_newest) {
   return agent;
 }
 
-const Result& NotePeak(Schedule& schedule, const Result& result) {
+void NotePeak(Schedule& schedule, const Result& result) {
   if (result.outcome != Outcome::kBudgetExhausted && result.search_steps > schedule.peak) {
     schedule.peak = static_cast<int>(std::min(result.search_steps, kLongTry));
   }
-  return result;
 }
 
 }  // namespace
@@ -244,7 +243,10 @@ const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_
   Spend(is_over ? search.result().search_steps : steps);
   steps_left_ -= kAgentSteps;
   Schedule& schedule = agent.schedule;
-  if (is_over) return &NotePeak(schedule, search.result());
+  if (is_over) {
+    NotePeak(schedule, search.result());
+    return &search.result();
+  }
 
   if (may_try_long) slow_waste_ += steps;
   agent.SetReads(search.reads_so_far());  // Until one of these changes, a try will go the same way.
@@ -291,7 +293,7 @@ void Replanner::Conclude(LiveAgent& agent, const Result& result, Report report) 
 }
 
 void Replanner::LeaveLane(LiveAgent& agent) {
-  const int index = std::exchange(agent.schedule.lane, Schedule::kNoLane);
+  const std::int8_t index = std::exchange(agent.schedule.lane, Schedule::kNoLane);
   if (index == Schedule::kNoLane) return;
   Lane& lane = lanes_[index];
   if (lane.agent == &agent) {
@@ -370,7 +372,8 @@ void Replanner::StartLongSearch(Lane& lane) {
 
 void Replanner::EndLongSearch(Lane& lane, Report report) {
   LiveAgent& agent = *std::exchange(lane.agent, nullptr);
-  const Result& result = NotePeak(agent.schedule, lane.search->result());
+  const Result& result = lane.search->result();
+  NotePeak(agent.schedule, result);
   const ReadSet missed = agent.TakeChanges();
   const std::int64_t steps = lane.search->steps();
   agent.schedule.lane = Schedule::kNoLane;

@@ -214,7 +214,7 @@ class TickChecker {
   }
 
   static absl::Status CheckSensed(DomainWorld& world, Words facts) {
-    const absl::Status status = world.CheckFacts(facts, /*of_world=*/false);
+    absl::Status status = world.CheckFacts(facts, /*of_world=*/false);
     if (!status.ok()) return status;
     for (const FactView fact : FactList(world.domain(), facts)) {
       if (fact.variable().scope == Scope::kSensed) continue;
