@@ -17,6 +17,9 @@ tasks:
     - {method: rare, weight: 1, when: noise >= 0, do: rare}
     - {method: odd, weight: 2, do: odd}
     - {method: usual, weight: 7, do: usual}
+  dither:
+    - {method: act, weight: 1, do: odd}
+    - {method: idle, weight: 3}
   gamble:
     - {method: lap, do: "roll, pause, gamble"}
 )";
@@ -47,6 +50,12 @@ TEST_P(DrawsTest, ARepeatingAgentFollowsTheWeights) {
 TEST_P(DrawsTest, ALoopThroughAPauseFollowsTheWeights) {
   runner.AddAgent("gamble", {.seed = 0});
   ExpectTheWeights();
+}
+
+TEST_P(DrawsTest, AnAgentThatDrawsAMethodWithoutStepsDrawsAgainInTheNextTick) {
+  runner.AddAgent("dither", {.repeat = true});
+  Play(1000);
+  EXPECT_NEAR(successes.size(), 250, 55);
 }
 
 TEST_P(DrawsTest, AgentsDifferUnlessTheyHaveTheSameSeed) {

@@ -39,6 +39,7 @@ class LocalLink : public StreamLink {
 
   void Open(std::vector<Wanted> domains, const MatchOptions& options) override {
     std::vector<std::shared_ptr<const Program>> programs;
+    programs.reserve(domains.size());
     for (const Wanted& wanted : domains) {
       programs.push_back(wanted.publish ? wanted.program : Current(wanted.program));
     }

@@ -56,7 +56,12 @@ class SensingTest : public GameTest {
     Sync();
     Sync();
     EXPECT_EQ(asked_at[agent].size(), 1);
-    Play(50);
+    Play(2);
+    const std::int64_t steps = runner.search_steps();
+    const std::size_t plans = reasons.size();
+    Play(48);
+    EXPECT_EQ(runner.search_steps(), steps);
+    EXPECT_EQ(reasons.size(), plans);
     EXPECT_EQ(asked_at[agent].size(), 11);
     EXPECT_THAT(starts, IsEmpty());
     is_in_sight = true;

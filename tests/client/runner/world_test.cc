@@ -48,8 +48,8 @@ TEST_P(SendingTest, SendsOnlyWhatChanged) {
 }
 
 TEST_P(SendingTest, ChangesThatWaitForAReplyDoNotPileUp) {
-  std::vector<Symbol> things;
-  for (int i = 0; i < 20; ++i) things.push_back(runner.AddObject("Thing", "t" + std::to_string(i)));
+  std::vector<Symbol> things(20);
+  for (int i = 0; i < 20; ++i) things[i] = runner.AddObject("Thing", "t" + std::to_string(i));
   const AgentId agent = runner.AddAgent("");
   Sync();
   link->keeps_ticks = true;
