@@ -32,6 +32,7 @@ foreach(name IN LISTS targets)
   endif()
 endforeach()
 
+target_link_libraries(fuzz-save PRIVATE htn::runner)
 target_link_libraries(fuzz-requests PRIVATE htn::wire absl::any_invocable)
 if(HTN_FUZZ)
   # The server's libraries would bring gRPC and the databases with them.
