@@ -30,7 +30,7 @@ absl::StatusOr<std::unique_ptr<Cast>> Cast::Make(Setting& setting, const Program
   std::unique_ptr<Cast> cast(new Cast(setting, std::move(objects)));
   for (std::size_t i = 0; i < programs.size(); ++i) {
     for (std::size_t earlier = 0; earlier < i; ++earlier) {
-      const absl::Status status = CheckAlike(programs[earlier]->domain(), programs[i]->domain());
+      absl::Status status = CheckAlike(programs[earlier]->domain(), programs[i]->domain());
       if (!status.ok()) return status;
     }
     cast->AddConstants(programs[i]->domain());
@@ -77,7 +77,7 @@ absl::StatusOr<Symbol> Cast::AddObject(std::string_view type, std::string_view i
   }
   const Symbol object = objects.Add(*type_name, id);
   for (const auto& domain : domains) {
-    const absl::Status status = Place(*domain, object);
+    absl::Status status = Place(*domain, object);
     if (status.ok()) continue;
     RemoveObject(object);
     return status;

@@ -49,7 +49,7 @@ class SaveReader {
       if (!cast_->ShareWorldFact(fact)) Append(cast_->unused_facts, fact);
     });
     for (int count = in_.Count(); count > 0 && in_.ok(); --count) {
-      if (const absl::Status status = ReadActor(); !status.ok()) return status;
+      if (absl::Status status = ReadActor(); !status.ok()) return status;
     }
     if (!in_.IsSealed()) return Damaged();
     for (const auto& [actor, repeat] : ordered_) TakeTasks(*actor, repeat);
