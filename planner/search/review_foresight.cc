@@ -5,7 +5,9 @@
 // A very long plan would still take the square of its length, so the work is bounded, and past that
 // point the plan foresees nothing.
 #include <algorithm>
+#include <utility>
 
+#include "planner/model/weight_draw.h"
 #include "planner/search/review.h"
 
 namespace htn {
@@ -23,6 +25,9 @@ Routine<bool> Review::Foresee(int first_new) {
   // Searched by itself, a call has no ancestors to repeat and no tree to commit to.
   const bool trusts_search = result_.proven_best && !program_->analysis().has_ancestor_rule &&
                              !program_->analysis().has_trees;
+  // Whether a rival has a plan can depend on the draws, so these are the ones that it will get.
+  const std::uint64_t own_seed =
+      std::exchange(seed_, htn::Descend(agent_->seed, plan_.plans_found));
   rival_steps_ = 0;
   max_rival_steps_ = std::min(kLeastForesightSteps + kForesightPerSearchStep * result_.search_steps,
                               options_->budget.steps);
@@ -77,6 +82,7 @@ Routine<bool> Review::Foresee(int first_new) {
   }
   if (rival_steps_ >= max_rival_steps_) machine().reads.AddEverything();
   plan_.reads = machine().reads;
+  seed_ = own_seed;
   co_return true;
 }
 

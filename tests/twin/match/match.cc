@@ -69,6 +69,7 @@ Situation Match::SituationOf(const Agent& agent) {
   }
   const std::uint64_t seed = story().agents[agent.number].seed;
   situation.seed = agent.plans_found == 0 ? seed : Descend(seed, agent.plans_found);
+  situation.next_seed = Descend(seed, agent.plans_found + 1);
   return situation;
 }
 

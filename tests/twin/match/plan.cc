@@ -109,6 +109,7 @@ int Plan::NextLap(int node) const {
 
 Situation Forecast::After(int steps, bool reported) const {
   Situation then = situation;
+  then.seed = then.next_seed;
   for (int position = 0; position < plan.step_count() && position <= steps; ++position) {
     for (const Write& write : plan.step(position).writes) {
       if (position < steps || (reported && write.expected))

@@ -57,6 +57,7 @@ struct Situation {
   std::vector<Call> bars;
   std::uint64_t seed = 0;
   Marks* marks = nullptr;
+  std::uint64_t next_seed = 0;  // Once the agent has found another plan.
 };
 
 }  // namespace htn::twin
