@@ -52,6 +52,8 @@ struct Write {
   Value after{};
   bool adds = false;      // It is `+=` or `-=`.
   bool expected = false;  // It is an `expect`.
+
+  bool operator==(const Write&) const = default;
 };
 
 // How much of an action to perform.

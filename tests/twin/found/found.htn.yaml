@@ -29,6 +29,8 @@ actions:
   enter: {when: gate_open}
   drop_off: {when: not storm, effect: "loot[meeting] = true"}
   sweep: {}
+  report: {effect: gate_open = storm}
+  escape: {when: danger}
   snuff: {expect: lit = false if not storm}
   lock_up: {}
 tasks:
@@ -68,5 +70,7 @@ tasks:
     - {method: in_the_dark, do: idle}
   admit:
     - {method: by_hand, do: unbar}
+  watch:
+    - {method: on_duty, do: work, on_abort: report}
   shop:
     - {method: open, do: work, on_abort: "sweep, lock_up"}

@@ -112,6 +112,18 @@ cases:
       - set: {b: {danger: true}}
       - wait: 0.5
       - began: {b: [idle]}
+  - name: what a stalled agent's on_abort action promises is kept up to date
+    cooperative: true
+    agents: {a: {plan: watch}, b: {plan: visit}}
+    takes: {work: forever, report: forever, queue: forever, idle: forever}
+    story:
+      - wait: 0.5
+      - order: {a: escape}
+      - wait: 0.5
+      - set: {a: {storm: true}}
+      - order: {b: "visit, idle"}
+      - wait: 0.5
+      - doing: {a: [report], b: [queue]}
   - name: a step carries on although a passing plan lacked it
     cooperative: true
     agents: {a: {plan: visit}, b: {plan: unbar}}

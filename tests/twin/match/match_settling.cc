@@ -9,6 +9,14 @@ namespace {
 
 constexpr int kMaxNewPlans = 8;  // For one agent in one tick.
 
+std::vector<Write> WritesLeft(const Plan& plan) {
+  std::vector<Write> writes;
+  for (const PlanNode& node : plan.nodes) {
+    if (!node.succeeded()) writes.insert(writes.end(), node.writes.begin(), node.writes.end());
+  }
+  return writes;
+}
+
 }  // namespace
 
 void Match::Settle() {
@@ -109,7 +117,7 @@ bool Match::Adopt(Agent& agent, Plan plan) {
   const bool stays_stalled = plan.stalled && agent.plan.stalled && !agent.orders.restart &&
                              plan.requested == agent.plan.requested;
   if (stays_stalled && !agent.plan.has_ended() && plan.owed == agent.plan.owed &&
-      plan.StepsLeft() == agent.plan.StepsLeft()) {
+      plan.StepsLeft() == agent.plan.StepsLeft() && WritesLeft(plan) == WritesLeft(agent.plan)) {
     return false;
   }
   for (const PlanNode& node : agent.plan.nodes) {
