@@ -128,6 +128,7 @@ TEST_F(RemoteRunnerTest, EveryAgentFinishesThroughDelayAndARestart) {
   StopServer();  // Now they are in the middle of a plan, and go on with it.
   StartServer();
   play_until([&] { return std::ranges::all_of(agents, is_done); });
+  play_until([&] { return game.runner.connection().ok(); });  // They need no server to be done.
 
   for (const AgentId agent : agents) {
     EXPECT_TRUE(is_done(agent));
