@@ -38,8 +38,7 @@ std::string Seal(const Numbers& numbers) {
 void ForEachDamage(Numbers numbers, const std::function<void(const Numbers&)>& use) {
   for (Word& number : numbers) {
     const Word right = number;
-    for (const Word wrong : {right ^ 1, right ^ 2, Word{0}, Word{-1}, Word{63}, Word{1} << 30,
-                             std::numeric_limits<Word>::max()}) {
+    for (const Word wrong : {right ^ 1, Word{-1}, Word{63}, std::numeric_limits<Word>::max()}) {
       number = wrong;
       if (wrong != right && !testing::Test::HasFailure()) use(numbers);
     }

@@ -181,7 +181,9 @@ void PlayAtRandom(unsigned seed) {
     }
     rush();
   }
-  for (int tick = 0; tick < 1500; ++tick) rush();
+  const auto is_done = [&](AgentId agent) { return runner.activity(agent) == Activity::kDone; };
+  while (game.now < 1600 && !std::ranges::all_of(runner.agents(), is_done)) rush();
+  for (int tick = 0; tick < 20; ++tick) rush();  // Late replies must start nothing again.
 
   for (const AgentId agent : agents) {
     EXPECT_EQ(runner.activity(agent), Activity::kDone);
