@@ -248,6 +248,8 @@ void ActionCompiler::AssignOnce(const Assignment& assignment, Environment& envir
   Operand value = expressions_.Evaluate(assignment.value, environment);
   const Operand result = assembler_.Temp();
   if (assignment.mode != Assignment::Mode::kSet) {
+    // An addition is no read, or all who add to a total would wake each other.
+    if (assignment.mode == Assignment::Mode::kMultiply) expressions_.ObserveRead(entry);
     const Operand old = expressions_.Load(entry, result);
     expressions_.Calculate(OpOf(assignment.mode), result, old, target.type, value,
                            assignment.value.type, target);

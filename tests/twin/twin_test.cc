@@ -121,7 +121,7 @@ TEST(RandomStories, PlayTheSameOverAStream) {
           Setting("HTN_STORIES", kUsualStories));
 }
 
-// found/found.test.yaml has the other faults that the twin found. A story cannot tell this one.
+// found/found.test.yaml has the other faults that the twin found. A story cannot tell these.
 TEST(FoundByTheTwin, AnAgentIsDoneOnceItsNewTasksHaveLostTheirObjects) {
   const SourceFile files[] = {
       {"hunt.htn.yaml", "{domain: hunt, types: {Mob: object}, actions: {shoot(Mob m): {}}}"}};
@@ -133,6 +133,17 @@ TEST(FoundByTheTwin, AnAgentIsDoneOnceItsNewTasksHaveLostTheirObjects) {
   runner.RemoveObject(orc);
   ASSERT_EQ(runner.Sync(), absl::OkStatus());
   EXPECT_EQ(runner.activity(hunter), client::Activity::kDone);
+}
+
+TEST(FoundByTheTwin, AValueThatAStepMultipliesIsWatched) {
+  const SourceFile files[] = {
+      {"bet.htn.yaml",
+       "{domain: bet, state: {stake: int}, actions: {wait: {}, raise: {effect: stake *= 4}}}"}};
+  client::Runner runner(Embedded(), files);
+  const client::AgentId player = runner.AddAgent("wait, raise");
+  ASSERT_EQ(runner.Sync(), absl::OkStatus());
+  runner.Set(player, runner.FindVariable<std::int64_t>("stake"), std::int64_t{1} << 62);
+  EXPECT_NE(runner.Sync().message().find("overflows"), std::string::npos);
 }
 
 }  // namespace
