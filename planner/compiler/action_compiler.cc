@@ -71,9 +71,12 @@ void ActionCompiler::RequireBeforeStart(int number, Environment& environment, Kn
     assembler_.Notify(Audience::kBars, std::move(event));
   }
   if (unit_.features.observed) {
-    // A team's plan is only replayed for what it reads. A step under way may have lost its `when`.
+    // A team's plan is only replayed for what it reads. A step under way may have lost its `when`,
+    // even to an evaluation error.
     const Label read = assembler_.NewLabel();
+    assembler_.SetRecovery(read);
     for (const Expression& item : action.when) expressions_.Require(item, environment, read);
+    assembler_.SetRecovery(std::nullopt);
     assembler_.Bind(read);
   } else {
     Require(action.when, environment, known, subject);

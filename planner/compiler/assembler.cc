@@ -100,6 +100,7 @@ void Assembler::Notify(Audience audience, Event event) {
 void Assembler::AddSite(Target at, Location location, std::string_view text,
                         std::optional<Label> recover) {
   code_->sites[at] = {location, text};
+  if (!recover) recover = usual_recovery_;
   if (recover) recoveries_.emplace_back(at, *recover);
 }
 

@@ -85,6 +85,8 @@ class Assembler {
   // `at` can raise an error. With `recover` the error is ignored, and that runs next.
   void AddSite(Target at, Location location, std::string_view text,
                std::optional<Label> recover = std::nullopt);
+  // Gives later sites that `recover`, unless they have their own.
+  void SetRecovery(std::optional<Label> recover) { usual_recovery_ = recover; }
 
   Code& code() { return *code_; }
   std::unique_ptr<Code> Finish();
@@ -108,6 +110,7 @@ class Assembler {
   std::vector<Label> unplaced_;
   std::vector<std::pair<Target*, Label>> links_;
   std::vector<std::pair<Target, Label>> recoveries_;
+  std::optional<Label> usual_recovery_;
   std::vector<bool> is_constant_;  // For each register, from slot -1 down.
   absl::flat_hash_map<Word, Operand> constants_;
   std::vector<Operand> temps_;

@@ -33,6 +33,7 @@ actions:
   escape: {when: danger}
   snuff: {expect: lit = false if not storm}
   lock_up: {}
+  hail(Hand h): {by: h, when: "not loot[meeting]"}
 tasks:
   borrow:
     - {method: take, when: not taken, do: "claim, pause, work, release"}
@@ -74,3 +75,8 @@ tasks:
     - {method: on_duty, do: work, on_abort: report}
   shop:
     - {method: open, do: work, on_abort: "sweep, lock_up"}
+  greet(Hand h):
+    - {method: warmly, do: "hail(h), gossip"}
+  gossip:
+    - {method: indoors, when: storm, do: queue}
+    - {method: outdoors, do: idle}

@@ -133,3 +133,14 @@ cases:
       - order: {b: "unbar, idle"}
       - wait: 0.5
       - began: {a: [queue]}
+  - name: a team's plan changes although the when of its step under way is now an error
+    objects: {Hand: [ann], Spot: [well]}
+    state: {meeting: well}
+    agents: {a: {plan: greet(ann)}}
+    takes: {hail: 1, queue: forever, idle: forever}
+    story:
+      - wait: 0.5
+      - remove: [well]
+      - set: {a: {storm: true}}
+      - wait: 1
+      - began: {a: [hail(ann), queue]}
