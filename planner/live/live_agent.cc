@@ -12,12 +12,11 @@ namespace {
 constexpr std::int64_t kOverheadBytes = 256;
 
 // Of the unfinished steps: each word that is written, and what it becomes.
-std::vector<Word> WorldWrites(const Domain& domain, const RunningPlan& plan, Progress progress) {
+std::vector<Word> WritesLeft(const Domain& domain, const RunningPlan& plan, Progress progress) {
   std::vector<Word> words;
   for (Words rest = plan.writes; !rest.empty();) {
     const PlannedWrite write = PlannedWrite::Take(domain, rest);
-    if (domain.variables[write.variable()].scope != Scope::kWorld || progress.Has(write.step))
-      continue;
+    if (progress.Has(write.step)) continue;
     Append(words, write.word);
     words.insert(words.end(), {write.adds() ? write.before : 0, write.after});
   }
@@ -136,8 +135,8 @@ bool LiveAgent::IsToldAlready(const Result& result) const {
   return told < Told::kTrouble || (message_ ? *message_ == result.message : result.message.empty());
 }
 
-// The planner makes a stalled plan anew whenever it is asked. What its `on_abort` actions promise
-// must not depend on when that was.
+// The planner makes a stalled plan anew whenever it is asked. What its `on_abort` actions promise,
+// and which of them wait for which, must not depend on when that was.
 bool LiveAgent::IsNewPlan(const Result& result) const {
   if (result.running == nullptr) return false;
   const RunningPlan& fresh = *result.running;
@@ -145,8 +144,8 @@ bool LiveAgent::IsNewPlan(const Result& result) const {
   return result.reason != Reason::kStalled || !fresh.stalled || plan_->progress.has_ended() ||
          fresh.step_count != old.step_count - plan_->progress.finished || fresh.owed != old.owed ||
          !IsToldAlready(result) ||
-         WorldWrites(world_->domain(), fresh, {}) !=
-             WorldWrites(world_->domain(), old, plan_->progress);
+         WritesLeft(world_->domain(), fresh, {}) !=
+             WritesLeft(world_->domain(), old, plan_->progress);
 }
 
 LiveAgent::News LiveAgent::Hear(const Result& result, std::uint64_t tick,
