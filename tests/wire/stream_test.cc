@@ -19,7 +19,7 @@ TEST(StreamCodec, EveryFieldOfATickArrives) {
                   .edits = {{3, ""}, {4, "b"}},
                   .objects = Objects{{2}, {"a", ""}},
                   .restored = {{5, 6, "token"}}};
-  for (Word word = 1; const auto list : kLists) changes.*list = {word *= -300, 1};
+  for (Word word = 1; const auto list : kLists) changes.*list = {word *= -100, 1};
   v1::PlanStreamRequest request;
   EncodeTick({.removed = {-7}, .changes = {changes}, .reset = true, .lockstep = true}, request);
 

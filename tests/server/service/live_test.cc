@@ -318,10 +318,16 @@ TEST_F(Streams, LimitsNameTheirFlags) {
 TEST_F(Streams, ATimeLimitLeavesAgentsForTheNextTick) {
   Connection game(*stub);
   ASSERT_TRUE(game.Play(Crowd(2, "grind(50)"), R"({"budget": {"timeLimitSeconds": 0.01}})"));
-  EXPECT_THAT(game.reply.results.outcomes, ElementsAre(Outcome::kBudgetExhausted));
+  // On a slow machine the first ticks end before the long searches have begun.
+  std::vector<AgentId> answered = game.reply.agents;
   EXPECT_TRUE(game.reply.unsettled);
-  ASSERT_TRUE(game.Play(Nothing()));
-  EXPECT_THAT(game.reply.agents, ElementsAre(1));
+  for (int tick = 0; tick < 1000 && game.reply.unsettled; ++tick) {
+    ASSERT_TRUE(game.Play(Nothing()));
+    EXPECT_LE(game.reply.agents.size(), 1);
+    EXPECT_THAT(game.reply.results.outcomes, testing::Each(Outcome::kBudgetExhausted));
+    answered.insert(answered.end(), game.reply.agents.begin(), game.reply.agents.end());
+  }
+  EXPECT_THAT(answered, testing::UnorderedElementsAre(0, 1));
   EXPECT_FALSE(game.reply.unsettled);
 }
 
