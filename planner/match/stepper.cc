@@ -41,8 +41,9 @@ ShortList GameCallAt(const Actor& actor, int position) {
   return call;
 }
 
-bool Exists(const Actor& actor, ShortList call) {
-  return call.front() != kPause && actor.domain->EncodeCall(call.data());
+bool Exists(const Actor& actor, Words call) {
+  return call.front() != kPause &&
+         actor.domain->EncodeCall(ShortList(call.begin(), call.end()).data());
 }
 
 }  // namespace

@@ -143,4 +143,4 @@ cases:
       - remove: [well]
       - set: {a: {storm: true}}
       - wait: 1
-      - began: {a: [hail(ann), queue]}
+      - began: {a: [hail(ann), idle, queue]}
