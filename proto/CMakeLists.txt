@@ -7,7 +7,7 @@ find_package(gRPC CONFIG REQUIRED GLOBAL)
 
 # htn::proto holds the messages, and htn::grpc the service's stubs.
 htn_library(proto htn/v1/batch.proto htn/v1/debug.proto htn/v1/domain.proto htn/v1/plan.proto
-            htn/v1/stream.proto htn_internal/raw_plan.proto)
+            htn/v1/stream.proto)
 protobuf_generate(TARGET htn_proto)
 target_include_directories(htn_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(htn_proto PUBLIC protobuf::libprotobuf)

@@ -79,11 +79,11 @@ struct Server::Parts {
     router.Add(Rpc::kListDomains, domains, &DomainHandlers::List);
     router.Add(Rpc::kRollBackDomain, domains, &DomainHandlers::RollBack);
     router.Add(Rpc::kDeleteDomain, domains, &DomainHandlers::Delete);
-    router.Add(Rpc::kPlan, plans, &PlanHandlers::Plan, v1::PlanRequest::descriptor());
+    router.Add(Rpc::kPlan, plans, &PlanHandlers::Plan);
     router.Add(Rpc::kPlanBatch, plans, &PlanHandlers::PlanBatch);
     router.Add(Rpc::kDescribeDomain, debugger, &DebugHandlers::DescribeDomain);
     router.Add(Rpc::kReadProblems, debugger, &DebugHandlers::ReadProblems);
-    router.Add(Rpc::kTracePlan, debugger, &DebugHandlers::TracePlan, v1::PlanRequest::descriptor());
+    router.Add(Rpc::kTracePlan, debugger, &DebugHandlers::TracePlan);
     router.Add(Rpc::kListStreams, debugger, &DebugHandlers::ListStreams);
     router.Add(Rpc::kInspectAgent, debugger, &DebugHandlers::InspectAgent);
   }

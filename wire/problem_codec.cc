@@ -1,17 +1,13 @@
 #include "wire/problem_codec.h"
 
-#include <google/protobuf/unknown_field_set.h>
-
 #include <array>
 #include <cstdint>
 #include <string>
 #include <utility>
 
-#include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "htn/v1/plan.pb.h"
-#include "htn_internal/raw_plan.pb.h"
-#include "planner/base/literal.h"
+#include "planner/base/integer.h"
 #include "planner/base/text.h"
 #include "planner/document/notation.h"
 #include "planner/live/progress.h"
@@ -21,29 +17,22 @@
 namespace htn::wire {
 namespace {
 
-using Parts = google::protobuf::RepeatedPtrField<std::string>;
+using google::protobuf::Struct;
+using v1::PlanRequest;
 
 // The parts of a problem that travel as a `Struct`.
 struct Section {
   const char* key;
-  int number;
-  const Parts& (RawPlanRequest::*get)() const;
+  const Struct& (PlanRequest::*get)() const;
+  Struct* (PlanRequest::*set)();
 };
 
 constexpr std::array<Section, 4> kSections = {{
-    {"objects", RawPlanRequest::kObjectsFieldNumber, &RawPlanRequest::objects},
-    {"state", RawPlanRequest::kStateFieldNumber, &RawPlanRequest::state},
-    {"sensed", RawPlanRequest::kSensedFieldNumber, &RawPlanRequest::sensed},
-    {"goal", RawPlanRequest::kGoalFieldNumber, &RawPlanRequest::goal},
+    {"objects", &PlanRequest::objects, &PlanRequest::mutable_objects},
+    {"state", &PlanRequest::state, &PlanRequest::mutable_state},
+    {"sensed", &PlanRequest::sensed, &PlanRequest::mutable_sensed},
+    {"goal", &PlanRequest::goal, &PlanRequest::mutable_goal},
 }};
-
-absl::Status EncodeSection(const Section& section, const Node& node, v1::PlanRequest& request) {
-  absl::StatusOr<std::string> bytes = EncodeStruct(node, Scalars::kAsText);
-  if (!bytes.ok()) return bytes.status();
-  auto& unparsed = *v1::PlanRequest::GetReflection()->MutableUnknownFields(&request);
-  unparsed.AddLengthDelimited(section.number, *std::move(bytes));
-  return absl::OkStatus();
-}
 
 // A list's items are joined with commas, as the language does.
 absl::Status EncodeText(const Node& node, std::string& text) {
@@ -55,9 +44,9 @@ absl::Status EncodeText(const Node& node, std::string& text) {
   return status;
 }
 
-absl::Status EncodeField(const std::string& key, const Node& node, v1::PlanRequest& request) {
+absl::Status EncodeField(const std::string& key, const Node& node, PlanRequest& request) {
   for (const Section& section : kSections) {
-    if (key == section.key) return EncodeSection(section, node, request);
+    if (key == section.key) return EncodeStruct(node, *(request.*section.set)());
   }
   if (key == "plan") return EncodeText(node, *request.mutable_plan());
   if (key == "objective") return EncodeText(node, *request.mutable_objective());
@@ -72,19 +61,15 @@ absl::Status EncodeField(const std::string& key, const Node& node, v1::PlanReque
         "hddl");
   }
   if (node.is_null()) return absl::OkStatus();
-  const std::string_view text = Trim(node.text);
-  const std::optional<std::uint64_t> digits = ParseWhole<std::uint64_t>(text);
-  const std::int64_t number = ParseInt(text).value_or(-1);
-  if (!digits && number < 0) {
-    return absl::InvalidArgumentError(": expected a whole number from 0 to 2^64 - 1");
-  }
-  request.set_seed(digits.value_or(number));
+  const std::optional<std::uint64_t> seed = ParseInteger<std::uint64_t>(Trim(node.text));
+  if (!seed) return absl::InvalidArgumentError(": expected a whole number from 0 to 2^64 - 1");
+  request.set_seed(*seed);
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::Status EncodeProblem(const Node& problem, v1::PlanRequest& request) {
+absl::Status EncodeProblem(const Node& problem, PlanRequest& request) {
   if (problem.shape != Node::Shape::kMap) {
     return absl::InvalidArgumentError("a problem must be a mapping, with at least the key 'plan'");
   }
@@ -96,21 +81,20 @@ absl::Status EncodeProblem(const Node& problem, v1::PlanRequest& request) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Node> DecodeProblem(const RawPlanRequest& request) {
-  Node problem{.shape = Node::Shape::kMap};
+absl::StatusOr<Node> DecodeProblem(const PlanRequest& request, Node sections) {
+  Node problem{.shape = Node::Shape::kMap, .items = std::move(sections.items)};
   problem.items.reserve(2 * (kSections.size() + 3));
   if (!request.plan().empty()) AddEntry(problem, "plan", ScalarNode(request.plan()));
   if (!request.objective().empty()) AddEntry(problem, "objective", ScalarNode(request.objective()));
   if (!request.hddl().empty()) AddEntry(problem, "hddl", ScalarNode(request.hddl()));
   if (request.seed() != 0) AddEntry(problem, "seed", ScalarNode(absl::StrCat(request.seed())));
   for (const Section& section : kSections) {
-    const Parts& parts = (request.*section.get)();
-    if (parts.empty()) continue;
+    const Struct& given = (request.*section.get)();
+    if (given.fields().empty()) continue;
     Node map;
-    const absl::InlinedVector<std::string_view, 1> views(parts.begin(), parts.end());
-    const absl::Status status = DecodeStruct(views, map);
+    const absl::Status status = DecodeStruct(given, map);
     if (!status.ok()) return Within(section.key, status);
-    if (!map.items.empty()) AddEntry(problem, section.key, std::move(map));
+    AddEntry(problem, section.key, std::move(map));
   }
   return problem;
 }

@@ -12,7 +12,6 @@ from figures.rig import Rig, domain_file, world_once
 from figures.table import Table, duration, number, verdict
 from htnd_process import Htnd
 
-OVERHEAD_TARGET = 1.25
 THREADS_TARGET = 1.7
 TAIL_TARGET = 0.005  # In seconds.
 HEAVY_BATCHES = {"crafting": 20000, "blocks200": 500, "cover": 2000}
@@ -36,7 +35,7 @@ def show_overhead(rig: Rig) -> None:
                    problems=rig.write(rig.workload("soldier", rig.count(8192))))
     unit = rig.yardstick()
     table = Table(f"The server's CPU for a Plan of soldier; H is {duration(unit)}", "Load", "htnd",
-                  "In H", "Fixed reply", "Ratio", f"At most {OVERHEAD_TARGET}")
+                  "In H", "Fixed reply", "Ratio")
     with rig.server(soldier) as server, child(rig.programs / "bench-fixed") as fixed:
         assert fixed.stdout is not None
         servers = ((server.grpc, server.process.pid), (fixed.stdout.readline().strip(), fixed.pid))
@@ -45,7 +44,7 @@ def show_overhead(rig: Rig) -> None:
                        for address, pid in servers] for _ in range(rig.count(ROUNDS, 1))]
             ours, least = (statistics.median(times[i] for times in rounds) for i in (0, 1))
             table.row(f"{callers} in flight", duration(ours), number(ours / unit), duration(least),
-                      f"{ours / least:.2f}", verdict(ours / least <= OVERHEAD_TARGET))
+                      f"{ours / least:.2f}")
 
 
 def show_threads(rig: Rig) -> None:

@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "absl/strings/escaping.h"
+#include "planner/base/integer.h"
 #include "planner/base/text.h"
 
 namespace htn {
@@ -16,11 +17,7 @@ std::optional<bool> ParseBool(std::string_view text) {
 }
 
 std::optional<std::int64_t> ParseInt(std::string_view text) {
-  if (const auto whole = ParseWhole<std::int64_t>(text)) return whole;
-  const std::optional<double> number = ParseFloat(text);
-  // From 2^53 on, a double may already have lost a digit.
-  if (!number || std::abs(*number) >= 0x1p53 || *number != std::floor(*number)) return std::nullopt;
-  return static_cast<std::int64_t>(*number);
+  return ParseInteger<std::int64_t>(text);
 }
 
 std::optional<double> ParseFloat(std::string_view text) {

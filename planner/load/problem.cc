@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "planner/base/input_limits.h"
-#include "planner/base/literal.h"
+#include "planner/base/integer.h"
 #include "planner/base/text.h"
 #include "planner/check/data.h"
 #include "planner/document/fields.h"
@@ -16,12 +16,6 @@
 
 namespace htn {
 namespace {
-
-std::optional<std::uint64_t> ParseUnsigned(std::string_view text) {
-  if (const auto number = ParseWhole<std::uint64_t>(text)) return number;
-  const std::int64_t number = ParseInt(text).value_or(-1);
-  return number < 0 ? std::nullopt : std::optional<std::uint64_t>(number);
-}
 
 // What the places in a mistake are counted from: the file, or the field if it is only a part.
 std::string NameOfText(const Node& hddl, const std::string& file) {
@@ -122,7 +116,7 @@ class ProblemReader {
   }
 
   void ReadSeed(const Node& node) {
-    if (const std::optional<std::uint64_t> seed = ParseUnsigned(Trim(node.text))) {
+    if (const auto seed = ParseInteger<std::uint64_t>(Trim(node.text))) {
       problem_.seed = *seed;
     } else {
       Mismatch(node, "a whole number from 0 to 2^64 - 1", reporter_);

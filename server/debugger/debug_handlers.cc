@@ -57,7 +57,7 @@ void DebugHandlers::ReadProblems(const v1::ReadProblemsRequest& request,
   });
 }
 
-void DebugHandlers::TracePlan(const wire::RawPlanRequest& request, v1::TracePlanReply& reply,
+void DebugHandlers::TracePlan(const v1::PlanRequest& request, v1::TracePlanReply& reply,
                               CallPtr call) {
   plans_.PlanThen(request, *reply.mutable_plan(), std::move(call),
                   [&](const Problem& problem, const Result& result, CallPtr planned) {

@@ -26,7 +26,7 @@ class DebugHandlers {
                       CallPtr call);
   void ReadProblems(const v1::ReadProblemsRequest& request, v1::ReadProblemsReply& reply,
                     CallPtr call);
-  void TracePlan(const wire::RawPlanRequest& request, v1::TracePlanReply& reply, CallPtr call);
+  void TracePlan(const v1::PlanRequest& request, v1::TracePlanReply& reply, CallPtr call);
   void ListStreams(const v1::ListStreamsRequest& request, v1::ListStreamsReply& reply,
                    CallPtr call);
   void InspectAgent(const v1::InspectAgentRequest& request, v1::InspectAgentReply& reply,

@@ -21,7 +21,6 @@ absl::Status Respell(const Domain& domain, const Node& node, const std::string& 
   const absl::StatusOr<Problem> problem = ReadProblem(domain, node, file);
   if (!problem.ok()) return problem.status();
   if (absl::Status status = wire::EncodeProblem(node, request); !status.ok()) return status;
-  request.DiscardUnknownFields();  // The namer spells these again.
   const Namer namer(domain, problem->world.objects);
   if (!request.hddl().empty()) {
     if (problem->script != nullptr || problem->calls.empty()) return absl::OkStatus();

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "absl/status/status.h"
+#include "htn/document.h"
 #include "server/metrics/metrics.h"
 #include "server/scheduling/scheduler.h"
 
@@ -18,6 +19,9 @@ class Call : public Caller {
 
   Rpc rpc() const { return rpc_; }
   Clock::time_point arrival() const { return arrival_; }
+
+  // A request in JSON has its fields of type `Struct` here, as a map, and not in its message.
+  virtual Node TakeStructs() { return {}; }
 
   // Sends the reply, or else `status`. Call it once, and then touch neither message nor this call.
   void Finish(const absl::Status& status) {

@@ -28,7 +28,7 @@ constexpr double kMaxTimeLimitSeconds = 1e9;
 constexpr std::size_t kBytesPerHddlByte = kBytesPerSourceByte / 2;
 constexpr std::size_t kBytesPerTokenByte = 32;
 
-std::size_t DecodingBytes(const wire::RawPlanRequest& request) {
+std::size_t DecodingBytes(const v1::PlanRequest& request) {
   return request.plan().size() * kBytesPerSourceByte + request.hddl().size() * kBytesPerHddlByte +
          request.running().token().size() * kBytesPerTokenByte;
 }
@@ -58,8 +58,9 @@ absl::Status CheckBatch(const v1::PlanBatchRequest& request, const PlanLimits& l
                                                    "; send smaller batches, or raise --max-batch"));
 }
 
-absl::StatusOr<Problem> ReadRequest(const Domain& domain, const wire::RawPlanRequest& request) {
-  const absl::StatusOr<Node> node = wire::DecodeProblem(request);
+absl::StatusOr<Problem> ReadRequest(const Domain& domain, const v1::PlanRequest& request,
+                                    Call& call) {
+  const absl::StatusOr<Node> node = wire::DecodeProblem(request, call.TakeStructs());
   if (!node.ok()) return node.status();
   return ReadProblem(domain, *node);
 }
@@ -161,11 +162,11 @@ absl::Status PlanHandlers::Prepare(const Request& request, const Registry::Found
   return admitted.memory.Resize(static_cast<std::int64_t>(DecodingBytes(request)));
 }
 
-void PlanHandlers::Plan(const wire::RawPlanRequest& request, v1::PlanReply& reply, CallPtr call) {
+void PlanHandlers::Plan(const v1::PlanRequest& request, v1::PlanReply& reply, CallPtr call) {
   PlanThen(request, reply, std::move(call), nullptr);
 }
 
-void PlanHandlers::PlanThen(const wire::RawPlanRequest& request, v1::PlanReply& reply, CallPtr call,
+void PlanHandlers::PlanThen(const v1::PlanRequest& request, v1::PlanReply& reply, CallPtr call,
                             Sequel sequel) {
   Admit(request, reply, std::move(call),
         [this, &request, &reply, sequel = std::move(sequel)](Admitted admitted) mutable {
@@ -173,13 +174,13 @@ void PlanHandlers::PlanThen(const wire::RawPlanRequest& request, v1::PlanReply& 
         });
 }
 
-void PlanHandlers::StartPlan(const wire::RawPlanRequest& request, v1::PlanReply& reply,
+void PlanHandlers::StartPlan(const v1::PlanRequest& request, v1::PlanReply& reply,
                              Admitted admitted, Sequel sequel) {
   Order& order = admitted.order;
   order.options.explain = request.explain();
   order.options.decompose = request.decompose();
   const Domain& domain = DomainOf(*order.program);
-  absl::StatusOr<Problem> read = ReadRequest(domain, request);
+  absl::StatusOr<Problem> read = ReadRequest(domain, request, *admitted.call);
   if (!read.ok()) return admitted.call->Finish(read.status());
   PlanTokens tokens(*order.program, reply.version(), read->world.objects);
   absl::StatusOr<LentPlan> lent = LentPlan::Read(tokens, wire::DecodeRunning(request.running()));

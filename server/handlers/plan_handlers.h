@@ -5,7 +5,6 @@
 #include "htn/planner.h"
 #include "htn/v1/batch.pb.h"
 #include "htn/v1/plan.pb.h"
-#include "htn_internal/raw_plan.pb.h"
 #include "server/handlers/call.h"
 #include "server/handlers/plan_limits.h"
 #include "server/metrics/metrics.h"
@@ -32,11 +31,10 @@ class PlanHandlers {
         metrics_(metrics),
         limits_(limits) {}
 
-  void Plan(const wire::RawPlanRequest& request, v1::PlanReply& reply, CallPtr call);
+  void Plan(const v1::PlanRequest& request, v1::PlanReply& reply, CallPtr call);
   void PlanBatch(const v1::PlanBatchRequest& request, v1::PlanBatchReply& reply, CallPtr call);
   // As `Plan`, but a reply that is written goes to `sequel`, which then finishes the call.
-  void PlanThen(const wire::RawPlanRequest& request, v1::PlanReply& reply, CallPtr call,
-                Sequel sequel);
+  void PlanThen(const v1::PlanRequest& request, v1::PlanReply& reply, CallPtr call, Sequel sequel);
 
  private:
   struct Admitted;
@@ -50,7 +48,7 @@ class PlanHandlers {
   absl::Status Prepare(const Request& request, const Registry::Found& found, Reply& reply,
                        Admitted& admitted) const;
 
-  void StartPlan(const wire::RawPlanRequest& request, v1::PlanReply& reply, Admitted admitted,
+  void StartPlan(const v1::PlanRequest& request, v1::PlanReply& reply, Admitted admitted,
                  Sequel sequel);
   void StartBatch(const v1::PlanBatchRequest& request, v1::PlanBatchReply& reply,
                   Admitted admitted);

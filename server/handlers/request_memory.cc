@@ -19,9 +19,9 @@ constexpr std::int64_t kBytesPerItem = 192;  // A message or a string, and its d
 constexpr std::int64_t kBytesPerNumber = 16;
 // So small a request is taken to be all items, which spares reading it twice.
 constexpr std::size_t kSmallBytes = 1024;
-// Likewise a request's `Struct` up to this size. The densest is a list of the shortest ids.
-constexpr int kSmallSectionBytes = 256 << 10;
-constexpr std::int64_t kBytesPerSectionByte = 32;
+// Likewise a request's `Struct` up to this size. The densest is a list of empty values.
+constexpr int kSmallSectionBytes = 64 << 10;
+constexpr std::int64_t kBytesPerSectionByte = 72;
 
 bool IsSmallSection(const Descriptor* outer, const Descriptor* type, int length) {
   return type != nullptr && type->well_known_type() == Descriptor::WELLKNOWNTYPE_STRUCT &&
@@ -86,7 +86,6 @@ absl::StatusOr<MemoryCharge> ChargeRequest(MemoryAccount& account, const Descrip
     CodedInputStream input(&bytes);
     const bool whole =
         Weigh(&type, input, account.capacity(), weight) && input.ConsumedEntireMessage();
-    // A parser may leave a part as bytes, and so would not stop where the weighing did.
     if (!whole && weight <= account.capacity()) return Malformed(type);
   }
   MemoryCharge charge(account, MemoryUse::kRequests);

@@ -1,7 +1,6 @@
 #include "server/http/http_api.h"
 
 #include <google/protobuf/arena.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include <chrono>
 #include <future>
@@ -85,32 +84,21 @@ absl::StatusOr<Clock::time_point> DeadlineOf(const HttpRequest& request) {
   return Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
 }
 
-absl::StatusOr<std::string> ReadBinary(HttpRequest& request, const Descriptor& type,
-                                       MemoryCharge& charge) {
+absl::StatusOr<Node> ReadMessage(HttpRequest& request, Message& message, MemoryCharge& charge) {
   const absl::StatusOr<std::string> json = request.ReadBody(charge);
   if (!json.ok()) return json.status();
-  absl::StatusOr<std::string> binary = BinaryFromJson(type, *json, charge);
-  if (binary.ok()) charge.Force(std::ssize(*binary));
-  return binary;
+  return ReadJsonRequest(*json, message, charge);
 }
-
-// For `Router::Parse`.
-struct StringBytes {
-  std::size_t size() const { return bytes.size(); }
-  google::protobuf::io::ArrayInputStream Open() const {
-    return google::protobuf::io::ArrayInputStream(bytes.data(), static_cast<int>(bytes.size()));
-  }
-
-  std::string_view bytes;
-};
 
 class HttpCall final : public Call {
  public:
-  HttpCall(Metrics& metrics, Rpc rpc, const HttpRequest& request, Clock::time_point deadline)
-      : Call(metrics, rpc), request_(request), deadline_(deadline) {}
+  HttpCall(Metrics& metrics, Rpc rpc, const HttpRequest& request, Clock::time_point deadline,
+           Node structs)
+      : Call(metrics, rpc), request_(request), deadline_(deadline), structs_(std::move(structs)) {}
 
   std::future<absl::Status> result() { return result_.get_future(); }
   Clock::time_point deadline() const override { return deadline_; }
+  Node TakeStructs() override { return std::move(structs_); }
 
   absl::Status Interruption() const override {
     if (Clock::now() >= deadline_) return absl::DeadlineExceededError("the deadline passed");
@@ -122,6 +110,7 @@ class HttpCall final : public Call {
 
   const HttpRequest& request_;
   const Clock::time_point deadline_;
+  Node structs_;
   std::promise<absl::Status> result_;
 };
 
@@ -176,15 +165,16 @@ HttpResponse HttpApi::Invoke(Rpc rpc, HttpRequest& request) const {
   const absl::StatusOr<Clock::time_point> deadline = DeadlineOf(request);
   if (!deadline.ok()) return refuse(deadline.status());
   MemoryCharge charge(router_.memory());
-  const absl::StatusOr<std::string> binary = ReadBinary(request, *route.declared, charge);
-  if (!binary.ok()) return refuse(binary.status());
-
   google::protobuf::Arena arena;
+  Message& message = *route.request->New(&arena);
+  absl::StatusOr<Node> structs = ReadMessage(request, message, charge);
+  if (!structs.ok()) return refuse(structs.status());
+
   Message& reply = *route.reply->New(&arena);
-  auto call = std::make_unique<HttpCall>(router_.metrics(), rpc, request, *deadline);
+  auto call =
+      std::make_unique<HttpCall>(router_.metrics(), rpc, request, *deadline, *std::move(structs));
   std::future<absl::Status> result = call->result();
-  router_.Dispatch(rpc, StringBytes{*binary}, *route.request->New(&arena), reply, charge,
-                   std::move(call));
+  router_.Dispatch(rpc, message, reply, charge, std::move(call));
   if (const absl::Status status = result.get(); !status.ok()) return Failure(status);
   std::string json = JsonOf(reply) + '\n';
   if (const absl::Status status = ChargeReply(rpc, json.size(), charge); !status.ok()) {

@@ -2,22 +2,26 @@
 // the library's authors, and what it accepts differs between releases.
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "htn/document.h"
 #include "server/scheduling/memory_account.h"
 
 namespace google::protobuf {
-class Descriptor;
+class Message;
 }  // namespace google::protobuf
 
 namespace htn::server {
 
-// A message of `type` in the binary format; an empty text is the empty message. It first makes
-// `charge` what the reading takes. An error gives the line and column. It knows the kinds of field
-// that requests have, which are not maps, fixed-width integers or well-known types but `Struct`.
-absl::StatusOr<std::string> BinaryFromJson(const google::protobuf::Descriptor& type,
-                                           std::string_view json, MemoryCharge& charge);
+// Fills `request`, which is empty; an empty text is the empty message. The request's own fields of
+// type `Struct` stay unset, and are returned as a map in the form that `wire::DecodeStruct` gives.
+// So their numbers never pass through a double.
+//
+// It first makes `charge` what the message and that map take. An error gives the line and column.
+// It knows the kinds of field that requests have, which are not maps, floats or other well-known
+// types.
+absl::StatusOr<Node> ReadJsonRequest(std::string_view json, google::protobuf::Message& request,
+                                     MemoryCharge& charge);
 
 }  // namespace htn::server

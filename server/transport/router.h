@@ -31,8 +31,7 @@ inline constexpr const char* kServiceName = "htn.v1.PlanService";
 class Router {
  public:
   struct Route {
-    const Descriptor* declared = nullptr;  // The request's type in the contract.
-    const Message* request = nullptr;      // Prototypes. Null unless the call is a unary one.
+    const Message* request = nullptr;  // Prototypes. Null unless the call is a unary one.
     const Message* reply = nullptr;
     std::function<void(const Message&, Message&, CallPtr)> handle;
   };
@@ -45,12 +44,11 @@ class Router {
         memory_(memory),
         executors_{&for_planning, &for_managing} {}
 
-  // A handler may have its request parsed as another type than the `declared` one.
   template <typename Handlers, typename Request, typename Reply>
-  void Add(Rpc rpc, Handlers& handlers, void (Handlers::*handler)(const Request&, Reply&, CallPtr),
-           const Descriptor* declared = Request::descriptor()) {
+  void Add(Rpc rpc, Handlers& handlers,
+           void (Handlers::*handler)(const Request&, Reply&, CallPtr)) {
     routes_[static_cast<int>(rpc)] = {
-        declared, &Request::default_instance(), &Reply::default_instance(),
+        &Request::default_instance(), &Reply::default_instance(),
         [&handlers, handler](const Message& request, Message& reply, CallPtr call) {
           (handlers.*handler)(static_cast<const Request&>(request), static_cast<Reply&>(reply),
                               std::move(call));
@@ -72,8 +70,7 @@ class Router {
   // arguments must last until then.
   template <typename Bytes, typename Done>
   void Parse(Rpc rpc, Bytes bytes, Message& request, MemoryCharge& charge, Done done) const {
-    const Descriptor* const type =
-        route(rpc).declared != nullptr ? route(rpc).declared : request.GetDescriptor();
+    const Descriptor* const type = request.GetDescriptor();
     const auto weigh = [this, bytes, type, &charge]() -> absl::Status {
       auto stream = bytes.Open();
       auto charged = ChargeRequest(memory_, *type, bytes.size(), stream);
@@ -96,7 +93,7 @@ class Router {
           done(status.ok() ? parse() : status);
         });
     // A full queue ends no stream.
-    Executor& executor = *executors_[static_cast<int>(InfoOf(rpc).right)];
+    Executor& executor = ExecutorFor(rpc);
     rpc == Rpc::kPlanStream ? executor.Fork(std::move(job)) : executor.Submit(std::move(job));
   }
 
@@ -112,7 +109,13 @@ class Router {
         });
   }
 
+  // Hands a request that is already parsed to its handler. `charge` is what the parsing took.
+  void Dispatch(Rpc rpc, const Message& request, Message& reply, const MemoryCharge& charge,
+                CallPtr call) const;
+
  private:
+  Executor& ExecutorFor(Rpc rpc) const { return *executors_[static_cast<int>(InfoOf(rpc).right)]; }
+
   const Credentials& credentials_;
   Metrics& metrics_;
   MemoryAccount& memory_;

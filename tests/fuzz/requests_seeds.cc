@@ -104,7 +104,6 @@ std::vector<Seed> Seeds() {
 
     v1::PlanRequest plan;
     Require(wire::EncodeProblem(example.document, plan).ok(), "an example can be sent");
-    Require(plan.ParseFromString(plan.SerializeAsString()), "and read back, for its JSON");
     plan.set_explain(i % 2 == 1);
     if (i % 3 == 1) plan.mutable_running()->set_token(token);
     add(Decoder::kPlan, plan.SerializeAsString());

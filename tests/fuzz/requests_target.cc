@@ -1,15 +1,12 @@
 // Every request decoder, and then the server's own jobs on a small budget. See requests.h.
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
-#include <algorithm>
 #include <deque>
 #include <memory>
-#include <type_traits>
 #include <utility>
 
 #include "htn/planner.h"
 #include "htn/v1/stream.pb.h"
-#include "htn_internal/raw_plan.pb.h"
 #include "planner/live/progress.h"
 #include "planner/live/stream_match.h"
 #include "server/handlers/answer_size.h"
@@ -45,20 +42,18 @@ class SmallServer final : server::Executor, server::Caller {
 
   template <typename Request>
   bool Parse(std::string_view bytes, Request& request) {
-    const auto& declared = std::is_same_v<Request, wire::RawPlanRequest>
-                               ? *v1::PlanRequest::descriptor()
-                               : *Request::descriptor();
     const int size = static_cast<int>(bytes.size());
     google::protobuf::io::ArrayInputStream stream(bytes.data(), size);
-    const absl::Status charged = server::ChargeRequest(memory_, declared, size, stream).status();
+    const absl::Status charged =
+        server::ChargeRequest(memory_, *Request::descriptor(), size, stream).status();
     if (absl::IsResourceExhausted(charged) || !request.ParseFromArray(bytes.data(), size))
       return false;
-    Require(charged.ok() || &declared != Request::descriptor(), "what parses can be weighed");
-    return charged.ok();
+    Require(charged.ok(), "what parses can be weighed");
+    return true;
   }
 
-  bool Serve(const wire::RawPlanRequest& request) {
-    const absl::StatusOr<Node> node = wire::DecodeProblem(request);
+  bool Serve(const v1::PlanRequest& request, Node sections = {}) {
+    const absl::StatusOr<Node> node = wire::DecodeProblem(request, std::move(sections));
     if (!node.ok()) return false;
     absl::StatusOr<Problem> problem = ReadProblem(example_.domain(), *node);
     if (!problem.ok()) return false;
@@ -196,29 +191,17 @@ bool ServeBinary(SmallServer& server, std::string_view input) {
   return server.Parse(input, request) && server.Serve(request);
 }
 
-bool AreSame(const Node& a, const Node& b) {
-  return a.shape == b.shape && a.text == b.text && std::ranges::equal(a.items, b.items, AreSame);
-}
-
-// The server reads each `Struct` itself, and must find in it what the library would.
-bool ServePlan(SmallServer& server, std::string_view input) {
-  v1::PlanRequest parsed;
-  wire::RawPlanRequest raw;
-  if (server.Parse(input, parsed) && server.Parse(input, raw)) {
-    const absl::StatusOr<Node> direct = wire::DecodeProblem(raw);
-    Require(raw.ParseFromString(parsed.SerializeAsString()), "a request can be sent on");
-    const absl::StatusOr<Node> again = wire::DecodeProblem(raw);
-    Require(!direct.ok() || (again.ok() && AreSame(*direct, *again)), "both readers agree");
-  }
-  return ServeBinary<wire::RawPlanRequest>(server, input);
-}
-
-bool ServeJson(SmallServer& server, std::string_view input,
-               const google::protobuf::Descriptor& type,
-               bool (*serve)(SmallServer&, std::string_view)) {
+bool ServeJsonPlan(SmallServer& server, std::string_view input) {
   server::MemoryCharge charge;
-  const auto binary = server::BinaryFromJson(type, input, charge);
-  return binary.ok() && serve(server, *binary);
+  v1::PlanRequest request;
+  absl::StatusOr<Node> sections = server::ReadJsonRequest(input, request, charge);
+  return sections.ok() && server.Serve(request, *std::move(sections));
+}
+
+bool ServeJsonBatch(SmallServer& server, std::string_view input) {
+  server::MemoryCharge charge;
+  v1::PlanBatchRequest request;
+  return server::ReadJsonRequest(input, request, charge).ok() && server.Serve(request);
 }
 
 bool Register(SmallServer& server, std::string_view input) {
@@ -238,7 +221,7 @@ bool Run(std::string_view input) {
   SmallServer server(Examples()[TakeByte(input) % Examples().size()]);
   switch (decoder) {
     case Decoder::kPlan:
-      return ServePlan(server, input);
+      return ServeBinary<v1::PlanRequest>(server, input);
     case Decoder::kPlanBatch:
       return ServeBinary<v1::PlanBatchRequest>(server, input);
     case Decoder::kTicks:
@@ -248,10 +231,9 @@ bool Run(std::string_view input) {
     case Decoder::kRegistration:
       return Register(server, input);
     case Decoder::kJsonPlan:
-      return ServeJson(server, input, *v1::PlanRequest::descriptor(), ServePlan);
+      return ServeJsonPlan(server, input);
     default:
-      return ServeJson(server, input, *v1::PlanBatchRequest::descriptor(),
-                       ServeBinary<v1::PlanBatchRequest>);
+      return ServeJsonBatch(server, input);
   }
 }
 

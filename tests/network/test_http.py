@@ -72,9 +72,33 @@ class Json(Served):
         bare = b"POST /htn.v1.PlanService/ListDomains HTTP/1.1\r\nConnection: close\r\n\r\n"
         self.assertEqual(self.exchange(bare), [200])
 
+    def test_a_whole_number_is_an_integer_however_it_is_spelt(self) -> None:
+        def plan(fields: str) -> Any:
+            return post(self.http, "Plan", '{"domain": "till", "plan": "buy", ' + fields + "}").json
+        for text, number in [("1.0", 1), ("1e18", 10**18), ("-1.5E+1", -15), ("1200e-2", 12),
+                             ("-0.0", 0), ("9007199254740993", 2**53 + 1), ('"1e18"', 10**18),
+                             ("9007199254740993.0", 2**53 + 1), (f"{-2**63}.0", -2**63)]:
+            with self.subTest(text):
+                reply = plan('"state": {"gold": %s}' % text)
+                self.assertEqual(int(reply["steps"][0]["args"][0]["intValue"]), number)
+        for text in ("1.5", "1e19", "1e-1", "3.0000000000000001", "NaN", '"1e"', '"."'):
+            with self.subTest(text):
+                self.assertRegex(plan('"state": {"gold": %s}' % text)["message"],
+                                 "^state.gold: expected a whole number")
+        reply = plan('"seed": 1e19, "budget": {"steps": 1e18}, "running": {"next": 0.0}')
+        self.assertEqual(reply["outcome"], "OUTCOME_FOUND")
+
+    def test_a_number_names_an_object_by_its_digits(self) -> None:
+        text = "domain: ids\ntypes: {Unit: object}\nstate: {foe: Unit}\nactions: {hit(Unit u): }\n"
+        post(self.http, "RegisterDomain", {"files": [{"path": "ids.htn.yaml", "text": text}]})
+        for listed, foe in [(7.0, 7), (76561198000000001, "76561198000000001")]:
+            reply = post(self.http, "Plan", {"domain": "ids", "plan": "hit(foe)",
+                                             "objects": {"Unit": [listed]}, "state": {"foe": foe}})
+            self.assertEqual(reply.json["steps"][0]["args"], [{"name": str(foe)}])
+
     def test_a_value_of_the_wrong_kind_is_named(self) -> None:
         for fields in [{"plan": ["buy"]}, {"plan": 1}, {"state": []}, {"explain": "true"},
-                       {"seed": -1}, {"seed": 1e18}, {"budget": 3}, {"budget": {"steps": 1.5}},
+                       {"seed": -1}, {"seed": 1e20}, {"budget": 3}, {"budget": {"steps": 1.5}},
                        {"running": {"finished": 2**31}}, {"running": {"next": "NEXT"}},
                        {"running": {"token": "@"}}, {"noCache": True, "no_cache": False}]:
             with self.subTest(fields):

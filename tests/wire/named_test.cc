@@ -2,7 +2,6 @@
 
 #include "gmock/gmock.h"
 #include "htn/v1/plan.pb.h"
-#include "htn_internal/raw_plan.pb.h"
 #include "tests/server/shop_domain.h"
 #include "wire/answer_codec.h"
 #include "wire/domain_codec.h"
@@ -27,27 +26,6 @@ static_assert(EncodeEnum<v1::ValueKind>(Kind::kObject) == v1::ValueKind_MAX);
 static_assert(EncodeEnum<v1::Scope>(Scope::kSensed) == v1::Scope_MAX);
 static_assert(EncodeEnum<v1::Severity>(Diagnostic::Severity::kWarning) == v1::Severity_MAX);
 
-absl::StatusOr<Node> Receive(const v1::PlanRequest& request) {
-  RawPlanRequest raw;
-  EXPECT_TRUE(raw.ParseFromString(request.SerializeAsString()));
-  return DecodeProblem(raw);
-}
-
-TEST(ProblemCodec, TheRawRequestHasTheFieldsOfTheContract) {
-  const google::protobuf::Descriptor& contract = *v1::PlanRequest::descriptor();
-  ASSERT_EQ(RawPlanRequest::descriptor()->field_count(), contract.field_count());
-  for (int i = 0; i < contract.field_count(); ++i) {
-    const auto& field = *contract.field(i);
-    const auto& raw = *RawPlanRequest::descriptor()->field(i);
-    const bool is_struct = field.message_type() == google::protobuf::Struct::descriptor();
-    EXPECT_EQ(raw.name(), field.name());
-    EXPECT_EQ(raw.number(), field.number());
-    EXPECT_EQ(raw.type(), is_struct ? field.TYPE_BYTES : field.type());
-    EXPECT_EQ(raw.is_repeated(), is_struct || field.is_repeated());
-    EXPECT_EQ(raw.message_type(), is_struct ? nullptr : field.message_type());
-  }
-}
-
 TEST(ProblemCodec, GivesTheProblemThatTheFileGives) {
   const auto domain = shop::LoadShop();
   const Node file = ParseDocument("p.yaml", R"(
@@ -63,7 +41,7 @@ goal: {count: 1}
   v1::PlanRequest request;
   ASSERT_EQ(EncodeProblem(file, request), absl::OkStatus());
   const Problem sent = ReadProblem(*domain, file).value();
-  const Problem got = ReadProblem(*domain, Receive(request).value()).value();
+  const Problem got = ReadProblem(*domain, DecodeProblem(request).value()).value();
   EXPECT_THAT(got.values, testing::Contains(9007199254740993));
   EXPECT_THAT(got.world.objects.ids, ElementsAre("no", "010"));
   EXPECT_EQ(got.world.facts, sent.world.facts);
@@ -93,7 +71,7 @@ std::string NumberText(double number) {
   auto& list = *(*request.mutable_state()->mutable_fields())["x"].mutable_list_value();
   list.add_values()->set_bool_value(true);
   list.add_values()->set_number_value(number);
-  const absl::StatusOr<Node> problem = Receive(request);
+  const absl::StatusOr<Node> problem = DecodeProblem(request);
   return problem.ok() ? problem->items[1].items[1].items[1].text : problem.status().ToString();
 }
 

@@ -119,7 +119,7 @@ TEST(Problems, MistakesNameTheirPlace) {
       {"state: {amo: 1}", "p.yaml:2:9: error: unknown variable 'amo'; did you mean 'ammo'?"},
       {"state: {ammo: 2.5}",
        "2:15: error: expected a whole number of at most 64 bits, but found '2.5'"},
-      {"state: {ammo: 9007199254740993.0}", "expected a whole number"},
+      {"state: {ammo: 3.0000000000000001}", "expected a whole number"},
       {"state: {ammo: }", "but found nothing"},
       {"state: {speed: .inf}", "expected a number"},
       {"state: {alive: no}", "expected true or false, but found 'no'"},
