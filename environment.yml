@@ -9,7 +9,7 @@ dependencies:
   - pkg-config
   - libgrpc=1.83
   - prometheus-cpp=1.3
-  - cpp-httplib=0.43
+  - libboost-headers=1.91
   - libfyaml=0.9
   - libpq
   - libsqlite

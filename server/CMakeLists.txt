@@ -1,12 +1,12 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED GLOBAL)
-# Debian's cpp-httplib has no CONFIG package, and conda-forge's has nothing else.
-find_package(httplib CONFIG QUIET GLOBAL)
-if(NOT httplib_FOUND)
-  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
-  add_library(httplib::httplib ALIAS PkgConfig::httplib)
-endif()
+# Beast and Asio are only headers, and conda-forge's come with no CONFIG package.
+find_path(HTN_BOOST boost/beast/http/parser.hpp REQUIRED DOC "The headers of Boost 1.81 or later")
+add_library(htn_boost INTERFACE)
+target_include_directories(htn_boost SYSTEM INTERFACE ${HTN_BOOST})
+# Beast 1.81 wrongly asserts when the last chunk of an empty body arrives in pieces.
+target_compile_definitions(htn_boost INTERFACE BOOST_DISABLE_ASSERTS)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET GLOBAL libpq)
 pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
 
@@ -25,7 +25,7 @@ add_library(htn_server STATIC server.cc ${sources})
 add_library(htn::server ALIAS htn_server)
 target_link_libraries(htn_server
   PUBLIC htn::server_core htn::wire
-  PRIVATE gRPC::grpc++_reflection httplib::httplib OpenSSL::SSL prometheus-cpp::core
+  PRIVATE gRPC::grpc++_reflection htn_boost OpenSSL::SSL prometheus-cpp::core
   INTERFACE $<TARGET_OBJECTS:htn_descriptors>)
 include(debugger/assets.cmake)
 

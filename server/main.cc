@@ -8,7 +8,7 @@
 
 #include "absl/synchronization/mutex.h"
 #include "server/flags.h"
-#include "server/http/monitor.h"
+#include "server/http/probe.h"
 #include "server/log/log.h"
 #include "server/server.h"
 #include "server/transport/library_log.h"

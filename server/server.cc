@@ -130,9 +130,10 @@ struct Server::Parts {
   DebugHandlers debugger{registry, scheduler, plans, streams, options.plan_limits};
   Router router{credentials, metrics, memory, search_pool, registry_pool};
   HttpApi api{router, DebuggerAssets(), options.access.allowed_hosts};
-  HttpListener monitor{
-      [this](HttpRequest& request) { return AnswerMonitor(request, metrics, ready); }};
-  HttpListener http{[this](HttpRequest& request) { return api.Answer(request); }};
+  HttpListener monitor{[this](HttpRequest& request) {
+    request.Respond(AnswerMonitor(request.head(), metrics, ready));
+  }};
+  HttpListener http{[this](HttpRequest& request) { api.Serve(request); }};
   GrpcTransport grpc{router, streams};
 };
 
@@ -167,7 +168,8 @@ absl::Status Server::Open(const ServerOptions& options, const std::function<bool
   }
   if (status.ok()) {
     status = Listen(parts.http, addresses->http,
-                    {options.max_http_connections, options.max_connection_age, &parts.credentials},
+                    {options.max_http_connections, options.max_connection_age, &parts.credentials,
+                     std::max(options.threads, 2)},
                     http_address_);
   }
   parts.ready = status.ok();

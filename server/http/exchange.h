@@ -7,24 +7,24 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
 #include "server/scheduling/memory_account.h"
 
 namespace htn::server {
 
-class HttpRequest {
- public:
-  virtual ~HttpRequest() = default;
+// What comes before a request's body.
+struct HttpHead {
+  std::string Header(std::string_view name) const;  // The first of that name, or else empty.
 
-  virtual const std::string& method() const = 0;
-  virtual const std::string& path() const = 0;
-  virtual std::string Header(const char* name) const = 0;  // Empty if it is missing.
-  // Call it at most once. Until then the body takes no memory, and `charge` grows as it arrives.
-  // OUT_OF_RANGE if it is larger than a message may be.
-  virtual absl::StatusOr<std::string> ReadBody(MemoryCharge& charge) = 0;
+  std::string method;
+  std::string path;  // Decoded, and without the query.
+  std::vector<std::pair<std::string, std::string>> headers;
+};
 
-  virtual bool Gone() const = 0;  // The client has hung up. Safe on any thread.
-  virtual std::string Peer() const = 0;
+struct HttpBody {
+  std::string text;
+  MemoryCharge charge;
 };
 
 struct HttpResponse {
@@ -35,7 +35,25 @@ struct HttpResponse {
   MemoryCharge charge = MemoryCharge();  // Held until the body has been written.
 };
 
-// Called on many threads at once, and may block.
-using HttpHandler = std::function<HttpResponse(HttpRequest&)>;
+// A request whose head has arrived. It lasts until `Respond` is called.
+class HttpRequest {
+ public:
+  using BodyDone = absl::AnyInvocable<void(absl::StatusOr<HttpBody>)>;
+
+  virtual ~HttpRequest() = default;
+
+  virtual const HttpHead& head() const = 0;
+  virtual std::string Peer() const = 0;
+  virtual bool Gone() const = 0;  // The client has hung up. Safe on any thread.
+
+  // Call it at most once, before the handler returns. Until then the body takes no memory, and
+  // `charge` grows as it arrives. OUT_OF_RANGE if it is larger than a message may be.
+  virtual void ReadBody(MemoryCharge charge, BodyDone done) = 0;
+  // Call it once, on any thread.
+  virtual void Respond(HttpResponse response) = 0;
+};
+
+// Called on the listener's threads, which all connections share, so it must not block.
+using HttpHandler = std::function<void(HttpRequest&)>;
 
 }  // namespace htn::server

@@ -3,8 +3,8 @@
 #include <google/protobuf/arena.h>
 
 #include <chrono>
-#include <future>
 #include <memory>
+#include <optional>
 
 #include "absl/strings/numbers.h"
 #include "planner/base/text.h"
@@ -72,8 +72,8 @@ HttpResponse WrongMethod(const char* allowed) {
   return response;
 }
 
-absl::StatusOr<Clock::time_point> DeadlineOf(const HttpRequest& request) {
-  const std::string text = request.Header("Timeout-Seconds");
+absl::StatusOr<Clock::time_point> DeadlineOf(const HttpHead& head) {
+  const std::string text = head.Header("Timeout-Seconds");
   if (text.empty()) return Clock::time_point::max();
   double seconds = 0;
   if (!absl::SimpleAtod(text, &seconds) || !(seconds > 0 && seconds <= kMaxTimeoutSeconds)) {
@@ -84,19 +84,69 @@ absl::StatusOr<Clock::time_point> DeadlineOf(const HttpRequest& request) {
   return Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
 }
 
-absl::StatusOr<Node> ReadMessage(HttpRequest& request, Message& message, MemoryCharge& charge) {
-  const absl::StatusOr<std::string> json = request.ReadBody(charge);
-  if (!json.ok()) return json.status();
-  return ReadJsonRequest(*json, message, charge);
+void Answer(Metrics& metrics, HttpRequest& request, HttpResponse response) {
+  response.headers.insert(response.headers.end(),
+                          {{"Cache-Control", "no-store"},
+                           {"X-Content-Type-Options", "nosniff"},
+                           {"Cross-Origin-Resource-Policy", "same-origin"}});
+  metrics.RecordHttpResponse(response.status);
+  request.Respond(std::move(response));
 }
 
+// For a call that ends before its body is whole.
+void RefuseCall(Metrics& metrics, Rpc rpc, HttpRequest& request, const absl::Status& status) {
+  const bool too_large = absl::IsOutOfRange(status);
+  metrics.RecordRequest(rpc, too_large ? StatusCode::kResourceExhausted : status.code(), {});
+  Answer(metrics, request, Failure(status));
+}
+
+std::optional<Rpc> RpcAt(std::string_view path) {
+  const std::string prefix = Cat("/", kServiceName, "/");
+  if (!path.starts_with(prefix)) return std::nullopt;
+  for (const CallInfo& call : kCalls) {
+    if (path.substr(prefix.size()) == call.name) return call.rpc;
+  }
+  return std::nullopt;
+}
+
+HttpResponse AssetResponse(std::span<const Asset> assets, const HttpHead& head) {
+  for (const Asset& asset : assets) {
+    if (head.path != asset.path) continue;
+    if (head.method != "GET" && head.method != "HEAD") return WrongMethod("GET, HEAD");
+    return {.content_type = std::string(asset.content_type),
+            .body = std::string(asset.body),
+            .headers = {{"Content-Security-Policy", kContentSecurityPolicy}}};
+  }
+  return Failure(absl::NotFoundError(
+      Cat("nothing is at ", Cite(head.path), "; calls are such as POST /", kServiceName, "/Plan")));
+}
+
+// A call whose body has arrived. It holds the two messages.
 class HttpCall final : public Call {
  public:
-  HttpCall(Metrics& metrics, Rpc rpc, const HttpRequest& request, Clock::time_point deadline,
-           Node structs)
-      : Call(metrics, rpc), request_(request), deadline_(deadline), structs_(std::move(structs)) {}
+  HttpCall(const Router& router, Rpc rpc, HttpRequest& request, Clock::time_point deadline,
+           HttpBody body)
+      : Call(router.metrics(), rpc),
+        router_(router),
+        request_(request),
+        deadline_(deadline),
+        body_(std::move(body)),
+        message_(*router.route(rpc).request->New(&arena_)),
+        reply_(*router.route(rpc).reply->New(&arena_)) {}
 
-  std::future<absl::Status> result() { return result_.get_future(); }
+  // Reads the body, and hands the call to its handler.
+  static void Start(std::unique_ptr<HttpCall> owned) {
+    HttpCall& call = *owned;
+    call.router_.WeighAndParse(
+        call.rpc(), call.body_.text.size(), call.body_.charge,
+        [&call] { return call.body_.charge.Resize(WeighJson(call.body_.text)); },
+        [&call] { return call.Parse(); },
+        [&call, owned = std::move(owned)](const absl::Status& status) mutable {
+          if (!status.ok()) return call.Finish(status);
+          call.router_.route(call.rpc()).handle(call.message_, call.reply_, std::move(owned));
+        });
+  }
+
   Clock::time_point deadline() const override { return deadline_; }
   Node TakeStructs() override { return std::move(structs_); }
 
@@ -106,81 +156,69 @@ class HttpCall final : public Call {
   }
 
  private:
-  void Send(const absl::Status& status) override { result_.set_value(status); }
+  absl::Status Parse() {
+    absl::StatusOr<Node> structs = ReadJsonRequest(std::exchange(body_.text, {}), message_);
+    if (!structs.ok()) return structs.status();
+    structs_ = *std::move(structs);
+    return absl::OkStatus();
+  }
 
-  const HttpRequest& request_;
+  absl::Status Seal() override {
+    json_ = JsonOf(reply_) + '\n';
+    return ChargeReply(rpc(), json_.size(), body_.charge);
+  }
+
+  void Send(const absl::Status& status) override {
+    arena_.Reset();
+    Answer(router_.metrics(), request_,
+           status.ok() ? HttpResponse{.content_type = kJsonType,
+                                      .body = std::move(json_),
+                                      .charge = std::move(body_.charge)}
+                       : Failure(status));
+  }
+
+  const Router& router_;
+  HttpRequest& request_;
   const Clock::time_point deadline_;
+  HttpBody body_;
+  google::protobuf::Arena arena_;
+  Message& message_;
+  Message& reply_;
   Node structs_;
-  std::promise<absl::Status> result_;
+  std::string json_;  // Of the reply.
 };
 
 }  // namespace
 
-HttpResponse HttpApi::Answer(HttpRequest& request) const {
+void HttpApi::Serve(HttpRequest& request) const {
+  const HttpHead& head = request.head();
+  Metrics& metrics = router_.metrics();
   const absl::Status origin =
-      CheckOrigin(request.Header("Host"), request.Header("Origin"),
+      CheckOrigin(head.Header("Host"), head.Header("Origin"),
                   router_.credentials().certificate() != nullptr, allowed_hosts_);
-  HttpResponse response = origin.ok() ? Route(request) : Failure(origin);
-  response.headers.insert(response.headers.end(),
-                          {{"Cache-Control", "no-store"},
-                           {"X-Content-Type-Options", "nosniff"},
-                           {"Cross-Origin-Resource-Policy", "same-origin"}});
-  router_.metrics().RecordHttpResponse(response.status);
-  return response;
+  if (!origin.ok()) return Answer(metrics, request, Failure(origin));
+  const std::optional<Rpc> rpc = RpcAt(head.path);
+  if (!rpc) return Answer(metrics, request, AssetResponse(assets_, head));
+  if (head.method != "POST") return Answer(metrics, request, WrongMethod("POST"));
+  Invoke(*rpc, request);
 }
 
-HttpResponse HttpApi::Route(HttpRequest& request) const {
-  const std::string prefix = Cat("/", kServiceName, "/");
-  if (const std::string_view path = request.path(); path.starts_with(prefix)) {
-    for (const CallInfo& call : kCalls) {
-      if (path.substr(prefix.size()) != call.name) continue;
-      return request.method() == "POST" ? Invoke(call.rpc, request) : WrongMethod("POST");
-    }
-  }
-  for (const Asset& asset : assets_) {
-    if (request.path() != asset.path) continue;
-    if (request.method() != "GET" && request.method() != "HEAD") return WrongMethod("GET, HEAD");
-    return {.content_type = std::string(asset.content_type),
-            .body = std::string(asset.body),
-            .headers = {{"Content-Security-Policy", kContentSecurityPolicy}}};
-  }
-  return Failure(absl::NotFoundError(
-      Cat("nothing is at ", Cite(request.path()), "; calls are such as POST ", prefix, "Plan")));
-}
-
-HttpResponse HttpApi::Invoke(Rpc rpc, HttpRequest& request) const {
-  const auto refuse = [&](const absl::Status& status) {
-    const StatusCode code =
-        absl::IsOutOfRange(status) ? StatusCode::kResourceExhausted : status.code();
-    router_.metrics().RecordRequest(rpc, code, {});
-    return Failure(status);
-  };
+void HttpApi::Invoke(Rpc rpc, HttpRequest& request) const {
+  Metrics& metrics = router_.metrics();
   const absl::Status admitted =
-      router_.Admit(rpc, request.Header("Authorization"), [&] { return request.Peer(); });
-  if (!admitted.ok()) return refuse(admitted);
-  const Router::Route& route = router_.route(rpc);
-  if (route.request == nullptr) {
-    return Failure(absl::UnimplementedError(Cat(InfoOf(rpc).name, " needs gRPC")));
+      router_.Admit(rpc, request.head().Header("Authorization"), [&] { return request.Peer(); });
+  if (!admitted.ok()) return RefuseCall(metrics, rpc, request, admitted);
+  if (router_.route(rpc).request == nullptr) {
+    return Answer(metrics, request,
+                  Failure(absl::UnimplementedError(Cat(InfoOf(rpc).name, " needs gRPC"))));
   }
-  const absl::StatusOr<Clock::time_point> deadline = DeadlineOf(request);
-  if (!deadline.ok()) return refuse(deadline.status());
-  MemoryCharge charge(router_.memory());
-  google::protobuf::Arena arena;
-  Message& message = *route.request->New(&arena);
-  absl::StatusOr<Node> structs = ReadMessage(request, message, charge);
-  if (!structs.ok()) return refuse(structs.status());
-
-  Message& reply = *route.reply->New(&arena);
-  auto call =
-      std::make_unique<HttpCall>(router_.metrics(), rpc, request, *deadline, *std::move(structs));
-  std::future<absl::Status> result = call->result();
-  router_.Dispatch(rpc, message, reply, charge, std::move(call));
-  if (const absl::Status status = result.get(); !status.ok()) return Failure(status);
-  std::string json = JsonOf(reply) + '\n';
-  if (const absl::Status status = ChargeReply(rpc, json.size(), charge); !status.ok()) {
-    return Failure(status);
-  }
-  return {.content_type = kJsonType, .body = std::move(json), .charge = std::move(charge)};
+  const absl::StatusOr<Clock::time_point> deadline = DeadlineOf(request.head());
+  if (!deadline.ok()) return RefuseCall(metrics, rpc, request, deadline.status());
+  auto start = [this, rpc, &request, until = *deadline](absl::StatusOr<HttpBody> body) {
+    if (!body.ok()) return RefuseCall(router_.metrics(), rpc, request, body.status());
+    HttpCall::Start(std::make_unique<HttpCall>(router_, rpc, request, until, *std::move(body)));
+  };
+  request.ReadBody(MemoryCharge(router_.memory()), std::move(start));
 }
 
 }  // namespace htn::server

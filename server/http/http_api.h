@@ -20,12 +20,11 @@ class HttpApi {
           std::vector<std::string> allowed_hosts)
       : router_(router), assets_(assets), allowed_hosts_(std::move(allowed_hosts)) {}
 
-  // Blocks until the call is finished.
-  HttpResponse Answer(HttpRequest& request) const;
+  // Returns at once, and responds when the call is finished.
+  void Serve(HttpRequest& request) const;
 
  private:
-  HttpResponse Route(HttpRequest& request) const;
-  HttpResponse Invoke(Rpc rpc, HttpRequest& request) const;
+  void Invoke(Rpc rpc, HttpRequest& request) const;
 
   const Router& router_;
   const std::span<const Asset> assets_;

@@ -218,17 +218,17 @@ absl::Status ReadFields(Node& map, pb::Message& out, Node* structs) {
 
 }  // namespace
 
-absl::StatusOr<Node> ReadJsonRequest(std::string_view json, pb::Message& request,
-                                     MemoryCharge& charge) {
-  Node structs{.shape = Node::Shape::kMap};
-  if (Trim(json).empty()) return structs;
+std::int64_t WeighJson(std::string_view json) {
   // One of these comes before every key and value.
   const std::int64_t values = std::count_if(json.begin(), json.end(), [](char c) {
     return c == ',' || c == ':' || c == '[' || c == '{';
   });
-  absl::Status room =
-      charge.Resize(kBytesPerJsonByte * std::ssize(json) + kBytesPerJsonValue * values);
-  if (!room.ok()) return room;
+  return kBytesPerJsonByte * std::ssize(json) + kBytesPerJsonValue * values;
+}
+
+absl::StatusOr<Node> ReadJsonRequest(std::string_view json, pb::Message& request) {
+  Node structs{.shape = Node::Shape::kMap};
+  if (Trim(json).empty()) return structs;
   absl::StatusOr<Node> root = ParseDocument(kFileName, json);
   if (!root.ok()) return root.status();
   if (!root->is_map()) {

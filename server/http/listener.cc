@@ -1,135 +1,125 @@
 #include "server/http/listener.h"
 
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <system_error>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <future>
+#include <stdexcept>
+#include <thread>
 #include <utility>
+#include <vector>
 
+#include "planner/base/text.h"
+#include "server/http/connection.h"
+#include "server/http/sockets.h"
 #include "server/log/log.h"
 #include "server/log/throttle.h"
 
 namespace htn::server {
-namespace {
 
 using std::chrono::steady_clock;
 
-constexpr std::chrono::seconds kIdleTime(75);  // Longer than most proxies keep an idle connection.
+// The listening socket, and the threads that run it and its connections.
+class HttpListener::Loop {
+ public:
+  Loop(HttpListener& listener, const Options& options) : listener_(listener), options_(options) {}
+  ~Loop() { io_.stop(); }
 
-}  // namespace
+  absl::Status Start(Address& address) {
+    if (absl::Status status = OpenAcceptor(acceptor_, address); !status.ok()) return status;
+    address_ = address;
+    for (int i = 0; i < options_.threads; ++i) threads_.emplace_back([this] { io_.run(); });
+    asio::post(acceptor_.get_executor(), [this] { Accept(); });
+    return absl::OkStatus();
+  }
 
-absl::StatusOr<Address> HttpListener::Listen(Address address, const Options& options) {
-  const absl::StatusOr<int> socket = protocol_.Bind(address);
-  if (!socket.ok()) return socket.status();
-  socket_ = *socket;
-  address_ = address;
-  options_ = options;
-  acceptor_ = std::thread(&HttpListener::Accept, this);
-  return address;
-}
+  void StopAccepting() {
+    std::promise<void> closed;
+    std::future<void> done = closed.get_future();
+    asio::post(acceptor_.get_executor(), [this, closed = std::move(closed)]() mutable {
+      acceptor_.close();
+      closed.set_value();
+    });
+    done.wait();
+    if (address_.is_unix()) unlink(address_.path.c_str());
+  }
 
-void HttpListener::Accept() {
-  log::Throttle throttle;
-  while (!draining_) {
-    const int socket = accept4(socket_, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (socket < 0) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));  // As when out of descriptors.
-      continue;
+ private:
+  static constexpr std::chrono::milliseconds kRetryTime{20};
+
+  void Accept() {
+    acceptor_.async_accept(asio::make_strand(io_), [this](const error_code& error, Socket socket) {
+      if (!acceptor_.is_open()) return;
+      if (error) return AcceptLater(error);
+      Serve(std::move(socket));
+      Accept();
+    });
+  }
+
+  // As when the process is out of descriptors. Clients wait in the socket's backlog meanwhile.
+  void AcceptLater(const error_code& error) {
+    if (throttle_.Allow()) {
+      log::Warning("cannot accept an HTTP connection", {{"error", error.message()}});
+    }
+    retry_.expires_after(kRetryTime);
+    retry_.async_wait([this](const error_code& /*cancelled*/) { Accept(); });
+  }
+
+  void Serve(Socket socket) {
+    auto slot = listener_.connections_.Add(socket.native_handle(), options_.max_connections);
+    if (slot == nullptr) {
+      if (throttle_.Allow()) {
+        log::Warning("too many HTTP connections", {{"open", options_.max_connections}});
+      }
+      return;
     }
     const auto certificate = options_.tls == nullptr ? nullptr : options_.tls->certificate();
-    auto connection = std::make_unique<HttpConnection>(
-        socket, certificate == nullptr ? nullptr : certificate->context.get());
-    const std::lock_guard lock(mutex_);
-    if (!MakeRoom()) {
-      if (throttle.Allow()) log::Warning("too many HTTP connections", {{"open", clients_.size()}});
-      continue;
-    }
-    const auto client = clients_.insert(clients_.end(), Client{std::move(connection)});
-    try {
-      client->thread = std::thread(&HttpListener::Serve, this, client);
-    } catch (const std::system_error& error) {
-      if (throttle.Allow()) log::Warning("cannot start a thread", {{"error", error.what()}});
-      clients_.erase(client);
-    }
+    const std::chrono::milliseconds age = options_.max_connection_age;
+    ServeConnection(std::move(socket),
+                    certificate == nullptr ? nullptr : certificate->context.get(), std::move(slot),
+                    listener_.handler_,
+                    age.count() > 0 ? steady_clock::now() + age : steady_clock::time_point::max());
   }
-}
 
-bool HttpListener::MakeRoom() {
-  if (clients_.size() < options_.max_connections) return true;
-  const auto waiting = std::find_if(clients_.begin(), clients_.end(), [](const Client& client) {
-    return client.phase == Phase::kWaiting;
-  });
-  if (waiting == clients_.end()) return false;
-  Cut(*waiting);
-  return true;
-}
+  HttpListener& listener_;
+  const Options options_;
+  Address address_;
+  log::Throttle throttle_;
+  asio::io_context io_;
+  // The threads stay while every connection is waiting for its handler.
+  asio::executor_work_guard<asio::io_context::executor_type> work_{io_.get_executor()};
+  Acceptor acceptor_{asio::make_strand(io_)};
+  asio::steady_timer retry_{acceptor_.get_executor()};
+  std::vector<std::jthread> threads_;
+};
 
-void HttpListener::Cut(Client& client) {
-  client.phase = Phase::kCut;
-  client.connection->Interrupt();
-}
+HttpListener::HttpListener(HttpHandler handler) : handler_(std::move(handler)) {}
 
-bool HttpListener::Enter(Clients::iterator client, Phase phase) {
-  const std::lock_guard lock(mutex_);
-  if (client->phase == Phase::kCut) return false;
-  client->phase = phase;
-  clients_.splice(clients_.end(), clients_, client);
-  return true;
-}
+HttpListener::~HttpListener() { Close(steady_clock::now()); }
 
-void HttpListener::Serve(Clients::iterator client) {
-  HttpConnection& connection = *client->connection;
-  const steady_clock::time_point opened = steady_clock::now();
-  const std::function<bool()> is_last = [&] {
-    const auto age = options_.max_connection_age;
-    return draining_ || (age.count() > 0 && steady_clock::now() - opened >= age);
-  };
-  const HttpHandler handler = [&](HttpRequest& request) {
-    return Enter(client, Phase::kServing) ? handler_(request) : HttpResponse{.status = 503};
-  };
-  for (bool reusable = true; reusable;) {
-    connection.Allow(0, kIdleTime);
-    reusable = connection.AwaitInput() && protocol_.Exchange(connection, handler, is_last);
-    reusable = Enter(client, Phase::kWaiting) && reusable && !draining_;
+absl::StatusOr<Address> HttpListener::Listen(Address address, const Options& options) {
+  try {
+    auto loop = std::make_unique<Loop>(*this, options);
+    if (absl::Status status = loop->Start(address); !status.ok()) return status;
+    loop_ = std::move(loop);
+    return address;
+  } catch (const std::runtime_error& error) {  // There are too few descriptors or threads.
+    return absl::UnavailableError(Cat("cannot listen on ", address.ToString(), ": ", error.what()));
   }
-  connection.Linger();
-
-  std::unique_lock lock(mutex_);
-  std::thread earlier = std::exchange(departed_, std::move(client->thread));
-  clients_.erase(client);
-  client_left_.notify_all();
-  lock.unlock();
-  if (earlier.joinable()) earlier.join();
 }
 
 void HttpListener::Drain() {
-  if (!acceptor_.joinable()) return;
-  draining_ = true;
-  shutdown(socket_, SHUT_RDWR);
-  acceptor_.join();
-  close(socket_);
-  if (address_.is_unix()) unlink(address_.path.c_str());
-  const std::lock_guard lock(mutex_);
-  for (Client& client : clients_) {
-    if (client.phase == Phase::kWaiting) Cut(client);
-  }
-}
-
-bool HttpListener::idle() const {
-  const std::lock_guard lock(mutex_);
-  return std::none_of(clients_.begin(), clients_.end(),
-                      [](const Client& client) { return client.phase == Phase::kServing; });
+  if (loop_ == nullptr || connections_.draining()) return;
+  loop_->StopAccepting();
+  connections_.Drain();
 }
 
 void HttpListener::Close(steady_clock::time_point deadline) {
   Drain();
-  std::unique_lock lock(mutex_);
-  const auto empty = [this] { return clients_.empty(); };
-  client_left_.wait_until(lock, deadline, empty);
-  for (Client& client : clients_) Cut(client);
-  client_left_.wait(lock, empty);
-  if (departed_.joinable()) departed_.join();
+  connections_.AwaitEnd(deadline);
+  loop_.reset();
 }
 
 }  // namespace htn::server

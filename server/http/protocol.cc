@@ -1,213 +1,215 @@
 #include "server/http/protocol.h"
 
-#include <httplib.h>
-#include <sys/socket.h>
-
-#include <chrono>
-#include <cstdlib>
+#include <algorithm>
+#include <boost/beast/core/buffers_to_string.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <charconv>
 #include <limits>
-#include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "planner/base/text.h"
-#include "wire/endpoint.h"
 
 namespace htn::server {
 namespace {
 
-constexpr std::size_t kMaxHeadBytes = 16 << 10;
-constexpr std::size_t kMaxBodyBytes = wire::kMaxMessageBytes;
-constexpr std::size_t kMaxFramingBytes = 1 << 20;  // Between two pieces of a chunked body.
-constexpr std::chrono::seconds kHeadTime(10);
-constexpr std::chrono::seconds kBodyTime(60);  // To read a request's, or write a response's.
+namespace http = boost::beast::http;
+using boost::beast::error_code;
 
-// The library's releases differ in which of these they declare, so none says `override`.
-// NOLINTBEGIN(modernize-use-override)
-class Stream final : public httplib::Stream {
- public:
-  explicit Stream(HttpConnection& connection) : connection_(connection) {}
+// Beast's own `string_body` would reserve the whole of a length that the client has only claimed.
+// NOLINTBEGIN(readability-identifier-naming)
+struct GrowingBody {
+  using value_type = std::string*;
 
-  ssize_t read(char* data, size_t size) { return connection_.Read(data, size); }
-  ssize_t write(const char* data, size_t size) { return connection_.Write(data, size); }
-  socket_t socket() const { return connection_.socket(); }
-  // Reads and writes do their own waiting.
-  bool is_readable() const { return true; }
-  bool is_writable() const { return true; }
-  bool wait_readable() const { return true; }
-  bool wait_writable() const { return true; }
-  time_t duration() const { return 0; }
-  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const {}
-  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const {}
+  struct reader {
+    template <typename Header>
+    reader(Header& /*header*/, value_type& body) : text(body) {}
 
- private:
-  HttpConnection& connection_;
-};
-// NOLINTEND(modernize-use-override)
-
-// One request, from its head to its response.
-class Turn final : public HttpRequest {
- public:
-  Turn(HttpConnection& connection, const HttpHandler& handler, const std::function<bool()>& is_last)
-      : connection_(connection), handler_(handler), is_last_(is_last) {}
-
-  const std::string& method() const override { return request_->method; }
-  const std::string& path() const override { return path_; }
-  std::string Header(const char* name) const override { return request_->get_header_value(name); }
-  bool Gone() const override { return connection_.Gone(); }
-  std::string Peer() const override { return connection_.Peer(); }
-
-  absl::StatusOr<std::string> ReadBody(MemoryCharge& charge) override {
-    std::string body;
-    if (reader_ == nullptr) return body;
-    if (request_->has_header("Content-Encoding") && Header("Content-Encoding") != "identity") {
-      return absl::InvalidArgumentError("the body must not be compressed");
+    static void init(const boost::optional<std::uint64_t>& /*size*/, error_code& /*error*/) {}
+    static void finish(error_code& /*error*/) {}
+    std::size_t put(boost::asio::const_buffer bytes, error_code& /*error*/) const {
+      text->append(static_cast<const char*>(bytes.data()), bytes.size());
+      return bytes.size();
     }
-    absl::Status status = CheckSize(std::strtoull(Header("Content-Length").c_str(), nullptr, 10));
-    if (!status.ok()) return status;
-    connection_.Allow(kMaxFramingBytes, kBodyTime);
-    body_unread_ = !(*reader_)([&](const char* data, std::size_t size) {
-      connection_.AllowBytes(kMaxFramingBytes);
-      status = CheckSize(body.size() + size);
-      if (status.ok()) status = charge.Resize(2 * static_cast<std::int64_t>(body.size() + size));
-      if (status.ok()) body.append(data, size);
-      return status.ok();
-    });
-    if (!status.ok()) return status;
-    if (body_unread_) return absl::InvalidArgumentError("the body is incomplete or badly encoded");
-    return body;
-  }
 
-  // Takes away what would have the library match patterns, parse forms, compress at great cost, or
-  // repeat the body for each of many ranges.
-  void Begin(httplib::Request& request) {
-    request_ = &request;
-    path_ = std::exchange(request.path, std::string("/"));
-    request.ranges.clear();
-    request.headers.erase("Accept-Encoding");
-    request.headers.erase("Content-Type");
-    const std::string length = Header("Content-Length");
-    body_unread_ = request.has_header("Transfer-Encoding") || (!length.empty() && length != "0");
-  }
-
-  bool needs_reader() const { return body_unread_ && method() == "POST"; }
-
-  void Answer(const httplib::ContentReader* reader, httplib::Response& out) {
-    reader_ = reader;
-    HttpResponse response = handler_(*this);
-    out.status = response.status;
-    out.body = std::move(response.body);
-    out.set_header("Content-Type", response.content_type);
-    for (const auto& [name, value] : response.headers) out.set_header(name, value);
-    charge_ = std::move(response.charge);
-    reusable_ = !body_unread_ && !is_last_();
-  }
-
-  // Also for the library's own answer to a malformed request.
-  void BeforeWriting(httplib::Response& out) {
-    connection_.Allow(0, kBodyTime);
-    out.headers.erase("Keep-Alive");
-    if (!reusable_ && !out.has_header("Connection")) out.set_header("Connection", "close");
-  }
-
-  bool reusable() const { return reusable_; }
-
- private:
-  static absl::Status CheckSize(std::size_t size) {
-    if (size <= kMaxBodyBytes) return absl::OkStatus();
-    return absl::OutOfRangeError(Cat("the body passes the limit of ", kMaxBodyBytes, " bytes"));
-  }
-
-  HttpConnection& connection_;
-  const HttpHandler& handler_;
-  const std::function<bool()>& is_last_;
-  const httplib::Request* request_ = nullptr;
-  const httplib::ContentReader* reader_ = nullptr;
-  std::string path_;
-  MemoryCharge charge_;
-  bool body_unread_ = false;
-  bool reusable_ = false;
+    value_type& text;
+  };
 };
+// NOLINTEND(readability-identifier-naming)
 
-thread_local Turn* current_turn = nullptr;  // The library's handlers are not told the connection.
+bool IsHostAndPort(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) {
+    return absl::ascii_isalnum(c) ||
+           std::string_view("-._~%!$&'()*+,;=:[]").find(c) != std::string_view::npos;
+  });
+}
+
+// Makes a target such as "http://host/path" relative, and returns the host if it had one.
+std::optional<std::string_view> TakeAuthority(std::string_view& target) {
+  for (const std::string_view scheme : {"http://", "https://"}) {
+    if (!EqualIgnoringCase(target.substr(0, scheme.size()), scheme)) continue;
+    target.remove_prefix(scheme.size());
+    const std::string_view authority = target.substr(0, target.find_first_of("/?"));
+    target.remove_prefix(authority.size());
+    if (!target.starts_with('/')) target = "/";
+    return authority;
+  }
+  return std::nullopt;
+}
+
+std::string PathOf(std::string_view target) {
+  target = target.substr(0, target.find('?'));
+  std::string path;
+  for (std::size_t i = 0; i < target.size(); ++i) {
+    const char* const digits = target.data() + i + 1;
+    std::uint8_t byte = 0;
+    const bool escaped = target[i] == '%' && i + 2 < target.size() &&
+                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    path += escaped ? static_cast<char>(byte) : target[i];
+    if (escaped) i += 2;
+  }
+  return path;
+}
+
+// The status that refuses the request's Transfer-Encoding, or 0. Beast itself would take an unknown
+// coding to mean no body, and then the body for the next request.
+int CheckCoding(const http::request_header<>& header, bool chunked) {
+  const std::size_t count = header.count(http::field::transfer_encoding);
+  if (count == 0) return 0;
+  if (!chunked || header.version() < 11) return 400;
+  const bool alone =
+      count == 1 && boost::beast::iequals(header[http::field::transfer_encoding], "chunked");
+  return alone ? 0 : 501;
+}
 
 }  // namespace
 
-class HttpProtocol::Library final : public httplib::Server {
+std::string HttpHead::Header(std::string_view name) const {
+  for (const auto& [key, value] : headers) {
+    if (EqualIgnoringCase(key, name)) return value;
+  }
+  return "";
+}
+
+class RequestReader::Parser : public http::request_parser<GrowingBody> {
  public:
-  Library() {
-    // The default is SO_REUSEPORT, with which a second server would share the port in silence.
-    set_socket_options([](socket_t socket) {
-      const int on = 1;
-      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-    });
-    set_payload_max_length(std::numeric_limits<std::size_t>::max());  // `ReadBody` has the limit.
-    set_pre_routing_handler([](const httplib::Request& /*request*/, httplib::Response& response) {
-      if (current_turn->needs_reader()) return HandlerResponse::Unhandled;
-      current_turn->Answer(nullptr, response);
-      return HandlerResponse::Handled;
-    });
-    Post("/",
-         [](const httplib::Request& /*request*/, httplib::Response& response,
-            const httplib::ContentReader& reader) { current_turn->Answer(&reader, response); });
-    set_post_routing_handler([](const httplib::Request& /*request*/, httplib::Response& response) {
-      current_turn->BeforeWriting(response);
-    });
+  Parser() {
+    header_limit(kMaxHeadBytes);
+    body_limit(std::numeric_limits<std::uint64_t>::max());  // The connection has the limit.
+    on_chunk_header(check_extensions_);
   }
 
-  int TakeSocket() { return svr_sock_.exchange(INVALID_SOCKET); }
+  // Returns how many of `bytes` it took, or nothing if they are malformed.
+  std::optional<std::size_t> Put(std::string_view bytes, error_code& error) {
+    const std::size_t used = put(boost::asio::buffer(bytes.data(), bytes.size()), error);
+    return !error || error == http::error::need_more ? std::optional(used) : std::nullopt;
+  }
 
-  // Whether the client wants the connection kept. A template, to choose between releases.
-  template <typename Self>
-  static bool Process(Self& self, Stream& stream, Turn& turn) {
-    bool closed = false;
-    const auto begin = [&turn](httplib::Request& request) { turn.Begin(request); };
-    if constexpr (requires { self.process_request(stream, false, closed, begin); }) {
-      return self.process_request(stream, false, closed, begin) && !closed;
-    } else {
-      return self.process_request(stream, "", 0, "", 0, false, closed, begin) && !closed;
+ private:
+  // Beast allows a line feed between quotes, where a proxy may have seen the end of the line.
+  struct {
+    void operator()(std::uint64_t /*size*/, boost::beast::string_view extensions,
+                    error_code& error) const {
+      if (extensions.find('\n') != extensions.npos) error = http::error::bad_chunk_extension;
     }
-  }
-
-  using Server::process_request;
+  } check_extensions_;
 };
 
-HttpProtocol::HttpProtocol() : library_(std::make_unique<Library>()) {}
+RequestReader::RequestReader() : parser_(std::make_unique<Parser>()) {}
 
-HttpProtocol::~HttpProtocol() = default;
+RequestReader::~RequestReader() = default;
 
-absl::StatusOr<int> HttpProtocol::Bind(Address& address) {
-  if (absl::Status status = address.Vacate(); !status.ok()) return status;
-  if (address.is_unix()) {
-    library_->set_address_family(AF_UNIX).bind_to_port(address.path, 1);
-  } else if (address.port != 0) {
-    library_->bind_to_port(address.host, address.port);
-  } else if (const int port = library_->bind_to_any_port(address.host); port > 0) {
-    address.port = port;
+void RequestReader::Refuse(int status) {
+  state_ = State::kRefused;
+  refusal_ = status;
+}
+
+void RequestReader::ReadHead(std::string& input) {
+  // Beast's own limit starts again with each piece that arrives.
+  std::string_view rest = std::string_view(input).substr(0, kMaxHeadBytes - head_bytes_);
+  const std::size_t offered = rest.size();
+  const bool at_limit = head_bytes_ + offered == kMaxHeadBytes;
+  if (state_ == State::kIdle) {
+    while (rest.starts_with("\r\n")) rest.remove_prefix(2);  // Some clients end a body with one.
+    if (!rest.empty() && rest != "\r") state_ = State::kInHead;
   }
-  const int socket = library_->TakeSocket();
-  if (socket == INVALID_SOCKET) return address.CannotListen();
-  listen(socket, SOMAXCONN);  // The library's backlog is 5.
-  return socket;
+  if (state_ == State::kInHead) {
+    error_code error;
+    const std::optional<std::size_t> used = parser_->Put(rest, error);
+    if (!used && error != http::error::header_limit) return Refuse(400);
+    if (!used && !at_limit) return Refuse(431);
+    rest.remove_prefix(used.value_or(0));
+  }
+  if (at_limit && !parser_->is_header_done()) {
+    const bool in_first_line = parser_->get().target().empty() && rest.find('\n') == rest.npos;
+    return Refuse(in_first_line ? 414 : 431);
+  }
+  head_bytes_ += offered - rest.size();
+  input.erase(0, offered - rest.size());
+  if (parser_->is_header_done()) AcceptHead();
 }
 
-bool HttpProtocol::Exchange(HttpConnection& connection, const HttpHandler& handler,
-                            const std::function<bool()>& is_last) {
-  Stream stream(connection);
-  Turn turn(connection, handler, is_last);
-  connection.Allow(kMaxHeadBytes, kHeadTime);
-  current_turn = &turn;
-  const bool wanted = Library::Process(*library_, stream, turn);
-  current_turn = nullptr;
-  return wanted && turn.reusable();
+void RequestReader::AcceptHead() {
+  http::request_header<>& header = parser_->get();
+  head_.method = std::string(header.method_string());
+  if (const int status = CheckCoding(header, parser_->chunked())) return Refuse(status);
+  const std::size_t hosts = header.count(http::field::host);
+  if (hosts > 1 || (hosts == 0 && header.version() >= 11)) return Refuse(400);
+
+  std::string_view target(header.target().data(), header.target().size());
+  const std::optional<std::string_view> authority = TakeAuthority(target);
+  if (authority) head_.headers.emplace_back("Host", *authority);  // It overrules the header.
+  for (const auto& field : header) {
+    head_.headers.emplace_back(std::string(field.name_string()), std::string(field.value()));
+  }
+  if (!IsHostAndPort(head_.Header("Host")) || authority == "" ||
+      (!target.starts_with('/') && target != "*")) {
+    return Refuse(400);
+  }
+  head_.path = PathOf(target);
+  content_length_ = parser_->content_length().value_or(0);
+  keep_alive_ = parser_->keep_alive();
+  awaits_continue_ =
+      header.version() >= 11 && EqualIgnoringCase(head_.Header("Expect"), "100-continue");
+  state_ = parser_->is_done() ? State::kDone : State::kInBody;
 }
 
-absl::StatusOr<int> HttpGetStatus(const Address& address, const std::string& path) {
-  httplib::Client client(address.is_unix() ? address.path : address.host,
-                         address.is_unix() ? 80 : address.port);
-  if (address.is_unix()) client.set_address_family(AF_UNIX);
-  client.set_connection_timeout(kHeadTime);
-  const httplib::Result result = client.Get(path);
-  if (!result) return absl::UnavailableError(Cat("no answer from ", address.ToString()));
-  return result->status;
+void RequestReader::ReadBody(std::string& input, std::string& body) {
+  parser_->get().body() = &body;
+  std::string_view rest = input;
+  while (state_ == State::kInBody && !rest.empty()) {
+    // Beast has no limit on a chunk's size line, or on trailers.
+    const std::string_view piece = rest.substr(0, kMaxHeadBytes);
+    error_code error;
+    const std::optional<std::size_t> used = parser_->Put(piece, error);
+    if (!used || (*used == 0 && piece.size() == kMaxHeadBytes)) return Refuse(400);
+    if (parser_->is_done()) state_ = State::kDone;
+    if (*used == 0) break;
+    rest.remove_prefix(*used);
+  }
+  input.erase(0, input.size() - rest.size());
+}
+
+std::string ResponseHead(const HttpResponse& response, bool keep_alive) {
+  http::fields fields;
+  fields.set(http::field::date,
+             absl::FormatTime("%a, %d %b %Y %H:%M:%S GMT", absl::Now(), absl::UTCTimeZone()));
+  fields.set(http::field::content_type, response.content_type);
+  fields.set(http::field::content_length, std::to_string(response.body.size()));
+  // An HTTP/1.0 client that is not told waits for the connection to close.
+  fields.set(http::field::connection, keep_alive ? "keep-alive" : "close");
+  for (const auto& [name, value] : response.headers) fields.insert(name, value);
+  return boost::beast::buffers_to_string(http::fields::writer(fields, 11, response.status).get());
+}
+
+std::optional<int> ResponseStatus(std::string_view bytes) {
+  http::response_parser<http::empty_body> parser;
+  error_code error;
+  parser.put(boost::asio::buffer(bytes.data(), bytes.size()), error);
+  if (error || !parser.is_header_done()) return std::nullopt;
+  return static_cast<int>(parser.get().result_int());
 }
 
 }  // namespace htn::server

@@ -37,15 +37,6 @@ absl::Status Router::Admit(Rpc rpc, std::string_view authorization,
   return status;
 }
 
-void Router::Dispatch(Rpc rpc, const Message& request, Message& reply, const MemoryCharge& charge,
-                      CallPtr call) const {
-  if (!IsSlowToParse(charge)) return route(rpc).handle(request, reply, std::move(call));
-  SubmitOneSlice(ExecutorFor(rpc), [this, rpc, &request, &reply,
-                                    call = std::move(call)](const absl::Status& turn) mutable {
-    turn.ok() ? route(rpc).handle(request, reply, std::move(call)) : call->Finish(turn);
-  });
-}
-
 absl::Status ChargeReply(Rpc rpc, std::size_t size, MemoryCharge& charge) {
   if (absl::Status status = CheckReplySize(size, wire::kMaxMessageBytes); !status.ok()) {
     return status;

@@ -82,7 +82,15 @@ class Router {
       auto stream = bytes.Open();
       return request.ParseFromZeroCopyStream(&stream) ? absl::OkStatus() : Malformed(*type);
     };
-    const bool weighed = !IsSlowToWeigh(bytes.size());
+    WeighAndParse(rpc, bytes.size(), charge, weigh, parse, std::move(done));
+  }
+
+  // For a request of `size` bytes in any format, calls `weigh()`, which sets `charge`, then
+  // `parse()`, and then `done(status)`. It moves to an executor for whichever would be slow.
+  template <typename Weigher, typename Parser, typename Done>
+  void WeighAndParse(Rpc rpc, std::size_t size, const MemoryCharge& charge, Weigher weigh,
+                     Parser parse, Done done) const {
+    const bool weighed = !IsSlowToWeigh(size);
     if (weighed) {
       if (const absl::Status status = weigh(); !status.ok()) return done(status);
       if (!IsSlowToParse(charge)) return done(parse());
@@ -93,7 +101,7 @@ class Router {
           done(status.ok() ? parse() : status);
         });
     // A full queue ends no stream.
-    Executor& executor = ExecutorFor(rpc);
+    Executor& executor = *executors_[static_cast<int>(InfoOf(rpc).right)];
     rpc == Rpc::kPlanStream ? executor.Fork(std::move(job)) : executor.Submit(std::move(job));
   }
 
@@ -109,13 +117,7 @@ class Router {
         });
   }
 
-  // Hands a request that is already parsed to its handler. `charge` is what the parsing took.
-  void Dispatch(Rpc rpc, const Message& request, Message& reply, const MemoryCharge& charge,
-                CallPtr call) const;
-
  private:
-  Executor& ExecutorFor(Rpc rpc) const { return *executors_[static_cast<int>(InfoOf(rpc).right)]; }
-
   const Credentials& credentials_;
   Metrics& metrics_;
   MemoryAccount& memory_;

@@ -192,16 +192,14 @@ bool ServeBinary(SmallServer& server, std::string_view input) {
 }
 
 bool ServeJsonPlan(SmallServer& server, std::string_view input) {
-  server::MemoryCharge charge;
   v1::PlanRequest request;
-  absl::StatusOr<Node> sections = server::ReadJsonRequest(input, request, charge);
+  absl::StatusOr<Node> sections = server::ReadJsonRequest(input, request);
   return sections.ok() && server.Serve(request, *std::move(sections));
 }
 
 bool ServeJsonBatch(SmallServer& server, std::string_view input) {
-  server::MemoryCharge charge;
   v1::PlanBatchRequest request;
-  return server::ReadJsonRequest(input, request, charge).ok() && server.Serve(request);
+  return server::ReadJsonRequest(input, request).ok() && server.Serve(request);
 }
 
 bool Register(SmallServer& server, std::string_view input) {
