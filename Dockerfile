@@ -6,7 +6,7 @@ COPY --from=micromamba /bin/micromamba /usr/local/bin/
 WORKDIR /src
 COPY scripts/install-packages scripts/conda-environment scripts/
 COPY environment.yml .
-RUN scripts/install-packages binutils ca-certificates node-dagre-layout \
+RUN scripts/install-packages binutils ca-certificates @dagre \
     && scripts/conda-environment environment.yml
 COPY . .
 RUN --mount=type=cache,target=/root/.cache/ccache \

@@ -14,8 +14,9 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
 include(CPack)
 
 # The terms of the code that is compiled in, not linked.
-foreach(package IN ITEMS libcli11-dev nlohmann-json3-dev node-dagre-layout node-graphlibrary
-                         node-lodash rapidjson-dev)
+foreach(package IN ITEMS libcli11-dev nlohmann-json3-dev rapidjson-dev)
   install(FILES /usr/share/doc/${package}/copyright OPTIONAL
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package})
 endforeach()
+install(DIRECTORY /usr/local/share/dagre/terms/ OPTIONAL
+        DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party)

@@ -1,6 +1,7 @@
 # Compiles the debugger's page into the server, with dagre to lay its graphs out.
-find_file(HTN_DAGRE dagre.min.js PATHS /usr/share/nodejs/dagre/dist NO_CMAKE_FIND_ROOT_PATH REQUIRED
-          DOC "dagre.min.js of dagre 0.8, as in Debian's node-dagre-layout")
+find_file(HTN_DAGRE dagre.min.js PATHS /usr/local/share/dagre /usr/share/nodejs/dagre/dist
+          NO_CMAKE_FIND_ROOT_PATH REQUIRED
+          DOC "dagre.min.js of dagre 0.8, as from scripts/install-packages @dagre")
 
 file(GLOB assets CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/web/*.css
      ${CMAKE_CURRENT_LIST_DIR}/web/*.html ${CMAKE_CURRENT_LIST_DIR}/web/*.js)
