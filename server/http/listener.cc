@@ -61,7 +61,8 @@ class HttpListener::Loop {
   // As when the process is out of descriptors. Clients wait in the socket's backlog meanwhile.
   void AcceptLater(const error_code& error) {
     if (throttle_.Allow()) {
-      log::Warning("cannot accept an HTTP connection", {{"error", error.message()}});
+      log::Warning("cannot accept an HTTP connection",
+                   {{"address", address_.ToString()}, {"error", error.message()}});
     }
     retry_.expires_after(kRetryTime);
     retry_.async_wait([this](const error_code& /*cancelled*/) { Accept(); });

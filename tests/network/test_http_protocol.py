@@ -3,6 +3,7 @@ import json
 import re
 import resource
 import socket
+from pathlib import Path
 
 from service import BUY, PATIENCE, Case, connect, fetch, grind, metric, open_http, response_on
 from test_http import PLAN_PATH, Served
@@ -125,13 +126,16 @@ class Sockets(Served):
 
     def test_the_ports_accept_again_after_running_out_of_descriptors(self) -> None:
         pid = self.server.process.pid
+        if "libubsan" in Path(f"/proc/{pid}/maps").read_text():
+            self.skipTest("UBSan needs a pipe for its checks, and fails them without one")
         usual = resource.prlimit(pid, resource.RLIMIT_NOFILE)
         resource.prlimit(pid, resource.RLIMIT_NOFILE, (3, usual[1]))
         waiting = [open_http(self.http), open_http(self.server.metrics)]
         for connection, path in zip(waiting, ("/", "/healthz")):
             self.addCleanup(connection.close)
             connection.request("GET", path)
-        self.eventually(lambda: self.server.log().count("cannot accept an HTTP connection") >= 12)
+        self.eventually(lambda: all(f'an HTTP connection" address={address} ' in self.server.log()
+                                    for address in (self.http, self.server.metrics)))
         resource.prlimit(pid, resource.RLIMIT_NOFILE, usual)
         self.assertEqual([response_on(connection).status for connection in waiting], [200, 200])
 
