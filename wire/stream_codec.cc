@@ -100,12 +100,15 @@ void EncodeTick(const Tick& tick, v1::PlanStreamRequest& request) {
   request.Clear();
   request.set_reset(tick.reset);
   request.set_lockstep(tick.lockstep);
+  request.set_time_nanoseconds(tick.time.count());
   if (!tick.removed.empty()) EncodeWords(tick.removed, *request.mutable_removed());
   for (const Changes& changes : tick.changes) EncodeChanges(changes, *request.add_changes());
 }
 
 absl::StatusOr<Tick> DecodeTick(const v1::PlanStreamRequest& request) {
-  Tick tick{.reset = request.reset(), .lockstep = request.lockstep()};
+  Tick tick{.reset = request.reset(),
+            .lockstep = request.lockstep(),
+            .time = std::chrono::nanoseconds(request.time_nanoseconds())};
   ArrayReader read(0);
   read.Array(request.removed(), "removed").Unpack(tick.removed);
   for (const Message& message : request.changes()) {
@@ -119,6 +122,7 @@ void EncodeTickReply(const TickReply& reply, Objective objective, v1::PlanStream
   message.set_error(reply.error);
   message.set_unsettled(reply.unsettled);
   message.set_looked_at(reply.looked_at);
+  message.set_wake_at_nanoseconds(reply.wake_at ? reply.wake_at->count() : 0);
   if (reply.agents.empty() && reply.results.search_steps == 0) return;
   EncodeWords(reply.agents, *message.mutable_agents());
   EncodeWords(reply.plans, *message.mutable_plans());
@@ -129,6 +133,8 @@ absl::Status DecodeTickReply(const v1::PlanStreamReply& message, TickReply& repl
   reply.error = message.error();
   reply.unsettled = message.unsettled();
   reply.looked_at = message.looked_at();
+  reply.wake_at.reset();
+  if (message.wake_at_nanoseconds() > 0) reply.wake_at.emplace(message.wake_at_nanoseconds());
   ArrayReader read(0);
   read.Array(message.agents(), "agents").Unpack(reply.agents);
   read.Array(message.plans(), "plans").Unpack(reply.plans);

@@ -22,6 +22,10 @@ const char* NameOf(StopCause cause) {
       return "broken";
     case StopCause::kTimedOut:
       return "timed_out";
+    case StopCause::kReached:
+      return "until";
+    case StopCause::kMethodEnded:
+      return "method_ended";
     case StopCause::kRemoved:
       break;
   }
@@ -68,7 +72,9 @@ void StoryGame::Bind(Runner& runner, const Domain& domain) {
   for (const Action& action : domain.actions) {
     runner.BindAction(
         action.name, [&](const ActiveStep& step) { return RunStep(runner, step); },
-        [this](const ActiveStep& step, StopCause cause) { EndStep(step, "stop", NameOf(cause)); });
+        [this](const ActiveStep& step, StopCause cause) {
+          EndStep(step, cause == StopCause::kReached ? "succeed" : "stop", NameOf(cause));
+        });
   }
   for (const Variable& variable : domain.variables) {
     if (variable.scope != Scope::kSensed) continue;
@@ -158,7 +164,8 @@ StepStatus StoryGame::RunStep(const Runner& runner, const ActiveStep& step) {
     events_.push_back({tick_, name->second, "start", text});
   }
   Run* run = FindRun(step);
-  if (run == nullptr || --run->ticks_left > 0) return StepStatus::kRunning;
+  if (run == nullptr || (--run->ticks_left > 0 && !step.declaration->instant))
+    return StepStatus::kRunning;
   const bool fails = Fails(action, run->step);
   EndStep(step, fails ? "fail" : "succeed", "");
   return fails ? StepStatus::kFailed : StepStatus::kSucceeded;
@@ -202,7 +209,7 @@ void StoryGame::NotePlan(const Runner& runner, const client::PlanChange& change)
   if (change.outcome == Outcome::kFound) {
     event.event = "plan";
     for (client::PlannedStep& step : runner.plan(change.agent)) {
-      if (step.state == client::PlannedStep::State::kSucceeded) continue;
+      if (step.state == client::PlannedStep::State::kSucceeded || step.alongside) continue;
       event.plan.push_back(std::move(step.text));
     }
   }

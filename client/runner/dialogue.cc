@@ -45,7 +45,7 @@ bool Dialogue::Sync(StreamLink::Clock::time_point deadline) {
     if (!is_waiting() && !match_.director().is_restless()) Send(true);
     if (is_waiting()) {
       Receive(deadline);
-    } else if (match_.director().Announce()) {
+    } else if (match_.director().Announce() || match_.director().TakeQuickSteps()) {
       match_.director().Prepare();
     } else {
       return true;
@@ -77,6 +77,7 @@ void Dialogue::Receive(StreamLink::Clock::time_point deadline) {
 
 absl::Status Dialogue::TakeReply(const wire::TickReply& reply) {
   unsettled_ = reply.unsettled;
+  wake_at_ = reply.wake_at;
   search_steps_ += reply.results.search_steps;
   std::vector<Result> results(reply.agents.size());
   std::vector<Update> updates;
@@ -97,7 +98,8 @@ absl::Status Dialogue::StartOver() {
 }
 
 void Dialogue::Send(bool is_lockstep) {
-  const bool has_news = phase_ == Phase::kIdle && (unsettled_ || match_.director().HasUnsent());
+  const bool has_news = phase_ == Phase::kIdle && (unsettled_ || match_.director().HasUnsent() ||
+                                                   (wake_at_ && *wake_at_ <= match_.cast().now));
   if (!has_news && silence_ < kLongestSilence) return;
   silence_ = Seconds(0);
   if (phase_ == Phase::kRefused) return Open({});

@@ -44,6 +44,7 @@ class Dialogue {
   absl::Status refusal_;
   std::vector<std::string> versions_;
   bool unsettled_ = false;
+  std::optional<Time> wake_at_;
   Seconds silence_{0};
   std::int64_t search_steps_ = 0;
 

@@ -48,7 +48,9 @@ enum class StopCause : std::uint8_t {
   kReplaced,  // The agent has a new plan without it.
   kBroken,    // Its `while` no longer holds.
   kTimedOut,
-  kRemoved,  // Its agent, or an object among its arguments, was removed.
+  kRemoved,      // Its agent, or an object among its arguments, was removed.
+  kReached,      // Its `until` holds, so it has succeeded.
+  kMethodEnded,  // It ran `alongside` a method that has finished.
 };
 
 // One run of one step. Valid during the callback that is given it.
@@ -89,7 +91,8 @@ struct PlannedStep {
 
   std::string text;  // `move(a, b)`.
   State state = State::kWaiting;
-  bool on_abort = false;  // It tidies up after the plan before.
+  bool on_abort = false;   // It tidies up after the plan before.
+  bool alongside = false;  // It runs beside the others, and is listed after them.
 };
 
 }  // namespace htn::client

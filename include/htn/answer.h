@@ -72,10 +72,28 @@ struct MissingFact {
   std::string text;  // `path_length[wall]`.
 };
 
+// An action that runs beside the steps of a method.
+struct Alongside {
+  Step step;
+  int first_step = 0;            // It starts with the step at this position,
+  std::optional<int> last_step;  // and ends with this one. None if that lies past a `pause`.
+};
+
+// An entry of the world that a plan holds.
+struct HeldEntry {
+  std::string variable;
+  std::vector<std::string> keys;
+  std::string text;              // `claimed[axe]`.
+  std::optional<int> last_step;  // The hold ends with this one. None if that lies past a `pause`.
+};
+
 struct Answer {
   Outcome outcome = Outcome::kNoPlan;
   std::vector<Step> steps;
   std::vector<std::string> tasks_left;  // Joined with commas, they are a later request's `plan`.
+  std::vector<Alongside> alongside;
+  std::vector<HeldEntry> holds;
+  std::vector<Answer> more_plans;  // If several were asked for: those after the first.
   std::vector<MissingFact> missing;
   std::optional<double> value;  // Of a plan, under an optimising objective.
   bool proven_best = true;

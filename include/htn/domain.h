@@ -95,6 +95,11 @@ enum class Op : std::uint8_t {
   kSumOf,  // Ints, floats or vec3s, added to zero one at a time.
   kMinOf,  // Ints or floats. No binding is an error.
   kMaxOf,
+
+  // From the first operand to the second, both ints or both floats. The others are the enum and
+  // object locals in scope, parameters apart: each binding of them has its own draw. `index` counts
+  // the definition's uses of `random`.
+  kRandom,
 };
 
 struct Loop;
@@ -143,6 +148,7 @@ struct Variable {
   std::vector<Type> keys;  // Enums and object types; none for a plain variable.
   Type type;
   std::array<Word, 3> initial{};  // Of every entry that no fact sets. Unused when sensed.
+  std::optional<double> every;    // Of a sensed value: seconds between polls. Infinity is `never`.
   Location location;
 
   // Whether it travels among a request's values, and not as facts.
@@ -198,8 +204,13 @@ struct Action : Definition {
   bool simultaneous = false;
   std::vector<Assignment> expects;
   std::vector<Expression> holds_while;
-  std::optional<Expression> timeout;  // A float, in seconds.
-  std::optional<int> by;              // A parameter.
+  std::vector<Expression> until;
+  std::optional<Expression> timeout;  // These two are floats, in seconds.
+  std::optional<Expression> retry_after;
+  bool interruptible = true;
+  bool optional = false;
+  bool instant = false;
+  std::optional<int> by;  // A parameter.
   std::map<std::string, std::string> meta;
 };
 
@@ -223,15 +234,29 @@ struct Choice {
   std::optional<std::int64_t> limit;  // At least 1; counts bindings for which `when` holds.
 };
 
+// One item of a `holds`: an entry for each binding of `loops`.
+struct Hold {
+  Expression entry;  // An `Op::kVariable` that is a bool of `world`.
+  std::vector<Loop> loops;
+};
+
+// Planning evaluates a binding's when or stay, lets, alongside, holds and score, in that order.
 struct Method {
   std::string name;
   Choice choice;
   std::optional<Expression> rank;  // Its `utility` or `weight`, a float; see `Task::order`.
   std::vector<Subtask> subtasks;
-  bool any_order = false;  // Then no subtask is `pause`.
-  std::vector<Expression> holds_while;
+  bool any_order = false;               // Then no subtask is `pause`.
+  std::vector<Expression> holds_while;  // Its `while`, or else a copy of `stay`.
+  std::vector<Expression> stay;
   double margin = 0;
-  std::vector<Subtask> on_abort;  // Actions only.
+  std::vector<Subtask> on_abort;  // These two have actions only.
+  std::vector<Subtask> alongside;
+  std::vector<Hold> holds;
+  std::optional<Expression> cooldown;  // A float, in seconds.
+  std::optional<bool> interrupts;      // None if the author has not said.
+  bool interruptible = true;
+  bool resume = false;
   Location location;
 };
 

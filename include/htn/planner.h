@@ -11,6 +11,7 @@
 #pragma once
 
 #include <bit>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string_view>
@@ -140,6 +141,8 @@ struct Options {
   enum class Review : std::uint8_t { kAll, kApplies, kIsBest } review = Review::kAll;
   // With `running`: a plan's first step must also meet its `while`, as a runner would ask of it.
   bool first_step_needs_while = false;
+  // Look for this many different plans; see `Result::more_plans`. Never served from the cache.
+  int plans = 1;
 };
 
 struct Agent {
@@ -153,6 +156,7 @@ struct Agent {
   Progress progress;
   bool repeat = false;  // Plan the tasks afresh whenever the plan is finished.
   Words bars;           // Calls of actions that count as inapplicable, having failed of late.
+  std::chrono::nanoseconds time{0};  // On the game's clock, for cooldowns.
 };
 
 inline Agent AgentOf(const Problem& problem) {
@@ -195,6 +199,13 @@ struct Result {
   // The plan's tasks and actions in pre-order: each one's call, and for a task then its method's
   // position (0 for a tree) and its number of children.
   Words decomposition;
+  // For each `alongside` action: the position of its method's first step, the position after its
+  // last, and its call. The second is -1 if the method goes on past a `pause`.
+  Words alongside;
+  Words holds;  // For each held entry: that second position, its variable's position, its keys.
+  // The plans after the first. Each has only an outcome, steps, tasks left, waits, a value and the
+  // two lists above.
+  const std::vector<Result>* more_plans = nullptr;
 
   // The rest is for `Options::running`.
 

@@ -10,6 +10,7 @@
 // on its earlier plan in the very next tick. htn/domain.h describes values, facts and calls.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -124,6 +125,8 @@ struct Tick {
   // The game stands still until the match has settled. So cooperative agents have no answer while
   // any of them needs facts, and none loses its turn for that.
   bool lockstep = false;
+  // On the game's clock, for cooldowns. A time before that of an earlier tick counts as that one.
+  std::chrono::nanoseconds time{0};
 };
 
 // News for one agent, valid during the call that reports it.
@@ -153,6 +156,8 @@ struct TickReply {
   BatchResults results;
   bool unsettled = false;  // The next tick has agents to look at, even if it brings no change.
   std::size_t looked_at = 0;
+  // When the next cooldown ends. A tick is needed then, even if it brings no change.
+  std::optional<std::chrono::nanoseconds> wake_at;
 
   void Add(const Update& update) {
     agents.push_back(update.agent);

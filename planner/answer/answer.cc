@@ -58,15 +58,36 @@ std::vector<Step> MakeSteps(const Domain& domain, const Objects& objects, const 
   return steps;
 }
 
+std::vector<std::string> KeysOf(const Domain& domain, const Objects& objects, const Word* entry) {
+  std::vector<std::string> keys;
+  ForEachKey(domain, entry, [&](Type type, const Word* key) {
+    keys.push_back(NameOf(domain, objects, type, *key));
+  });
+  return keys;
+}
+
+std::optional<int> LastStep(Word end) {
+  return end < 0 ? std::nullopt : std::optional(static_cast<int>(end) - 1);
+}
+
+void AddExtras(const Domain& domain, const Objects& objects, const Result& result, Answer& answer) {
+  for (Words rest = result.alongside; !rest.empty();
+       rest = rest.subspan(2 + CallSize(domain, rest[2]))) {
+    answer.alongside.push_back(
+        {MakeStep(domain, objects, &rest[2]), static_cast<int>(rest[0]), LastStep(rest[1])});
+  }
+  for (Words rest = result.holds; !rest.empty();
+       rest = rest.subspan(1 + EntryView::Size(domain, rest[1]))) {
+    answer.holds.push_back({domain.variables[rest[1]].name, KeysOf(domain, objects, &rest[1]),
+                            SpellEntry(domain, objects, &rest[1]), LastStep(rest[0])});
+  }
+}
+
 std::vector<MissingFact> MakeMissing(const Domain& domain, const Objects& objects, Words entries) {
   std::vector<MissingFact> missing;
   for (const EntryView entry : EntryList(domain, entries)) {
-    MissingFact fact{.variable = entry.variable().name,
-                     .text = SpellEntry(domain, objects, entry.words.data())};
-    ForEachKey(domain, entry.words.data(), [&](Type type, const Word* key) {
-      fact.keys.push_back(NameOf(domain, objects, type, *key));
-    });
-    missing.push_back(std::move(fact));
+    missing.push_back({entry.variable().name, KeysOf(domain, objects, entry.words.data()),
+                       SpellEntry(domain, objects, entry.words.data())});
   }
   return missing;
 }
@@ -87,6 +108,7 @@ Answer MakeAnswer(const Domain& domain, const Objects& objects, Objective object
   for (const CallView call : CallList(domain, result.tasks_left)) {
     answer.tasks_left.push_back(SpellCall(domain, objects, call.words.data()));
   }
+  AddExtras(domain, objects, result, answer);
   if (result.outcome == Outcome::kFound && Optimizes(objective)) {
     answer.value = result.value;
   }

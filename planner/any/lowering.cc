@@ -73,7 +73,7 @@ class Lowering {
     formulas_.Require(!task.tree);
     for (std::size_t i = 0; i < task.methods.size() && formulas_.ok(); ++i) {
       const htn::Method& source = task.methods[i];
-      formulas_.Require(!source.any_order);
+      formulas_.Require(!source.any_order && source.alongside.empty() && source.holds.empty());
       Begin(callee, static_cast<int>(i));
       Naming naming(task);
       formulas_.Grow(naming.terms.size() / 16);
@@ -152,6 +152,7 @@ class Lowering {
     step.kind = domain_.is_action(callee) ? Step::Kind::kAction : Step::Kind::kTask;
     if (domain_.is_action(callee)) {
       const Action& action = domain_.actions[callee];
+      formulas_.Require(!action.optional);
       Naming naming(action);
       formulas_.Grow(naming.terms.size());
       std::copy(step.arguments.begin(), step.arguments.end(), naming.terms.begin());

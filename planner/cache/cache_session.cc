@@ -93,7 +93,7 @@ void CacheSession::AddSignature(const Request& request, const Footprint& footpri
   for (const auto& [slot, variable] : footprint.values) {
     key.push_back(ClassOf(scalars[slot], footprint.variables[variable]));
   }
-  if (footprint.uses_seed && program.analysis().has_weights) {
+  if (footprint.uses_seed && program.analysis().has_draws) {
     key.push_back(static_cast<Word>(request.agent->seed));
   }
   if (!footprint.uses_tables) return;

@@ -219,7 +219,7 @@ Checker::Result Checker::Name(const Syntax& syntax, Hint hint) {
   const std::optional<int> derived = FindDerived(domain_, name);
   if (syntax.form == Form::kCall && IsBuiltIn(name) &&
       (!derived || (domain_.derived[*derived].parameter_count == 0 && !syntax.operands.empty()))) {
-    return BuiltIn(syntax);
+    return BuiltIn(syntax, hint);
   }
   if (derived) return UseDerived(syntax, *derived);
   if (const std::optional<int> variable = FindVariable(domain_, name))

@@ -52,6 +52,9 @@ class Checker {
   // From here to the end of the current block, the condition is known to hold, or else not to.
   void Assume(const Expression& condition, bool holds = true);
 
+  // From here on, an expression may use `random`.
+  void AllowDraws() { allows_draws_ = true; }
+
   // The operands of `call` as the parameters of `callee`.
   std::optional<std::vector<Expression>> Arguments(const Syntax& call, const Definition& callee);
 
@@ -108,7 +111,8 @@ class Checker {
 
   static bool IsBuiltIn(std::string_view name);
   static std::vector<std::string_view> BuiltInNames();
-  Result BuiltIn(const Syntax& call);
+  Result BuiltIn(const Syntax& call, Hint hint);
+  Result Random(const Syntax& call, Operands ends, Hint hint);
   Result Aggregate(const Syntax& call, Op op);
   Result Lerp(const Syntax& call);
   Result Compose(const Syntax& call, Operands arguments);
@@ -117,6 +121,7 @@ class Checker {
   const Domain& domain_;
   const Phrase& phrase_;
   int nesting_ = 0;
+  bool allows_draws_ = false;
 };
 
 inline bool IsNumber(Type type) { return type.kind == Kind::kInt || type.kind == Kind::kFloat; }

@@ -1,12 +1,14 @@
 #include "planner/check/declarations.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "planner/base/literal.h"
 #include "planner/base/text.h"
 #include "planner/check/data.h"
 #include "planner/document/fields.h"
+#include "planner/document/keys.h"
 #include "planner/model/names.h"
 
 namespace htn {
@@ -86,6 +88,23 @@ bool ReadTypeAndInitial(Context& context, const Node& node, Variable& variable) 
   return true;
 }
 
+// Reads `{type: bool, every: 2}` into `variable`. False if its type is not known.
+bool ReadSensedValue(Context& context, const Node& node, Variable& variable) {
+  const Fields fields(node, kSensedKeys, "a sensed value", context.reporter);
+  if (const Node* every = fields.Value("every")) {
+    const std::string_view text = Trim(every->text);
+    variable.every = text == "never" ? std::numeric_limits<double>::infinity() : ParseFloat(text);
+    if (variable.every.value_or(-1) < 0) {
+      Mismatch(*every, "a time in seconds, or 'never'", context.reporter);
+    }
+  }
+  if (const Node* type = fields.Value("type")) return ReadTypeAndInitial(context, *type, variable);
+  if (fields.understood()) {
+    context.reporter.Error(node, "a sensed value needs a type, as in '{type: bool, every: 2}'");
+  }
+  return false;
+}
+
 }  // namespace
 
 std::optional<Variable> ReadVariable(Context& context, const Entry& entry) {
@@ -95,7 +114,10 @@ std::optional<Variable> ReadVariable(Context& context, const Entry& entry) {
                                                                 : Scope::kSensed,
                     .location = context.reporter.Locate(*entry.key)};
   std::optional<std::vector<Type>> keys = ReadKeys(context, entry);
-  if (!ReadTypeAndInitial(context, *entry.value, variable) || !keys) return std::nullopt;
+  const bool has_type = variable.scope == Scope::kSensed && entry.value->is_map()
+                            ? ReadSensedValue(context, *entry.value, variable)
+                            : ReadTypeAndInitial(context, *entry.value, variable);
+  if (!has_type || !keys) return std::nullopt;
   variable.keys = *std::move(keys);
   return variable;
 }

@@ -12,6 +12,7 @@
 #include "planner/document/keys.h"
 #include "planner/model/name_table.h"
 #include "planner/model/names.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {
@@ -59,14 +60,36 @@ std::optional<int> ReadPerformer(Context& context, const Node& node, const Actio
   return std::nullopt;
 }
 
-// It is tested while the plan runs, so it learns nothing about the state from `when`.
-std::vector<Expression> ReadWhile(Context& context, const Fields& fields) {
+std::optional<bool> ReadFlag(Context& context, const Fields& fields, std::string_view key) {
+  const Node* const node = fields.Value(key);
+  if (node == nullptr) return std::nullopt;
+  const std::optional<bool> value = ParseBool(node->text);
+  if (!value) Mismatch(*node, "true or false", context.reporter);
+  return value;
+}
+
+// These are tested while the plan runs, so they learn nothing about the state from `when`.
+std::vector<Expression> ReadWatched(Context& context, const Node* node) {
   std::vector<Expression>& tests = context.locals.type_tests();
   const std::vector<Expression> outer = tests;
   std::erase_if(tests, [](const Expression& test) { return test.operands[0].op != Op::kLocal; });
-  std::vector<Expression> conditions = ReadConditions(context, fields.Value("while"));
+  std::vector<Expression> conditions = ReadConditions(context, node);
   tests = outer;
   return conditions;
+}
+
+// It stands in for `when`, and so has no lets either.
+std::vector<Expression> ReadStay(Context& context, const Fields& fields, const Choice& choice) {
+  std::vector<Expression> stay = ReadWatched(context, fields.Value("stay"));
+  for (const Let& let : choice.lets) {
+    const auto uses_let = [&](const Expression& item) { return UsesAny(item, {&let.local, 1}); };
+    const auto item = std::ranges::find_if(stay, uses_let);
+    if (item == stay.end()) continue;
+    context.reporter.Error(item->location,
+                           "'stay' stands in for 'when', so it cannot use the names of 'let'");
+    break;
+  }
+  return stay;
 }
 
 // Adds the `with` and `let` names to the current block.
@@ -134,13 +157,12 @@ Method ReadMethod(Context& context, const Node& node, const Fields& fields) {
 
   const Locals::Block block(context.locals);
   method.choice = ReadChoice(context, fields);
-  if (const Node* any_order = fields.Value("any_order")) {
-    const std::optional<bool> value = ParseBool(any_order->text);
-    method.any_order = value ? *value : Mismatch(*any_order, "true or false", reporter);
-  }
+  method.any_order = ReadFlag(context, fields, "any_order").value_or(false);
   method.subtasks = ReadCalls(context, fields.Value("do"),
                               method.any_order ? CallSite::kAnyOrder : CallSite::kOrdered);
-  method.holds_while = ReadWhile(context, fields);
+  method.stay = ReadStay(context, fields, method.choice);
+  method.holds_while = ReadWatched(context, fields.Value("while"));
+  if (method.holds_while.empty()) method.holds_while = method.stay;
   if (const Node* margin = fields.Value("margin")) {
     method.margin = ParseFloat(Trim(margin->text)).value_or(-1);
     if (method.margin < 0) Mismatch(*margin, "a number of at least 0", reporter);
@@ -151,6 +173,12 @@ Method ReadMethod(Context& context, const Node& node, const Fields& fields) {
     }
   }
   method.on_abort = ReadCalls(context, fields.Value("on_abort"), CallSite::kOnAbort);
+  method.alongside = ReadCalls(context, fields.Value("alongside"), CallSite::kAlongside);
+  method.holds = ReadHolds(context, fields.Value("holds"));
+  method.cooldown = ReadFloat(context, fields, "cooldown", kNotNegative);
+  method.interrupts = ReadFlag(context, fields, "interrupts");
+  method.interruptible = ReadFlag(context, fields, "interruptible").value_or(true);
+  method.resume = ReadFlag(context, fields, "resume").value_or(false);
   return method;
 }
 
@@ -165,8 +193,13 @@ void ReadAction(Context& context, const Node& body, Action& action) {
   action.reward = ReadFloat(context, fields, "reward", kAnyNumber);
   action.effects = ReadAssignments(context, fields.Value("effect"));
   action.expects = ReadAssignments(context, fields.Value("expect"));
-  action.holds_while = ReadWhile(context, fields);
+  action.holds_while = ReadWatched(context, fields.Value("while"));
+  action.until = ReadWatched(context, fields.Value("until"));
   action.timeout = ReadFloat(context, fields, "timeout", kPositive);
+  action.retry_after = ReadFloat(context, fields, "retry_after", kNotNegative);
+  action.interruptible = ReadFlag(context, fields, "interruptible").value_or(true);
+  action.optional = ReadFlag(context, fields, "optional").value_or(false);
+  action.instant = ReadFlag(context, fields, "instant").value_or(false);
   ForEachEntry(fields.Value("meta"), "pairs of text, as in {animation: hammer}", context.reporter,
                [&](const Node& key, const Node& value) {
                  if (value.is_list() || value.is_map()) Mismatch(value, "text", context.reporter);

@@ -37,6 +37,7 @@ class Counter {
     return own + Sum(term.operands, term.loops);
   }
   std::int64_t Of(const Loop& loop) const { return 1 + Of(loop.filter); }
+  std::int64_t Of(const Hold& hold) const { return Sum(hold.entry, hold.loops); }
   std::int64_t Of(const Let& let) const { return Of(let.value); }
   std::int64_t Of(const Assignment& effect) const {
     return Sum(effect.target, effect.value, effect.loops);
@@ -48,11 +49,15 @@ class Counter {
   std::int64_t Of(const Action& action) const {
     return kTermsPerDefinition + Sum(action.when, action.lets, action.cost, action.chance,
                                      action.reward, action.effects, action.expects,
-                                     action.holds_while, action.timeout);
+                                     action.holds_while, action.until, action.timeout,
+                                     action.retry_after);
   }
   std::int64_t Of(const Method& method) const {
-    return kTermsPerDefinition +
-           Sum(method.choice, method.rank, method.subtasks, method.holds_while, method.on_abort);
+    std::int64_t size = kTermsPerDefinition + Sum(method.choice, method.rank, method.subtasks,
+                                                  method.holds_while, method.stay, method.on_abort,
+                                                  method.alongside, method.holds, method.cooldown);
+    for (const Subtask& call : method.alongside) size += Of(domain_.actions[call.callee].when);
+    return size;
   }
   std::int64_t Of(const TreeNode& node) const {
     return kTermsPerDefinition + Sum(node.children, node.choice, node.subtasks);

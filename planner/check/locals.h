@@ -2,12 +2,14 @@
 // on the way there.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "htn/domain.h"
 #include "planner/base/name_map.h"
 
@@ -41,6 +43,7 @@ class Locals {
   void Begin(Definition& definition) {
     Shrink(0);
     type_tests_.clear();
+    draws_.clear();
     definition_ = &definition;
     for (int i = 0; i < definition.parameter_count; ++i) Bind(definition.locals[i].name, {i});
   }
@@ -61,6 +64,11 @@ class Locals {
   }
   std::vector<Expression>& type_tests() { return type_tests_; }
 
+  // The copies that are made of one written `random` get the same number.
+  int NumberDraw(std::string_view text) {
+    return draws_.try_emplace(text.data(), draws_.size()).first->second;
+  }
+
   const Binding* Find(std::string_view name) const { return Lookup(visible_, name); }
   const Definition& definition() const { return *definition_; }
 
@@ -70,6 +78,16 @@ class Locals {
       if (Find(name)->local) names.push_back(name);
     }
     return names;
+  }
+
+  // Ascending.
+  std::vector<int> visible() const {
+    std::vector<int> locals;
+    for (const auto& [name, binding] : visible_) {
+      if (binding.local) locals.push_back(*binding.local);
+    }
+    std::ranges::sort(locals);
+    return locals;
   }
 
  private:
@@ -94,6 +112,7 @@ class Locals {
   Definition* definition_ = nullptr;
   NameMap<Binding> visible_;
   std::vector<Expression> type_tests_;
+  absl::flat_hash_map<const char*, int> draws_;
   std::vector<std::pair<std::string, std::optional<Binding>>> hidden_;  // What each name replaced.
 };
 

@@ -4,6 +4,7 @@
 
 #include "planner/base/text.h"
 #include "planner/check/checker.h"
+#include "planner/check/constant_value.h"
 #include "planner/model/name_table.h"
 #include "planner/model/names.h"
 
@@ -52,6 +53,7 @@ constexpr Function kFunctions[] = {
     {"dot", {}, {}, 2, kVec3},
     {"length", {}, {}, 1, kVec3},
     {"normalize", {}, {}, 1, kVec3},
+    {"random", Op::kRandom, {}, 2},
     {"any", {}, Op::kAnyOf},
     {"all", {}, Op::kAllOf},
     {"sum", {}, Op::kSumOf},
@@ -294,7 +296,7 @@ bool Checker::IsBuiltIn(std::string_view name) {
 
 std::vector<std::string_view> Checker::BuiltInNames() { return NamesOf(std::span(kFunctions)); }
 
-Checker::Result Checker::BuiltIn(const Syntax& call) {
+Checker::Result Checker::BuiltIn(const Syntax& call, Hint hint) {
   const Function& function = *std::ranges::find(kFunctions, call.word, &Function::name);
   const std::size_t given = call.operands.size();
   if (function.aggregate && given == 1 && call.operands[0].form == Form::kGenerator) {
@@ -316,6 +318,7 @@ Checker::Result Checker::BuiltIn(const Syntax& call) {
     if (operand) operands.push_back(*std::move(operand));
   }
   if (operands.size() != given) return std::nullopt;
+  if (function.op == Op::kRandom) return Random(call, std::move(operands), hint);
   Type type = function.result;
   if (function.result == kInt) {
     if (operands[0].type == kInt) return std::move(operands[0]);  // Already whole.
@@ -324,6 +327,30 @@ Checker::Result Checker::BuiltIn(const Syntax& call) {
   }
   if (!function.op) return Compose(call, std::move(operands));
   return Make(*function.op, type, call.text, std::move(operands));
+}
+
+Checker::Result Checker::Random(const Syntax& call, Operands ends, Hint hint) {
+  if (!allows_draws_) {
+    return Fail(call.text,
+                "'random' is allowed only in 'let' and in a call's arguments; to choose a method "
+                "at random, give it a 'weight'");
+  }
+  if (hint == kFloat && ends[0].type == kInt) ends[0] = AsFloat(std::move(ends[0]));
+  const Type type = Widen(ends);
+  const std::optional<double> low = ConstantValue(ends[0]);
+  const std::optional<double> high = ConstantValue(ends[1]);
+  if (low && high && *low > *high) return Fail(call.text, "'random' takes the lower end first");
+  Expression draw = Make(Op::kRandom, type, call.text, std::move(ends));
+  draw.index = context_.locals.NumberDraw(call.text);
+  const Definition& owner = context_.locals.definition();
+  for (const int local : context_.locals.visible()) {
+    const Type own = owner.locals[local].type;
+    if (local < owner.parameter_count || (own.kind != Kind::kEnum && own.kind != Kind::kObject))
+      continue;
+    draw.operands.push_back({.op = Op::kLocal, .type = own, .index = local});
+  }
+  if (!Grow(std::ssize(draw.operands), call)) return std::nullopt;
+  return draw;
 }
 
 Checker::Result Checker::Aggregate(const Syntax& call, Op op) {

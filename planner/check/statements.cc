@@ -73,6 +73,7 @@ std::optional<Let> ReadLet(Checker& checker, const Item& item) {
     checker.ExcuseNames(item.target.word);
     return checker.Fail(item.text, "each item of 'let' is 'name = value', with no loop or filter");
   }
+  checker.AllowDraws();
   std::optional<Expression> value = checker.Check(*item.value);
   const std::optional<int> local =
       checker.Declare(item.target.word, value ? std::optional(value->type) : std::nullopt);
@@ -92,17 +93,19 @@ std::optional<int> ReadCallee(const Context& context, const Checker& checker, co
         call.text, Cat("expected a call such as 'reload' or 'fire(e)', but found ", Cite(call.text),
                        call.form == Form::kLogical ? "; separate calls with commas" : ""));
   }
+  const bool takes_only_actions = site == CallSite::kOnAbort || site == CallSite::kAlongside;
+  const std::string_view key = site == CallSite::kOnAbort ? "'on_abort'" : "'alongside'";
   if (call.word == "pause") {
     if (site == CallSite::kOrdered) return kPause;
     return checker.Fail(call.text, Cat("'pause' cannot stand in ",
                                        site == CallSite::kTree       ? "a tree"
                                        : site == CallSite::kAnyOrder ? "an 'any_order' method"
-                                                                     : "'on_abort'"));
+                                                                     : key));
   }
   if (const std::optional<int> callee = FindCallee(domain, call.word)) {
-    if (site != CallSite::kOnAbort || domain.is_action(*callee)) return callee;
+    if (!takes_only_actions || domain.is_action(*callee)) return callee;
     return checker.Fail(call.text,
-                        Cat("'on_abort' takes only actions, but ", Cite(call.word), " is a task"));
+                        Cat(key, " takes only actions, but ", Cite(call.word), " is a task"));
   }
   if (domain.names->MayBeDeclared(call.word) || context.reporter.full()) return std::nullopt;
   std::string advice = DidYouMean(call.word, CalleeNames(domain));
@@ -120,11 +123,27 @@ std::optional<Subtask> ReadCall(Context& context, Checker& checker, const Item& 
   std::optional<std::vector<Loop>> loops = checker.Loops(item.clauses);
   const std::optional<int> callee = ReadCallee(context, checker, *item.value, site);
   if (!callee) return std::nullopt;
+  checker.AllowDraws();
   std::optional<std::vector<Expression>> arguments =
       *callee == kPause ? std::vector<Expression>()
                         : checker.Arguments(*item.value, context.domain.callee(*callee));
   if (!arguments || !loops) return std::nullopt;
   return Subtask{*callee, *std::move(arguments), *std::move(loops), checker.Locate(item.text)};
+}
+
+std::optional<Hold> ReadHold(Context& context, Checker& checker, const Item& item) {
+  if (!item.value) return std::nullopt;
+  const Locals::Block block(context.locals);
+  std::optional<std::vector<Loop>> loops = checker.Loops(item.clauses);
+  std::optional<Expression> entry = checker.Check(*item.value);
+  if (!entry || !loops) return std::nullopt;
+  if (entry->op != Op::kVariable || entry->type.kind != Kind::kBool ||
+      context.domain.variables[entry->index].scope != Scope::kWorld) {
+    return checker.Fail(item.value->text,
+                        Cat("cannot hold ", Cite(item.value->text),
+                            ": 'holds' takes bool entries of 'world', as in 'claimed[i]'"));
+  }
+  return Hold{*std::move(entry), *std::move(loops)};
 }
 
 // The items for which `read(checker, item)` gives a result.
@@ -133,9 +152,9 @@ std::vector<Result> ReadItems(Context& context, const Node* node, Grammar gramma
   std::vector<Result> results;
   if (node == nullptr) return results;
   const Phrase phrase = context.Read(*node);
-  Checker checker(context, phrase);
   for (const std::string_view text : SplitAtCommas(phrase.text())) {
     if (context.reporter.full()) break;
+    Checker checker(context, phrase);
     if (std::optional<Result> result = read(checker, ParseItem(phrase, text, grammar))) {
       results.push_back(*std::move(result));
     }
@@ -163,6 +182,12 @@ std::vector<Assignment> ReadAssignments(Context& context, const Node* node) {
   return ReadItems<Assignment>(
       context, node, Grammar::kAssignment,
       [&](Checker& checker, const Item& item) { return ReadAssignment(context, checker, item); });
+}
+
+std::vector<Hold> ReadHolds(Context& context, const Node* node) {
+  return ReadItems<Hold>(context, node, Grammar::kCall, [&](Checker& checker, const Item& item) {
+    return ReadHold(context, checker, item);
+  });
 }
 
 std::vector<Subtask> ReadCalls(Context& context, const Node* node, CallSite site) {

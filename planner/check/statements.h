@@ -14,6 +14,7 @@ namespace htn {
 
 std::vector<Expression> ReadConditions(Context& context, const Node* node);
 std::vector<Assignment> ReadAssignments(Context& context, const Node* node);
+std::vector<Hold> ReadHolds(Context& context, const Node* node);
 
 // These two add locals to the current block.
 std::vector<int> ReadWith(Context& context, const Node* node);
@@ -24,7 +25,7 @@ void ReadWhenAndLet(Context& context, const Node* when, const Node* let,
 // Of `type`, or else an int or a float.
 std::optional<Expression> ReadNumber(Context& context, const Node* node, std::optional<Type> type);
 
-enum class CallSite : std::uint8_t { kOrdered, kAnyOrder, kTree, kOnAbort };
+enum class CallSite : std::uint8_t { kOrdered, kAnyOrder, kTree, kOnAbort, kAlongside };
 
 std::vector<Subtask> ReadCalls(Context& context, const Node* node, CallSite site);
 

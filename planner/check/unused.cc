@@ -39,6 +39,7 @@ struct Mentions {
   }
 
   void Visit(const Loop& loop) { Visit(loop.filter); }
+  void Visit(const Hold& hold) { VisitAll(hold.entry, hold.loops); }
   void Visit(const Let& let) { Visit(let.value); }
   void Visit(const Derived& definition) { Visit(definition.value); }
   void Visit(const Assignment& effect) { VisitAll(effect.target, effect.value, effect.loops); }
@@ -47,12 +48,13 @@ struct Mentions {
   void Visit(const Task& task) { VisitAll(task.methods, task.tree); }
 
   void Visit(const Method& method) {
-    VisitAll(method.choice, method.rank, method.subtasks, method.holds_while, method.on_abort);
+    VisitAll(method.choice, method.rank, method.subtasks, method.holds_while, method.stay,
+             method.on_abort, method.alongside, method.holds, method.cooldown);
   }
 
   void Visit(const Action& action) {
     VisitAll(action.when, action.lets, action.cost, action.chance, action.reward, action.effects,
-             action.expects, action.holds_while, action.timeout);
+             action.expects, action.holds_while, action.until, action.timeout, action.retry_after);
   }
 };
 

@@ -12,34 +12,56 @@ namespace {
 
 constexpr double kLargest = std::numeric_limits<double>::max();
 
-std::vector<int> LoopLocals(const Assignment& assignment) {
-  std::vector<int> locals;
-  for (const Loop& loop : assignment.loops) {
-    if (loop.local) locals.push_back(*loop.local);
-  }
-  return locals;
-}
-
 }  // namespace
 
 void ActionCompiler::Compile(int number, Environment& environment, Known& known,
                              const Event::Subject& subject, ActionPart part) {
   const Action& action = unit_.domain.actions[number];
   const Assembler::TempScope temps(assembler_);
+  const bool is_whole = part == ActionPart::kAll || part == ActionPart::kPlanned;
+  if (part == ActionPart::kPlanned && !action.optional) return;  // Nothing calls it.
   // The parts read less than the whole, and so ask for what they lack one entry at a time.
-  expressions_.SetProbe(part == ActionPart::kAll && ReadsSensed(action),
+  expressions_.SetProbe(is_whole && ReadsSensed(action),
                         [&] { Probe(action, environment, unit_.needs_facts); });
-  if (part == ActionPart::kWatch) return Watch(action, environment);
-  if (part == ActionPart::kWhen) return Require(action.when, environment, known, {});
+  if (part == ActionPart::kWhen) return Require(action.when, environment, known, unit_.backtrack);
+  if (!is_whole && part != ActionPart::kRest && part != ActionPart::kEffect) {
+    return Watch(action, environment, part);
+  }
   if (unit_.features.observed) assembler_.Notify(Audience::kTeam, {Event::What::kStep});
-
-  if (part == ActionPart::kAll) {
-    RequireBeforeStart(number, environment, known, subject);
+  if (is_whole && action.optional)
+    return CompileOptional(number, environment, known, subject, part);
+  if (is_whole) {
+    RequireBeforeStart(number, environment, known, unit_.backtrack, subject);
   } else {
     BindLets(action, environment);
   }
+  Perform(number, environment, known, part);
+}
+
+void ActionCompiler::CompileOptional(int number, Environment& environment, Known& known,
+                                     const Event::Subject& subject, ActionPart part) {
+  const Label skip = assembler_.NewLabel();
+  const Label done = assembler_.NewLabel();
+  Known own = known;
+  RequireBeforeStart(number, environment, own, skip, subject);
+  Perform(number, environment, own, part);
+  assembler_.Jump(done);
+  assembler_.Bind(skip);
+  if (part == ActionPart::kPlanned) {
+    RecordStep(number, environment);
+    AddStep(number, environment);
+  } else if (unit_.features.recorded) {
+    assembler_.Notify(Audience::kSteps, {Event::What::kSkipped});
+  }
+  assembler_.Bind(done);
+  known.ForgetWrites(unit_.analysis.callees[number].reach);
+}
+
+// All that follows the conditions and the lets.
+void ActionCompiler::Perform(int number, Environment& environment, Known& known, ActionPart part) {
+  const Action& action = unit_.domain.actions[number];
   if (part != ActionPart::kEffect) Account(action, environment);
-  if (unit_.features.recorded) assembler_.Notify(Audience::kSteps, {Event::What::kStep});
+  if (unit_.features.recorded) RecordStep(number, environment);
   if (action.simultaneous) {
     AssignTogether(action.effects, environment, known);
   } else {
@@ -53,33 +75,44 @@ void ActionCompiler::Compile(int number, Environment& environment, Known& known,
   AddStep(number, environment);
 }
 
+void ActionCompiler::RecordStep(int number, const Environment& environment) {
+  Event event{Event::What::kStep};
+  if (unit_.analysis.callees[number].uses_random) event.operands = {environment.place};
+  assembler_.Notify(Audience::kSteps, std::move(event));
+}
+
 bool ActionCompiler::ReadsSensed(const Action& action) const {
   Traits traits;
   const auto add = [&](const Expression& item) { traits += unit_.analysis.traits.Of(item); };
   ForEachExpression(action, add);
-  if (unit_.features.recorded) std::ranges::for_each(action.holds_while, add);
+  if (unit_.features.recorded) {
+    std::ranges::for_each(action.holds_while, add);
+    std::ranges::for_each(action.until, add);
+  }
   return traits.reads_sensed;
 }
 
 // Tests the conditions, and binds the lets.
 void ActionCompiler::RequireBeforeStart(int number, Environment& environment, Known& known,
-                                        const Event::Subject& subject) {
+                                        Label otherwise, const Event::Subject& subject) {
   const Action& action = unit_.domain.actions[number];
   if (unit_.features.recorded) {
     Event event{.what = Event::What::kStep, .subject = {.callee = number}};
     environment.AppendArguments(event.operands);
-    assembler_.Notify(Audience::kBars, std::move(event));
+    action.optional ? assembler_.Ask(Audience::kBars, std::move(event), otherwise)
+                    : assembler_.Notify(Audience::kBars, std::move(event));
   }
   if (unit_.features.observed) {
     // A team's plan is only replayed for what it reads. A step under way may have lost its `when`,
     // even to an evaluation error.
     const Label read = assembler_.NewLabel();
-    assembler_.SetRecovery(read);
-    for (const Expression& item : action.when) expressions_.Require(item, environment, read);
+    const Label is_false = action.optional ? otherwise : read;
+    assembler_.SetRecovery(is_false);
+    for (const Expression& item : action.when) expressions_.Require(item, environment, is_false);
     assembler_.SetRecovery(std::nullopt);
     assembler_.Bind(read);
   } else {
-    Require(action.when, environment, known, subject);
+    Require(action.when, environment, known, otherwise, subject);
   }
   BindLets(action, environment);
   if (!unit_.features.recorded || action.holds_while.empty()) return;
@@ -87,17 +120,33 @@ void ActionCompiler::RequireBeforeStart(int number, Environment& environment, Kn
   const Label done = assembler_.NewLabel();
   assembler_.EmitBranch<op::IfWhileIsNeeded>(needed, done);
   assembler_.Bind(needed);
-  Require(action.holds_while, environment, known, subject);
+  RequireWhile(action, environment, otherwise);
+  assembler_.Bind(done);
+}
+
+// A step whose `until` holds has succeeded, and needs no `while`.
+void ActionCompiler::RequireWhile(const Action& action, Environment& environment, Label otherwise) {
+  if (action.holds_while.empty()) return;
+  const Label done = assembler_.NewLabel();
+  Known known;
+  if (!action.until.empty()) {
+    const Label goes_on = assembler_.NewLabel();
+    Require(action.until, environment, known, goes_on);
+    assembler_.Jump(done);
+    assembler_.Bind(goes_on);
+  }
+  Require(action.holds_while, environment, known, otherwise);
   assembler_.Bind(done);
 }
 
 void ActionCompiler::Require(std::span<const Expression> conditions, Environment& environment,
-                             Known& known, const Event::Subject& subject) {
+                             Known& known, Label otherwise, const Event::Subject& subject) {
   for (const Expression& condition : conditions) {
-    if (const std::optional<Range> range = AsRange(condition, environment, unit_)) {
+    const std::optional<Range> range = AsRange(condition, environment, unit_);
+    if (range && otherwise == unit_.backtrack) {
       fuser_.Require(*range, known);
     } else {
-      expressions_.RequireItem(condition, environment, unit_.backtrack, subject);
+      expressions_.RequireItem(condition, environment, otherwise, subject);
     }
   }
 }
@@ -106,27 +155,43 @@ void ActionCompiler::BindLets(const Action& action, Environment& environment) {
   for (const Let& let : action.lets) expressions_.BindLet(let, assembler_.Temp(), environment);
 }
 
-void ActionCompiler::Watch(const Action& action, Environment& environment) {
+// The parts that only a runner needs: `kWatch`, `kUntil` and `kRetry`.
+void ActionCompiler::Watch(const Action& action, Environment& environment, ActionPart part) {
+  Conditions watched;
+  if (part == ActionPart::kUntil || (part == ActionPart::kWatch && !action.holds_while.empty())) {
+    watched = ConditionsOf(action.until);
+  }
+  if (part == ActionPart::kWatch) {
+    for (const Expression& item : action.holds_while) watched.push_back(&item);
+  }
+  const std::optional<Expression>& time =
+      part == ActionPart::kRetry ? action.retry_after : action.timeout;
   std::vector<int> lets;
   lets.reserve(action.lets.size());
   for (const Let& let : action.lets) lets.push_back(let.local);
-  const auto uses_lets = [&](const Expression& item) { return UsesAny(item, lets); };
-  if (std::any_of(action.holds_while.begin(), action.holds_while.end(), uses_lets) ||
-      (action.timeout && uses_lets(*action.timeout))) {
+  const auto uses_lets = [&](const Expression* item) { return UsesAny(*item, lets); };
+  if (std::ranges::any_of(watched, uses_lets) ||
+      (part != ActionPart::kUntil && time && uses_lets(&*time))) {
     BindLets(action, environment);
   }
-  expressions_.SetProbe(ReadsSensed(action), [&] {
+  expressions_.SetProbe(!watched.empty() && ReadsSensed(action), [&] {
     Environment probe = environment;
-    for (const Expression& item : action.holds_while) {
-      expressions_.Require(item, probe, unit_.needs_facts);
-    }
+    ProbeEach(action.until, probe);
+    if (part == ActionPart::kWatch) ProbeEach(action.holds_while, probe);
   });
   Known known;
-  Require(action.holds_while, environment, known, {});
-  const Operand timeout =
-      action.timeout ? expressions_.Evaluate(*action.timeout, environment)
-                     : assembler_.Constant(FromFloat(std::numeric_limits<double>::infinity()));
-  assembler_.Emit<op::AddToPlan<1>>().words = {timeout};
+  if (part == ActionPart::kUntil) return Require(action.until, environment, known, unit_.backtrack);
+  if (part == ActionPart::kWatch) RequireWhile(action, environment, unit_.backtrack);
+  const Operand seconds =
+      time ? expressions_.Evaluate(*time, environment)
+           : assembler_.Constant(FromFloat(std::numeric_limits<double>::infinity()));
+  assembler_.Emit<op::AddToPlan<1>>().words = {seconds};
+}
+
+void ActionCompiler::ProbeEach(std::span<const Expression> conditions, Environment& environment) {
+  const Label read = assembler_.NewLabel();
+  for (const Expression& item : conditions) expressions_.Require(item, environment, read);
+  assembler_.Bind(read);
 }
 
 void ActionCompiler::Probe(const Action& action, Environment environment, Label done) {
@@ -134,9 +199,8 @@ void ActionCompiler::Probe(const Action& action, Environment environment, Label 
     expressions_.Require(condition, environment, done);
   BindLets(action, environment);
   if (unit_.features.recorded) {
-    const Label read = assembler_.NewLabel();
-    for (const Expression& item : action.holds_while) expressions_.Require(item, environment, read);
-    assembler_.Bind(read);
+    ProbeEach(action.until, environment);
+    ProbeEach(action.holds_while, environment);
   }
   for (const auto* amount : {&action.cost, &action.chance, &action.reward}) {
     if (*amount) expressions_.Evaluate(**amount, environment);
@@ -183,7 +247,7 @@ void ActionCompiler::Assign(const Assignment& assignment, Environment& environme
 // A filter must not see the assignment's own writes, so the bindings that pass are listed first.
 Label ActionCompiler::OpenBindings(const Assignment& assignment, Environment& environment,
                                    Label done) {
-  const std::vector<int> locals = LoopLocals(assignment);
+  const LocalNumbers locals = LoopLocals(assignment.loops);
   const bool filtered = std::ranges::any_of(
       assignment.loops, [](const Loop& loop) { return loop.filter.has_value(); });
   if (!filtered || locals.empty())
@@ -209,7 +273,7 @@ void ActionCompiler::AssignTogether(std::span<const Assignment> assignments,
                                     Environment& environment, Known& known) {
   std::size_t width = 1;
   for (const Assignment& assignment : assignments) {
-    width = std::max(width, 1 + LoopLocals(assignment).size());
+    width = std::max(width, 1 + LoopLocals(assignment.loops).size());
     known.Forget(assignment.target.index);
   }
   for (std::size_t i = 0; i < assignments.size(); ++i) {
@@ -217,7 +281,7 @@ void ActionCompiler::AssignTogether(std::span<const Assignment> assignments,
     const Label listed = assembler_.NewLabel();
     const Label next = expressions_.OpenLoops(assignments[i].loops, environment, listed);
     std::vector<Operand> words = {assembler_.Constant(static_cast<Word>(i))};
-    for (const int local : LoopLocals(assignments[i])) environment.AppendWords(local, words);
+    for (const int local : LoopLocals(assignments[i].loops)) environment.AppendWords(local, words);
     words.resize(width, assembler_.Constant(0));
     expressions_.RankRow(assembler_.Constant(0), {Kind::kInt});
     expressions_.AddToRow(words);
@@ -238,7 +302,8 @@ void ActionCompiler::AssignTogether(std::span<const Assignment> assignments,
     const Assembler::TempScope temps(assembler_);
     assembler_.LinkNext(targets[i]);
     int word = 0;
-    for (const int local : LoopLocals(assignments[i])) environment.locals[local] = {row + ++word};
+    for (const int local : LoopLocals(assignments[i].loops))
+      environment.locals[local] = {row + ++word};
     AssignOnce(assignments[i], environment);
     assembler_.Jump(next);
   }

@@ -17,18 +17,25 @@ class ActionCompiler {
   void Compile(int number, Environment& environment, Known& known, const Event::Subject& subject,
                ActionPart part = ActionPart::kAll);
 
-  // Whether the action can read a sensed value. Only recorded code reads its `while`.
+  // Whether the action can read a sensed value. Only recorded code reads its `while` and `until`.
   bool ReadsSensed(const Action& action) const;
   // For a probe: reads all that the action might, and goes to `done` if its `when` is false.
   void Probe(const Action& action, Environment environment, Label done);
+  // Likewise for conditions, after which it goes on whether or not they hold.
+  void ProbeEach(std::span<const Expression> conditions, Environment& environment);
 
  private:
+  void CompileOptional(int number, Environment& environment, Known& known,
+                       const Event::Subject& subject, ActionPart part);
+  void Perform(int number, Environment& environment, Known& known, ActionPart part);
+  void RecordStep(int number, const Environment& environment);
   void Require(std::span<const Expression> conditions, Environment& environment, Known& known,
-               const Event::Subject& subject);
+               Label otherwise, const Event::Subject& subject = {});
   void BindLets(const Action& action, Environment& environment);
-  void Watch(const Action& action, Environment& environment);
-  void RequireBeforeStart(int number, Environment& environment, Known& known,
+  void Watch(const Action& action, Environment& environment, ActionPart part);
+  void RequireBeforeStart(int number, Environment& environment, Known& known, Label otherwise,
                           const Event::Subject& subject);
+  void RequireWhile(const Action& action, Environment& environment, Label otherwise);
   void Account(const Action& action, Environment& environment);
   void Assign(const Assignment& assignment, Environment& environment, Known& known);
   Label OpenBindings(const Assignment& assignment, Environment& environment, Label done);

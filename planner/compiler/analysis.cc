@@ -22,6 +22,45 @@ int Direction(const Assignment& assignment) {
   return assignment.mode == Assignment::Mode::kSubtract ? -sign : 0;
 }
 
+bool UsesRandom(const Domain& domain, const TraitsTable& table, int callee) {
+  Traits traits;
+  const auto add = [&](const Expression& part) { traits += table.Of(part); };
+  if (domain.is_action(callee)) {
+    ForEachExpression(domain.actions[callee], add);
+  } else {
+    ForEachExpression(domain.task(callee), add);
+    for (const Method& method : domain.task(callee).methods)
+      ForEachExpression(method.on_abort, add);
+  }
+  return traits.draws;
+}
+
+void NoteKeys(const Domain& domain, Analysis& analysis) {
+  for (const Action& action : domain.actions) {
+    analysis.has_rewards |= action.reward.has_value();
+    analysis.has_teams |= action.by.has_value();
+    analysis.has_uninterruptible |= !action.interruptible;
+    analysis.has_quick_steps |= action.instant || action.optional || !action.until.empty();
+  }
+  for (const Task& task : domain.tasks) {
+    analysis.has_draws |= task.order == Task::Order::kWeight;
+    analysis.has_trees |= task.tree.has_value();
+    for (const Method& method : task.methods) {
+      analysis.has_alongside |= !method.alongside.empty();
+      analysis.has_holds |= !method.holds.empty();
+      analysis.has_stay |= !method.stay.empty();
+      analysis.has_past |= !method.stay.empty() || method.cooldown || method.resume;
+      analysis.has_interrupts |= method.interrupts.value_or(false);
+      analysis.has_uninterruptible |= !method.interruptible;
+    }
+  }
+  for (int callee = 0; callee < domain.callee_count(); ++callee) {
+    if (!UsesRandom(domain, analysis.traits, callee)) continue;
+    analysis.callees[callee].uses_random = analysis.has_random = analysis.has_draws = true;
+    analysis.has_random_steps |= domain.is_action(callee);
+  }
+}
+
 Reach OwnReach(const Domain& domain, int callee) {
   Reach reach;
   if (domain.is_action(callee)) {
@@ -43,7 +82,9 @@ Reach OwnReach(const Domain& domain, int callee) {
 
 // Whether the subtask always moves a counter that nothing in `reach` moves back.
 bool MakesProgress(const Domain& domain, const Subtask& subtask, const Reach& reach) {
-  if (!domain.is_action(subtask.callee) || !subtask.loops.empty()) return false;
+  if (!domain.is_action(subtask.callee) || !subtask.loops.empty() ||
+      domain.actions[subtask.callee].optional)
+    return false;
   bool progress = false;
   ForEachAssignment(domain.actions[subtask.callee], [&](const Assignment& assignment) {
     const int direction = assignment.loops.empty() ? Direction(assignment) : 0;
@@ -138,18 +179,16 @@ Reach& Reach::operator|=(const Reach& other) {
 Analysis::Analysis(const Domain& domain)
     : traits(domain), calls(domain.callee_count()), callees(domain.callee_count()) {
   for (const Variable& variable : domain.variables) has_sensed |= variable.scope == Scope::kSensed;
-  for (const Action& action : domain.actions) {
-    has_rewards |= action.reward.has_value();
-    has_teams |= action.by.has_value();
-  }
+  NoteKeys(domain, *this);
   for (std::size_t i = 0; i < domain.tasks.size(); ++i) {
-    const Task& task = domain.tasks[i];
-    has_weights |= task.order == Task::Order::kWeight;
-    has_trees |= task.tree.has_value();
-    ForEachDo(task, [&](std::span<const Subtask> subtasks, const Method* /*method*/) {
+    const auto add_calls = [&](std::span<const Subtask> subtasks) {
       for (const Subtask& subtask : subtasks) {
         if (subtask.callee != kPause) calls[domain.actions.size() + i].push_back(subtask.callee);
       }
+    };
+    ForEachDo(domain.tasks[i], [&](std::span<const Subtask> subtasks, const Method* method) {
+      add_calls(subtasks);
+      if (method != nullptr) add_calls(method->alongside);
     });
   }
 
@@ -158,6 +197,7 @@ Analysis::Analysis(const Domain& domain)
     Reach reach;
     for (const int callee : component) {
       reach |= OwnReach(domain, callee);
+      reach.needs_agenda |= callees[callee].uses_random;
       for (const int called : calls[callee]) reach |= callees[called].reach;
     }
     for (const int callee : component) callees[callee].reach = reach;

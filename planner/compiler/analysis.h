@@ -31,7 +31,7 @@ class VariableSet {
 struct Reach {
   VariableSet raised;  // Any write but adding a constant to an int counts as both.
   VariableSet lowered;
-  bool needs_agenda = false;  // Reaches a `pause` or a `weight`.
+  bool needs_agenda = false;  // Reaches a `pause`, a `weight` or a `random`.
   bool gambles = false;       // Reaches a `chance` or a `reward`.
 
   bool MayWrite(int variable) const {
@@ -43,6 +43,7 @@ struct Reach {
 struct CalleeFacts {
   Reach reach;
   bool recursive = false;
+  bool uses_random = false;
   // False where every way back to the task moves a counter that never moves back, so that the state
   // cannot repeat.
   bool needs_ancestor_rule = false;
@@ -50,17 +51,31 @@ struct CalleeFacts {
   // allowed one with a loop added.
   bool tail_recursive = false;
   bool loop_gambles = false;  // Such a loop can hold a `chance` or a `reward`.
-  bool costly = false;        // It may take long, and has no `pause` or `weight` below it.
+  bool costly = false;        // It may take long, and has no `pause` or draw below it.
   bool inlined = false;       // In code without features.
 };
 
 struct Analysis {
   explicit Analysis(const Domain& domain);
 
+  // Whether even a plan that nobody runs has to be recorded, for what its answer lists.
+  bool needs_record() const {
+    return has_alongside || has_holds || (has_teams && has_random_steps);
+  }
+
   TraitsTable traits;
   Graph calls;  // Between callee numbers.
   std::vector<CalleeFacts> callees;
-  bool has_weights = false;
+  bool has_draws = false;  // By `weight` or `random`.
+  bool has_random = false;
+  bool has_random_steps = false;  // An action's `let` draws.
+  bool has_alongside = false;
+  bool has_holds = false;
+  bool has_stay = false;
+  bool has_past = false;  // A `stay`, a `cooldown` or a `resume`.
+  bool has_interrupts = false;
+  bool has_uninterruptible = false;
+  bool has_quick_steps = false;  // Those that may take no tick.
   bool has_trees = false;
   bool has_rewards = false;
   bool has_teams = false;

@@ -97,6 +97,14 @@ void Assembler::Notify(Audience audience, Event event) {
   notify.audience = audience;
 }
 
+void Assembler::Ask(Audience audience, Event event, Label no) {
+  const Label yes = NewLabel();
+  auto& ask = EmitBranch<op::Ask>(yes, no);
+  ask.event = &code_->events.emplace_back(std::move(event));
+  ask.audience = audience;
+  Bind(yes);
+}
+
 void Assembler::AddSite(Target at, Location location, std::string_view text,
                         std::optional<Label> recover) {
   code_->sites[at] = {location, text};

@@ -81,6 +81,8 @@ class Assembler {
 
   void Copy(Operand to, Operand from, int words = 1);
   void Notify(Audience audience, Event event);
+  // Goes on if the answer is yes.
+  void Ask(Audience audience, Event event, Label no);
 
   // `at` can raise an error. With `recover` the error is ignored, and that runs next.
   void AddSite(Target at, Location location, std::string_view text,

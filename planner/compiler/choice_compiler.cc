@@ -18,25 +18,34 @@ std::vector<Operand> WordsFrom(Operand first, int count) {
 
 }  // namespace
 
+std::vector<Operand> WordsOfChoice(const Choice& choice, const Environment& environment) {
+  std::vector<Operand> words;
+  environment.AppendArguments(words);
+  for (const int local : choice.with) environment.AppendWords(local, words);
+  return words;
+}
+
 void ChoiceCompiler::SetProbe(const Choice& choice, std::span<const Subtask> subtasks,
-                              const Environment& environment,
-                              std::span<const Expression> holds_while) {
+                              const Environment& environment, const Method* method) {
   if (!unit_.analysis.has_sensed) return;
   const auto senses = [&](const Expression& part) {
     return unit_.analysis.traits.Of(part).reads_sensed;
   };
   const auto acts_on_senses = [&](const Subtask& subtask) { return SensingAction(subtask); };
-  if (unit_.features.recorded &&
-      (std::ranges::any_of(holds_while, senses) || std::ranges::any_of(subtasks, acts_on_senses))) {
+  const bool has_more =
+      method != nullptr && (std::ranges::any_of(method->holds_while, senses) ||
+                            std::ranges::any_of(method->alongside, acts_on_senses));
+  if (unit_.features.recorded && (has_more || std::ranges::any_of(subtasks, acts_on_senses))) {
     expressions_.ProbeNow(
-        [&](Label done) { Probe(choice, subtasks, environment, holds_while, true, done); });
+        [&](Label done) { Probe(choice, subtasks, environment, method, true, done); });
   }
   bool reads_sensed = false;
   const auto add = [&](const Expression& part) { reads_sensed |= senses(part); };
   ForEachExpression(choice, add);
   ForEachExpression(subtasks, add);
-  expressions_.SetProbe(
-      reads_sensed, [&] { Probe(choice, subtasks, environment, {}, false, unit_.needs_facts); });
+  expressions_.SetProbe(reads_sensed, [&] {
+    Probe(choice, subtasks, environment, nullptr, false, unit_.needs_facts);
+  });
 }
 
 const Action* ChoiceCompiler::SensingAction(const Subtask& subtask) const {
@@ -46,8 +55,8 @@ const Action* ChoiceCompiler::SensingAction(const Subtask& subtask) const {
 }
 
 void ChoiceCompiler::Probe(const Choice& choice, std::span<const Subtask> subtasks,
-                           Environment environment, std::span<const Expression> holds_while,
-                           bool with_actions, Label done) {
+                           Environment environment, const Method* method, bool with_actions,
+                           Label done) {
   std::vector<Loop> loops;
   loops.reserve(choice.with.size());
   for (const int local : choice.with) loops.push_back({local});
@@ -55,9 +64,16 @@ void ChoiceCompiler::Probe(const Choice& choice, std::span<const Subtask> subtas
   for (const Expression& item : choice.when) expressions_.Require(item, environment, next);
   for (const Let& let : choice.lets) expressions_.BindLet(let, assembler_.Temp(), environment);
   if (choice.score) expressions_.Evaluate(*choice.score, environment);
-  const Label watched = assembler_.NewLabel();
-  for (const Expression& item : holds_while) expressions_.Require(item, environment, watched);
-  assembler_.Bind(watched);
+  if (method != nullptr) {
+    actions_.ProbeEach(method->holds_while, environment);
+    ProbeCalls(method->alongside, environment, with_actions);
+  }
+  ProbeCalls(subtasks, environment, with_actions);
+  assembler_.Jump(next);
+}
+
+void ChoiceCompiler::ProbeCalls(std::span<const Subtask> subtasks, Environment& environment,
+                                bool with_actions) {
   for (const Subtask& subtask : subtasks) {
     const Assembler::TempScope temps(assembler_);
     const Label listed = assembler_.NewLabel();
@@ -75,7 +91,6 @@ void ChoiceCompiler::Probe(const Choice& choice, std::span<const Subtask> subtas
     assembler_.Jump(next_call);
     assembler_.Bind(listed);
   }
-  assembler_.Jump(next);
 }
 
 void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Environment& environment,
@@ -92,10 +107,16 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
 
   const Label scored = choice.score ? assembler_.NewLabel() : exhausted;
   Label next = OpenBindings(choice, std::move(conditions), row, environment, scored, subject);
+  const std::vector<Operand> bound = WordsFrom(row, with_count);
+  if (subject.method != nullptr) RequireWhenOrStay(environment, next, subject, bound);
   Operand word = row + with_count;
   for (const Let& let : choice.lets) {
     expressions_.BindLet(let, word, environment);
     word = word + let.value.type.width();
+  }
+  if (subject.method != nullptr) {
+    RequireAlongside(environment, next, subject, bound);
+    RequireUnheld(environment, next, subject, bound);
   }
 
   if (choice.score) {
@@ -107,8 +128,7 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
       subject.score = score = word;
     }
     if (unit_.features.traced) {
-      assembler_.Notify(Audience::kTracer,
-                        {Event::What::kRankBinding, nullptr, WordsFrom(row, with_count), subject});
+      assembler_.Notify(Audience::kTracer, {Event::What::kRankBinding, nullptr, bound, subject});
     }
     expressions_.RankRow(score, choice.score->type);
     expressions_.AddToRow(words);
@@ -161,6 +181,62 @@ Label ChoiceCompiler::OpenBindings(const Choice& choice, Conditions conditions, 
       assembler_.Jump(outer);
       assembler_.Bind(body);
     }
+  }
+}
+
+// For a method with `stay`, whose `when` has been left until now.
+void ChoiceCompiler::RequireWhenOrStay(Environment& environment, Label otherwise,
+                                       const Event::Subject& subject,
+                                       const std::vector<Operand>& bound) {
+  const Method& method = *subject.method;
+  if (!unit_.MayStay(method)) return;
+  const auto require = [&](std::span<const Expression> conditions) {
+    for (const Expression& item : conditions)
+      expressions_.RequireItem(item, environment, otherwise, subject, bound);
+  };
+  const Label stays = assembler_.NewLabel();
+  const Label done = assembler_.NewLabel();
+  assembler_.Ask(
+      Audience::kPast,
+      {Event::What::kIsNewChoice, nullptr, WordsOfChoice(method.choice, environment), subject},
+      stays);
+  require(method.choice.when);
+  assembler_.Jump(done);
+  assembler_.Bind(stays);
+  require(method.stay);
+  assembler_.Bind(done);
+}
+
+void ChoiceCompiler::RequireAlongside(Environment& environment, Label otherwise,
+                                      const Event::Subject& subject,
+                                      const std::vector<Operand>& bound) {
+  for (const Subtask& call : subject.method->alongside) {
+    expressions_.ForEachBinding(call.loops, environment, [&] {
+      const Action& action = unit_.domain.actions[call.callee];
+      Environment called(action);
+      for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+        called.locals[i] = {expressions_.EvaluateArgument(call.arguments[i], environment)};
+      }
+      for (const Expression& item : action.when)
+        expressions_.RequireItem(item, called, otherwise, subject, bound);
+    });
+  }
+}
+
+void ChoiceCompiler::RequireUnheld(Environment& environment, Label otherwise,
+                                   const Event::Subject& subject,
+                                   const std::vector<Operand>& bound) {
+  for (const Hold& hold : subject.method->holds) {
+    expressions_.ForEachBinding(hold.loops, environment, [&] {
+      const Label is_held = assembler_.NewLabel();
+      const Label is_free = assembler_.NewLabel();
+      expressions_.Branch(hold.entry, environment, is_held, is_free);
+      assembler_.Bind(is_held);
+      if (unit_.features.traced)
+        assembler_.Notify(Audience::kTracer, {Event::What::kHeld, &hold.entry, bound, subject});
+      assembler_.Jump(otherwise);
+      assembler_.Bind(is_free);
+    });
   }
 }
 

@@ -1,4 +1,5 @@
-// Compiles the `with`, `when`, `let`, `score` and `limit` of a method or a tree node.
+// Compiles the `with`, `when`, `let`, `score` and `limit` of a method or a tree node, and what a
+// method's `stay`, `alongside` and `holds` ask of a binding.
 #pragma once
 
 #include <optional>
@@ -10,6 +11,9 @@
 
 namespace htn {
 
+// The task's arguments and the `with` variables, by which an agent remembers a choice.
+std::vector<Operand> WordsOfChoice(const Choice& choice, const Environment& environment);
+
 class ChoiceCompiler {
  public:
   ChoiceCompiler(Unit& unit, ExpressionCompiler& expressions, ActionCompiler& actions)
@@ -19,7 +23,7 @@ class ChoiceCompiler {
   // also asks at once for all that the `while` and the actions of any binding might read, so that
   // an agent's plan does not take a round trip for each.
   void SetProbe(const Choice& choice, std::span<const Subtask> subtasks,
-                const Environment& environment, std::span<const Expression> holds_while = {});
+                const Environment& environment, const Method* method = nullptr);
 
   // The code falls through with each binding in frame locals, leaving a choice point for the next,
   // and goes to `exhausted` when there is none. Without `with` it leaves no choice point.
@@ -29,10 +33,17 @@ class ChoiceCompiler {
 
  private:
   void Probe(const Choice& choice, std::span<const Subtask> subtasks, Environment environment,
-             std::span<const Expression> holds_while, bool with_actions, Label done);
+             const Method* method, bool with_actions, Label done);
+  void ProbeCalls(std::span<const Subtask> subtasks, Environment& environment, bool with_actions);
   const Action* SensingAction(const Subtask& subtask) const;
   Label OpenBindings(const Choice& choice, Conditions conditions, Operand row,
                      Environment& environment, Label exhausted, const Event::Subject& subject);
+  void RequireWhenOrStay(Environment& environment, Label otherwise, const Event::Subject& subject,
+                         const std::vector<Operand>& bound);
+  void RequireAlongside(Environment& environment, Label otherwise, const Event::Subject& subject,
+                        const std::vector<Operand>& bound);
+  void RequireUnheld(Environment& environment, Label otherwise, const Event::Subject& subject,
+                     const std::vector<Operand>& bound);
   Label CountToLimit(std::int64_t limit, Operand count, Label next, Label exhausted);
 
   Unit& unit_;

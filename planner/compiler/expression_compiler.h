@@ -71,6 +71,9 @@ class ExpressionCompiler {
   // `needed`, if given, is a condition without which the innermost binding does not matter.
   Label OpenLoops(std::span<const Loop> loops, Environment& environment, Label done,
                   const Expression* needed = nullptr);
+  // Compiles a whole loop around the code that `emit` compiles.
+  void ForEachBinding(std::span<const Loop> loops, Environment& environment,
+                      absl::FunctionRef<void()> emit);
   void AddToRow(std::span<const Operand> words);
   void RankRow(Operand score, Type type);
   // Ends a collection of ranked rows. Each is copied in turn to `row`.
@@ -98,6 +101,8 @@ class ExpressionCompiler {
   void ComputeOperation(const Expression& expression, Environment& environment, Operand to);
   void ComputeIf(const Expression& expression, Environment& environment, Operand to);
   void ComputeTotal(const Expression& expression, Environment& environment, Operand to);
+  void ComputeRandom(const Expression& expression, Environment& environment, Operand to);
+  void AddMathSite(Target math, Operand to, const Expression& source);
   void CalculateWord(Op op, bool is_float, Operand to, Operand a, Operand b,
                      const Expression& source);
   Environment BindDerived(const Expression& call, Environment& environment);

@@ -164,6 +164,16 @@ Label ExpressionCompiler::OpenLoops(std::span<const Loop> loops, Environment& en
   return next;
 }
 
+void ExpressionCompiler::ForEachBinding(std::span<const Loop> loops, Environment& environment,
+                                        absl::FunctionRef<void()> emit) {
+  const Assembler::TempScope temps(assembler_);
+  const Label done = assembler_.NewLabel();
+  const Label next = OpenLoops(loops, environment, done);
+  emit();
+  if (next != done) assembler_.Jump(next);
+  assembler_.Bind(done);
+}
+
 void ExpressionCompiler::AddToRow(std::span<const Operand> words) {
   const std::span<Operand> table = assembler_.NewTable<Operand>(words.size());
   std::copy(words.begin(), words.end(), table.begin());

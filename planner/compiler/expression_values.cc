@@ -3,6 +3,7 @@
 #include "planner/compiler/expression_compiler.h"
 #include "planner/compiler/ranges.h"
 #include "planner/machine/ops_arithmetic.h"
+#include "planner/machine/ops_binding.h"
 #include "planner/model/walk.h"
 
 namespace htn {
@@ -82,6 +83,8 @@ Operand ExpressionCompiler::Compute(const Expression& expression, Environment& e
                   assembler_.Constant(expression.value + 1), expression);
   } else if (expression.op == Op::kIf) {
     ComputeIf(expression, environment, to);
+  } else if (expression.op == Op::kRandom) {
+    ComputeRandom(expression, environment, to);
   } else if (expression.type.kind == Kind::kBool) {
     const Label yes = assembler_.NewLabel();
     const Label done = assembler_.NewLabel();
@@ -160,6 +163,37 @@ void ExpressionCompiler::ComputeTotal(const Expression& expression, Environment&
   noting_ = was_noting;
 }
 
+void ExpressionCompiler::ComputeRandom(const Expression& expression, Environment& environment,
+                                       Operand to) {
+  const Operand low = Evaluate(expression.operands[0], environment);
+  const Operand high = Evaluate(expression.operands[1], environment);
+  const Operand place = assembler_.Temp();
+  auto& site = assembler_.Emit<op::DescendTo>();
+  site.to = place;
+  site.place = environment.place;
+  site.position = kFirstRandomPosition + expression.index;
+  for (const Expression& local : std::span(expression.operands).subspan(2)) {
+    const Operand value = environment.locals[local.index].operand;
+    if (local.type.kind == Kind::kEnum) {
+      auto& descend = assembler_.Emit<op::DescendToMember>();
+      descend.place = place;
+      descend.member = value;
+    } else {
+      auto& descend = assembler_.Emit<op::DescendToObject>();
+      descend.place = place;
+      descend.object = value;
+      descend.before_first = Operand::Fixed(unit_.layout.before_first(local.type.index));
+    }
+  }
+  auto& random = assembler_.Emit<op::Random>();
+  random.to = to;
+  random.place = place;
+  random.low = low;
+  random.high = high;
+  random.is_float = expression.type.is_float();
+  AddMathSite(&random, to, expression);
+}
+
 void ExpressionCompiler::Calculate(Op op, Operand to, Operand a, Type a_type, Operand b,
                                    Type b_type, const Expression& source) {
   const int a_step = a_type.kind == Kind::kVec3;
@@ -179,6 +213,11 @@ void ExpressionCompiler::CalculateWord(Op op, bool is_float, Operand to, Operand
                           kDistance>(assembler_, op, to, a, b)
                : EmitMath<op::IntMath, kAdd, kSubtract, kMultiply, kFloorDivide, kModulo, kNegate,
                           kAbs, kMin, kMax, kToFloat>(assembler_, op, to, a, b);
+  AddMathSite(math, to, source);
+}
+
+// In a probe, an error gives zero.
+void ExpressionCompiler::AddMathSite(Target math, Operand to, const Expression& source) {
   if (!probing_) return assembler_.AddSite(math, source.location, source.text);
   const Label done = assembler_.NewLabel();
   assembler_.Jump(done);

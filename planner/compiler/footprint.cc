@@ -81,12 +81,13 @@ Footprint::Footprint(const Domain& domain, const Layout& layout, const Analysis&
   for (int i = static_cast<int>(domain.actions.size()); i < domain.callee_count(); ++i) {
     if (!reached[i]) continue;
     ForEachExpression(domain.task(i), read);
-    uses_seed |= domain.task(i).order == Task::Order::kWeight;
+    uses_seed |= domain.task(i).order == Task::Order::kWeight || analysis.callees[i].uses_random;
     if (analysis.callees[i].needs_ancestor_rule) Spread(analysis.calls, i, under_ancestor_rule);
   }
   for (int i = 0; i < static_cast<int>(domain.actions.size()); ++i) {
     if (!reached[i]) continue;
     ForEachExpression(domain.actions[i], read);
+    uses_seed |= analysis.callees[i].uses_random;
     // Arithmetic can overflow, and the ancestor rule asks whether a write changed anything.
     ForEachAssignment(domain.actions[i], [&](const Assignment& assignment) {
       if (assignment.mode != Assignment::Mode::kSet || under_ancestor_rule[i]) {

@@ -58,6 +58,11 @@ class Hasher {
     Add(subtask.loops);
   }
 
+  void Add(const Hold& hold) {
+    Add(hold.entry);
+    Add(hold.loops);
+  }
+
   void Add(const TreeNode& node) {
     Add(static_cast<Word>(node.form));
     AddVariables(node.choice);
@@ -118,8 +123,14 @@ MethodTable::MethodTable(const Domain& domain) : options_(domain.actions.size())
       body.Add(method.subtasks);
       body.Add(Word{method.any_order});
       body.Add(method.on_abort);
+      if (!method.alongside.empty() || !method.holds.empty() || method.resume) {
+        body.Add(method.alongside);
+        body.Add(method.holds);
+        body.Add(Word{method.resume});
+      }
       Hasher when(domain, task, derived);
       when.Add(method.choice.when);
+      if (!method.stay.empty()) when.Add(method.stay);
       options.push_back({&method.choice, method.name, -1, body.value(), when.value()});
     }
   }

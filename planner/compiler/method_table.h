@@ -17,9 +17,10 @@ class MethodTable {
     const Choice* choice = nullptr;
     std::string_view name;  // A tree's nodes have none.
     int parent = -1;        // Of a tree's node.
-    std::uint32_t body =
-        0;  // Of `with`, `let`, `do` and `on_abort`; for a node, of its whole tree.
-    std::uint32_t when = 0;
+    // Of `with`, `let`, `do`, `on_abort`, `alongside`, `holds` and `resume`. For a node, of its
+    // whole tree.
+    std::uint32_t body = 0;
+    std::uint32_t when = 0;  // And `stay`.
   };
 
   explicit MethodTable(const Domain& domain);

@@ -69,7 +69,7 @@ const std::optional<DecisionTable>& Tabulator::OfSubtask(const Subtask& subtask,
 std::optional<DecisionTable> Tabulator::OfAction(const std::vector<Word>& call,
                                                  const Environment& arguments) {
   const Action& action = unit_.domain.actions[call.front()];
-  if (!action.lets.empty()) return std::nullopt;
+  if (!action.lets.empty() || action.optional) return std::nullopt;
   for (const auto* amount : {&action.cost, &action.chance, &action.reward}) {
     if (*amount && (*amount)->op != Op::kConstant) return std::nullopt;
   }
@@ -86,7 +86,9 @@ std::optional<DecisionTable> Tabulator::OfTask(const Task& task, const Environme
   if (task.order != Task::Order::kListed) return std::nullopt;
   std::optional<DecisionTable> table = DecisionTable{};
   for (const Method& method : task.methods) {
-    if (!method.choice.with.empty() || !method.choice.lets.empty() || method.any_order) return {};
+    if (!method.choice.with.empty() || !method.choice.lets.empty() || method.any_order ||
+        !method.alongside.empty() || !method.holds.empty())
+      return {};
     std::optional<DecisionTable> ways = OfConditions(method.choice.when, arguments);
     for (const Subtask& subtask : method.subtasks) {
       if (ways) ways = Then(ways, OfSubtask(subtask, arguments));

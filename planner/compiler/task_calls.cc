@@ -74,21 +74,22 @@ void TaskCompiler::CompileTable(const DecisionTable& table, std::span<const Subt
 void TaskCompiler::ListCalls(std::span<const Subtask> subtasks, Environment& environment,
                              bool are_children) {
   for (const Subtask& subtask : subtasks) {
-    const Assembler::TempScope temps(assembler_);
-    const Label done = assembler_.NewLabel();
-    const Label next = expressions_.OpenLoops(subtask.loops, environment, done);
-    std::vector<Operand> words = {assembler_.Constant(subtask.callee)};
-    for (const Expression& argument : subtask.arguments) {
-      const Operand value = expressions_.EvaluateArgument(argument, environment);
-      for (int i = 0; i < argument.type.width(); ++i) words.push_back(value + i);
-    }
-    expressions_.AddToRow(words);
-    if (unit_.features.recorded && are_children && !subtask.loops.empty()) {
-      assembler_.Notify(Audience::kDecisions, {Event::What::kCall});
-    }
-    if (next != done) assembler_.Jump(next);
-    assembler_.Bind(done);
+    expressions_.ForEachBinding(subtask.loops, environment, [&] {
+      expressions_.AddToRow(EvaluateCall(subtask, environment));
+      if (unit_.features.recorded && are_children && !subtask.loops.empty()) {
+        assembler_.Notify(Audience::kDecisions, {Event::What::kCall});
+      }
+    });
   }
+}
+
+std::vector<Operand> TaskCompiler::EvaluateCall(const Subtask& subtask, Environment& environment) {
+  std::vector<Operand> words = {assembler_.Constant(subtask.callee)};
+  for (const Expression& argument : subtask.arguments) {
+    const Operand value = expressions_.EvaluateArgument(argument, environment);
+    for (int i = 0; i < argument.type.width(); ++i) words.push_back(value + i);
+  }
+  return words;
 }
 
 // Tells the tracer or the recorder of a decision. The choice points for its alternatives must exist
@@ -101,13 +102,17 @@ void TaskCompiler::Announce(const Choice& choice, std::span<const Subtask> subta
     assembler_.Notify(Audience::kTracer, std::move(event));
   }
   if (!unit_.features.recorded) return;
-  for (const Subtask& subtask : subtasks) subject.calls += subtask.loops.empty();
+  if (subject.method == nullptr || !subject.method->resume) {
+    for (const Subtask& subtask : subtasks) subject.calls += subtask.loops.empty();
+  }
   Event decision{Event::What::kDecide, nullptr, {}, subject};
   for (const int local : DecisionLocals(*environment.definition, choice)) {
     environment.AppendWords(local, decision.operands);
   }
   assembler_.Notify(Audience::kDecisions, std::move(decision));
-  if (subject.method == nullptr || subject.method->on_abort.empty()) return;
+  if (subject.method == nullptr) return;
+  AnnounceExtras(*subject.method, environment);
+  if (subject.method->on_abort.empty()) return;
   ListCalls(subject.method->on_abort, environment, false);
   assembler_.Notify(Audience::kDecisions, {Event::What::kAborts});
 }

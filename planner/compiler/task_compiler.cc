@@ -50,6 +50,7 @@ std::unique_ptr<Code> TaskCompiler::CompileDomain() {
 std::unique_ptr<Code> TaskCompiler::CompileScript(const Script& script) {
   Environment environment(script);
   assembler_.LinkNext(assembler_.code().entries.emplace_back().start);
+  environment.place = Operand::Fixed(unit_.layout.control(Control::kSeed));
   choices_.SetProbe({}, script.subtasks, environment);
   ListCalls(script.subtasks, environment, false);
   assembler_.Jump(unit_.found);
@@ -88,7 +89,7 @@ TaskCompiler::Position TaskCompiler::PositionOfEntry(int callee) const {
   Position position{
       Operand::InFrame(frame::kContext), std::nullopt, Operand::InFrame(frame::kAttempt),
       !unit_.calls_directly() || unit_.analysis.callees[callee].reach.needs_agenda, true};
-  if (position.on_agenda && unit_.analysis.has_weights) {
+  if (position.on_agenda && unit_.analysis.has_draws) {
     position.place = Operand::InFrame(frame::kPlace);
   }
   return position;
@@ -191,7 +192,8 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
     if (unit_.features.recorded) {
       assembler_.Notify(Audience::kRivals, {Event::What::kMethod, nullptr, {}, subject});
     }
-    choices_.SetProbe(method.choice, method.subtasks, environment, method.holds_while);
+    if (method.cooldown && unit_.has_past()) RequireCool(otherwise, subject);
+    choices_.SetProbe(method.choice, method.subtasks, environment, &method);
     choices_.Compile(method.choice, candidate.others, environment, otherwise, subject);
     if (in_turn && method.choice.with.empty()) {
       if (const std::optional<Label> alternative = NextAlternative(rest, environment)) {
@@ -200,7 +202,13 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
     }
     Announce(method.choice, method.subtasks, environment, subject);
     Descend(inner, subject.option);
-    CompileCalls(method.subtasks, method.any_order, environment, own, inner);
+    if (method.resume && unit_.has_past()) {
+      ListUnfinishedCalls(environment, subject);
+      CallThroughAgenda(method.any_order, inner);
+      own = {};
+    } else {
+      CompileCalls(method.subtasks, method.any_order, environment, own, inner);
+    }
     most_locals = std::max(most_locals, unit_.frame.used);
     if (is_alone) {
       known = own;
@@ -233,6 +241,7 @@ std::vector<TaskCompiler::Candidate> TaskCompiler::FindCandidates(std::span<cons
     bool possible = true;
     bool in_place = false;
     for (const Expression& condition : method.choice.when) {
+      if (unit_.MayStay(method)) break;
       if (untrue != nullptr && AreOpposite(*untrue, condition)) continue;
       const std::optional<Range> range = AsRange(condition, environment, unit_);
       if (in_place || !range) {
@@ -264,7 +273,9 @@ std::optional<Label> TaskCompiler::NextAlternative(std::span<const Candidate> ca
                                                    const Environment& environment) const {
   const Choice& held = candidates.front().method->choice;
   for (std::size_t i = 1; i < candidates.size(); ++i) {
-    if (i > kMaxLookAhead || !Excludes(held, candidates[i].method->choice, environment, unit_)) {
+    if (i > kMaxLookAhead || unit_.MayStay(*candidates.front().method) ||
+        unit_.MayStay(*candidates[i].method) ||
+        !Excludes(held, candidates[i].method->choice, environment, unit_)) {
       return candidates[i].label;
     }
   }
@@ -335,7 +346,8 @@ bool TaskCompiler::HasShortcut(int callee) const {
   const Task& task = unit_.domain.task(callee);
   if (task.order != Task::Order::kListed || task.methods.size() < 2) return false;
   const Method& first = task.methods.front();
-  if (!first.subtasks.empty() || !first.choice.with.empty() || !first.choice.lets.empty()) {
+  if (!first.subtasks.empty() || !first.choice.with.empty() || !first.choice.lets.empty() ||
+      !first.alongside.empty() || !first.holds.empty()) {
     return false;
   }
   Traits traits;

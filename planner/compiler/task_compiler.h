@@ -1,8 +1,9 @@
 // Compiles a domain's callees: tasks (task_compiler.cc), the calls that they make (task_calls.cc)
-// and trees (task_trees.cc). Recorded code can also run parts of them alone (task_parts.cc).
+// and trees (task_trees.cc). Code for live agents also follows the keys that only they have
+// (task_extras.cc). Recorded code can also run parts of them alone (task_parts.cc).
 //
 // Code without features calls directly and inlines small callees. Other code, and any task that can
-// reach a `pause` or a `weight`, makes its calls through the agenda.
+// reach a `pause` or a draw, makes its calls through the agenda.
 #pragma once
 
 #include <memory>
@@ -73,6 +74,7 @@ class TaskCompiler {
   void ListCalls(std::span<const Subtask> subtasks, Environment& environment, bool are_children);
   void Announce(const Choice& choice, std::span<const Subtask> subtasks, Environment& environment,
                 Event::Subject subject);
+  std::vector<Operand> EvaluateCall(const Subtask& subtask, Environment& environment);
   void CallThroughAgenda(bool any_order, Position position);
   Environment BindArguments(const Subtask& subtask, Environment& environment);
   void Call(int callee, Environment& arguments, const Position& position);
@@ -82,6 +84,11 @@ class TaskCompiler {
                    Position position);
   void CompileTree(const TreeNode& node, int callee, int nodes_before, Environment& environment,
                    Position position);
+
+  void RequireCool(Label otherwise, const Event::Subject& subject);
+  void AnnounceExtras(const Method& method, Environment& environment);
+  void AnnounceExtra(ExtraKind kind, std::vector<Operand> words);
+  void ListUnfinishedCalls(Environment& environment, const Event::Subject& subject);
 
   void CompileParts();
   void CompileNodeParts(const TreeNode& node, int callee, int parent,

@@ -3,17 +3,17 @@
 #include <array>
 
 #include "planner/compiler/task_compiler.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 
 void TaskCompiler::CompileParts() {
   const Domain& domain = unit_.domain;
-  for (const ActionPart part :
-       {ActionPart::kRest, ActionPart::kWatch, ActionPart::kEffect, ActionPart::kWhen}) {
+  for (int part = 1; part < static_cast<int>(ActionPart::kCount); ++part) {
     for (int action = 0; action < std::ssize(domain.actions); ++action) {
       Environment environment = BeginEntry(domain.actions[action]);
       Known known;
-      actions_.Compile(action, environment, known, {}, part);
+      actions_.Compile(action, environment, known, {}, static_cast<ActionPart>(part));
       EndEntry();
     }
   }
@@ -26,7 +26,8 @@ void TaskCompiler::CompileParts() {
     for (const Method& method : task.methods) {
       options.push_back({.choice = &method.choice,
                          .method = &method,
-                         .when = CompileConditions(task, method, method.choice.when),
+                         .when = CompileConditions(
+                             task, method, method.stay.empty() ? method.choice.when : method.stay),
                          .holds_while = CompileConditions(task, method, method.holds_while),
                          .score = CompileScore(task, std::array{&method.choice})});
     }
@@ -76,6 +77,13 @@ Word TaskCompiler::CompileConditions(const Task& task, const Method& method,
 Word TaskCompiler::CompileScore(const Task& task, std::span<const Choice* const> choices) {
   const Choice& choice = *choices.back();
   if (!choice.score) return Code::Option::kNone;
+  std::vector<int> drawn;
+  for (const Let& let : choice.lets) {
+    if (unit_.analysis.traits.Of(let.value).draws || UsesAny(let.value, drawn))
+      drawn.push_back(let.local);
+  }
+  if (UsesAny(*choice.score, drawn))
+    return Code::Option::kNone;  // Another draw is no better choice.
   const Word callee = std::ssize(entries_);
   const Assembler::TempScope temps(assembler_);
   Environment environment = BeginEntry(task, choices);

@@ -37,6 +37,7 @@ bool MayFail(const Expression& expression) {
     case Op::kSumOf:
     case Op::kMinOf:
     case Op::kMaxOf:
+    case Op::kRandom:
       return true;
     default:
       return false;
@@ -65,7 +66,7 @@ void TraitsTable::Measure(const Expression& expression) {
 Traits TraitsTable::Of(const Expression& expression) const {
   const bool sensed =
       expression.op == Op::kVariable && domain_.variables[expression.index].scope == Scope::kSensed;
-  Traits traits{sensed || MayFail(expression), sensed, 1};
+  Traits traits{sensed || MayFail(expression), sensed, expression.op == Op::kRandom, 1};
   if (expression.op == Op::kDerived) traits += derived_[expression.index].value_or(Traits{});
   ForEachChild(expression, [&](const Expression& child) { traits += Of(child); });
   return traits;

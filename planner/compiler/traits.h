@@ -14,11 +14,13 @@ struct Traits {
   // only what cannot, so every variant of the code ends a request in the same way.
   bool may_fail = false;
   bool reads_sensed = false;
+  bool draws = false;
   std::int64_t size = 0;  // Nodes, with derived values expanded.
 
   Traits& operator+=(const Traits& other) {
     may_fail |= other.may_fail;
     reads_sensed |= other.reads_sensed;
+    draws |= other.draws;
     size += other.size;
     return *this;
   }

@@ -15,8 +15,8 @@ Unit::Unit(const Domain& source, const Layout& state_layout, const Analysis& fac
   };
   Code& code = assembler.code();
   code.features = features;
-  code.has_weights = analysis.has_weights;
-  code.places_decide = analysis.has_weights && analysis.has_trees;
+  code.has_draws = analysis.has_draws;
+  code.places_decide = analysis.has_random || (analysis.has_draws && analysis.has_trees);
   code.found = stop(found, Halt::kFound);
   code.exhausted = stop(assembler.NewLabel(), Halt::kExhausted);
   stop(needs_facts, Halt::kNeedsFacts);

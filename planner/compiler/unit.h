@@ -7,6 +7,7 @@
 #include "htn/domain.h"
 #include "planner/compiler/analysis.h"
 #include "planner/compiler/assembler.h"
+#include "planner/machine/frame.h"
 #include "planner/machine/layout.h"
 
 namespace htn {
@@ -37,6 +38,7 @@ struct Environment {
 
   const Definition* definition;
   std::vector<Binding> locals;
+  Operand place = Operand::InFrame(frame::kPlace);  // For `random`.
 };
 
 // Hands out the locals of the frame being compiled, which inlined callees share.
@@ -60,6 +62,9 @@ struct Unit {
   bool calls_directly() const { return !features.valued && !features.traced && !features.observed; }
   // Whether tests and writes may be merged, moved and skipped, since nothing watches them.
   bool merges() const { return !features.traced && !features.observed && !features.recorded; }
+  // Whether the search may be for an agent that has a past.
+  bool has_past() const { return features.recorded || features.traced; }
+  bool MayStay(const Method& method) const { return has_past() && !method.stay.empty(); }
 
   const Domain& domain;
   const Layout& layout;

@@ -14,7 +14,8 @@ Variants VariantsFor(const Program& program, const Options& options, SearchLengt
     features.valued = length == SearchLength::kLong;
     return at_first | VariantOf(WithObjective(features, options.objective));
   };
-  Variants variants = search({.recorded = options.running || options.decompose});
+  Variants variants = search(
+      {.recorded = options.running || options.decompose || program.analysis().needs_record()});
   if (options.explain) variants |= search({.traced = true});
   // A running plan is reviewed as under `first`, and a tick's search may be long.
   if (options.running) {

@@ -30,7 +30,7 @@ std::string_view Intended(std::string_view key, std::span<const std::string_view
 
 Fields::Fields(const Node& map, std::span<const std::string_view> keys, std::string_view what,
                Reporter& reporter)
-    : keys_(keys) {
+    : keys_(keys), found_(keys.size()) {
   if (map.is_null()) return;
   if (!map.is_map()) {
     understood_ = Mismatch(map, Cat(what, ", a map with keys among ", ListOf(keys)), reporter);

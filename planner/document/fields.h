@@ -1,12 +1,12 @@
 // Reading maps and lists of a known form.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "absl/container/inlined_vector.h"
 #include "htn/document.h"
 #include "planner/document/reporter.h"
 
@@ -25,13 +25,11 @@ class Fields {
   bool understood() const { return understood_; }  // Nothing in the node was passed over.
 
  private:
-  static constexpr std::size_t kMaxKeys = 16;
-
   std::size_t IndexOf(std::string_view key) const;
   void ReadUnknown(const Node& map, const Node& key, std::string_view what, Reporter& reporter);
 
   std::span<const std::string_view> keys_;
-  std::array<const Node*, kMaxKeys> found_{};  // Keys; each one's value is the next node.
+  absl::InlinedVector<const Node*, 24> found_;  // Keys; each one's value is the next node.
   bool understood_ = true;
 };
 

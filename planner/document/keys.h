@@ -8,12 +8,14 @@ namespace htn {
 inline constexpr std::string_view kDomainKeys[] = {"domain",  "import",  "override", "types",
                                                    "state",   "world",   "sensed",   "defaults",
                                                    "derived", "actions", "tasks",    "trees"};
-inline constexpr std::string_view kActionKeys[] = {"when",   "let",     "effect", "expect",
-                                                   "while",  "timeout", "cost",   "chance",
-                                                   "reward", "by",      "meta"};
+inline constexpr std::string_view kActionKeys[] = {
+    "when",   "let", "effect", "expect", "while",    "timeout", "cost",          "chance",
+    "reward", "by",  "meta",   "until",  "optional", "instant", "interruptible", "retry_after"};
 inline constexpr std::string_view kMethodKeys[] = {
-    "method", "with", "when",      "let",   "score",  "limit",   "utility",
-    "weight", "do",   "any_order", "while", "margin", "on_abort"};
+    "method",        "with", "when",      "let",    "score",     "limit",    "utility",
+    "weight",        "do",   "any_order", "while",  "margin",    "on_abort", "interrupts",
+    "interruptible", "stay", "cooldown",  "resume", "alongside", "holds"};
+inline constexpr std::string_view kSensedKeys[] = {"type", "every"};
 // In the order of `TreeNode::Form`.
 inline constexpr std::string_view kTreeNodeKeys[] = {"selector", "sequence", "condition", "do",
                                                      "pick"};

@@ -62,6 +62,9 @@ std::string TraceWording::Reason(const Trace::Record& record) const {
   if (rejection.what == Event::What::kRepeat) {
     return "the same call is already under way from the same state";
   }
+  if (rejection.what == Event::What::kCooling) return "its cooldown is not over";
+  if (rejection.what == Event::What::kHeld)
+    return absl::StrCat(Excerpt(rejection.expression->text), " is held already");
   std::string reason = rejection.what == Event::What::kReject ? Excerpt(rejection.expression->text)
                                                               : NoBindingReason(rejection);
   const char* separator = ": ";
@@ -69,6 +72,10 @@ std::string TraceWording::Reason(const Trace::Record& record) const {
     const Expression& part = *note.expression;
     absl::StrAppend(&reason, std::exchange(separator, ", "), Excerpt(part.text), " is ",
                     Shorten(SpellValue(domain_, objects_, part.type, note.value.data())));
+  }
+  if (Subject(record) == Attempt::Subject::kAction &&
+      domain_.actions[record.words.front()].optional) {
+    reason += "; it is optional, so the plan goes on";
   }
   return Shorten(std::move(reason));
 }

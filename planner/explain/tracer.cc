@@ -86,6 +86,8 @@ bool Tracer::Hear(const Event& event, Machine& machine) {
       break;
     case Event::What::kReject:
     case Event::What::kRepeat:
+    case Event::What::kCooling:
+    case Event::What::kHeld:
       Reject(subject.choice() != nullptr ? AddChoice(event, machine)
                                          : static_cast<int>(machine[subject.attempt]),
              &event);
@@ -124,8 +126,9 @@ int Tracer::Add(const Event* event, int parent, Machine& machine) {
   if (previous != Trace::kNone) {
     const Trace::Record& before = records[previous];
     record.length = before.length + 1;
-    record.steps = before.steps + (before.event->what == Event::What::kEnter &&
-                                   domain_->is_action(before.words.front()));
+    record.steps =
+        before.steps + (before.event->what == Event::What::kEnter && !before.is_rejected() &&
+                        domain_->is_action(before.words.front()));
   }
   return static_cast<int>(records.size()) - 1;
 }
@@ -172,6 +175,11 @@ void Tracer::Reject(int index, const Event* rejection) {
   Trace::Record& record = trace_.records[index];
   record.rejection = rejection;
   record.notes = notes_;
+  const bool is_call = record.event != nullptr && record.event->what == Event::What::kEnter;
+  if (is_call && domain_->is_action(record.words.front()) &&
+      domain_->actions[record.words.front()].optional) {
+    return;  // The plan goes on without it.
+  }
   // Going round in a circle explains less than any failed condition does.
   const auto reach = [](const Trace::Record& failure) {
     const bool repeats =

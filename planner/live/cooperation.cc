@@ -9,7 +9,9 @@ constexpr std::int64_t kStepsPerAgent = 100;
 
 }  // namespace
 
-void Cooperation::Start(Planner& planner, std::span<const Agent> agents, const Options& options) {
+void Cooperation::Start(Planner& planner, std::span<const Agent> agents, const Options& options,
+                        bool has_only_holds) {
+  round_.has_only_holds = has_only_holds;
   search_ = planner.search_.get();
   agents_ = agents;
   options_ = options;

@@ -21,8 +21,10 @@ class Cooperation {
   using Report = absl::FunctionRef<void(std::size_t, const Result&)>;
 
   // The planner has its world loaded, and has it back when the round ends or is stopped. All the
-  // arguments, and what they point to, must last until then. `Options::running` is implied.
-  void Start(Planner& planner, std::span<const Agent> agents, const Options& options);
+  // arguments, and what they point to, must last until then. `Options::running` is implied. With
+  // `has_only_holds` the agents are independent, except that no two hold one entry.
+  void Start(Planner& planner, std::span<const Agent> agents, const Options& options,
+             bool has_only_holds = false);
   // Runs for about `steps` search steps, and returns true once every agent has been reported.
   bool Advance(std::int64_t steps, Report report);
   // Ends the round now. Running plans that are yet to be judged are kept, and the other agents who

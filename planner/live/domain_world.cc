@@ -135,6 +135,9 @@ bool DomainWorld::Set(Words fact) {
   const FactView view{{&domain_, fact}};
   const Type type = view.variable().type;
   NoteSet(view.entry());
+  if (Held* const held = type.kind == Kind::kBool ? FindHeld(view.entry()) : nullptr) {
+    return std::exchange(held->value, fact.back()) != fact.back();
+  }
   bool changed = false;
   for (int position = 0; const Word word : view.value()) {
     const Word value = IsVacant(type, word) ? kNull : TypeRanges::Normalize(type, word);
@@ -172,8 +175,33 @@ bool DomainWorld::AppendFacts(std::vector<Word>& facts, std::size_t most) {
     const int width = entry.variable().type.width();
     facts.resize(facts.size() + width);
     Get(entry.words, &facts[facts.size() - width]);
+    if (const Held* const held = FindHeld(entry.words)) facts.back() = held->value;
   }
   return true;
+}
+
+DomainWorld::Held* DomainWorld::FindHeld(Words entry) {
+  if (held_.empty()) return nullptr;
+  const auto found = held_.find(ShortWords(entry.begin(), entry.end()));
+  return found == held_.end() ? nullptr : &found->second;
+}
+
+bool DomainWorld::Hold(const ShortWords& entry, Word agent) {
+  const auto [held, is_new] = held_.try_emplace(entry, Held{agent});
+  if (!is_new) return false;
+  held->second.value = search_.WriteWorld(entry.data(), 0, 1);
+  NoteChange(entry.front(), Words(entry).subspan(1));
+  return true;
+}
+
+void DomainWorld::Release(const ShortWords& entry) {
+  search_.WriteWorld(entry.data(), 0, held_.extract(entry).mapped().value);
+  NoteChange(entry.front(), Words(entry).subspan(1));
+}
+
+std::optional<Word> DomainWorld::HolderOf(const ShortWords& entry) const {
+  const auto found = held_.find(entry);
+  return found == held_.end() ? std::nullopt : std::optional(found->second.agent);
 }
 
 void DomainWorld::NoteHolder(Words entry, Word old, Word object) {

@@ -73,6 +73,12 @@ class DomainWorld {
   bool AppendFacts(std::vector<Word>& facts,
                    std::size_t most = std::numeric_limits<std::size_t>::max());
 
+  // A held entry reads as true. `Set` and `AppendFacts` have the value that it will go back to.
+  // The first returns false if the entry is held already.
+  bool Hold(const ShortWords& entry, Word agent);
+  void Release(const ShortWords& entry);
+  std::optional<Word> HolderOf(const ShortWords& entry) const;
+
   // Whether a key of the entry, or an argument of the call, is a vacancy. For a call null counts
   // too.
   bool IsLostEntry(const Word* entry) const;
@@ -87,8 +93,14 @@ class DomainWorld {
   Changes changes;
 
  private:
+  struct Held {
+    Word agent;
+    Word value;
+  };
+
   DomainWorld(std::shared_ptr<const Program> program, std::string version, Objects objects);
 
+  Held* FindHeld(Words entry);
   void NoteChange(Word variable, Words keys);
   void NoteObjects(Word number);
   void NoteSet(Words entry);
@@ -105,6 +117,7 @@ class DomainWorld {
   // For each object, the entries whose value it is.
   absl::flat_hash_map<Word, absl::flat_hash_set<PlannedWrite::Key>> holders_;
   std::size_t holder_count_ = 0;
+  absl::flat_hash_map<ShortWords, Held> held_;
 
   std::vector<Word> entries_;    // Those that have been set.
   std::vector<bool> set_slots_;  // These two say which they are, by their cells.

@@ -94,6 +94,12 @@ void LiveAgent::ForgetEdits() {
   }
 }
 
+void LiveAgent::LoseHolds() {
+  std::erase_if(plan_->running.extras,
+                [](const RunningPlan::Extra& extra) { return extra.kind == ExtraKind::kHold; });
+  plan_->running.outdated = true;
+}
+
 bool LiveAgent::SetProgress(PlanNumber number, Progress progress) {
   const bool declines = number != plan_->number;
   if (declines) {
@@ -104,7 +110,7 @@ bool LiveAgent::SetProgress(PlanNumber number, Progress progress) {
   return std::exchange(plan_->progress, progress) != progress || declines;
 }
 
-Agent LiveAgent::Ask(std::vector<Word>& scratch) {
+Agent LiveAgent::Ask(std::vector<Word>& scratch, Time now) {
   Sweep();
   Words facts = FactsOf(tables_);
   if (sensed_) {
@@ -119,7 +125,8 @@ Agent LiveAgent::Ask(std::vector<Word>& scratch) {
           .running = plan_->get(),
           .progress = plan_->progress,
           .repeat = repeat_,
-          .bars = bars_};
+          .bars = bars_,
+          .time = now};
 }
 
 LiveAgent::Told LiveAgent::Tells(const Result& result) {

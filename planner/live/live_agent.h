@@ -42,9 +42,11 @@ class LiveAgent {
     std::int8_t last_lane = kNoLane;  // The one that its latest look would have needed.
     std::int8_t sweep = 0;            // See `Round::Member`.
     bool resting = false;
-    bool is_answered = false;  // Set with each answer, for the match to clear.
-    int cost = 500;            // Of its latest short look, in search steps.
-    int peak = 0;              // The most that a look has taken and still found an answer.
+    bool has_noted_holds = false;  // See `Holds::Note`.
+    bool is_answered = false;      // Set with each answer, for the match to clear.
+    int cost = 500;                // Of its latest short look, in search steps.
+    int peak = 0;                  // The most that a look has taken and still found an answer.
+    Time alarm{0};                 // The latest that has been set, for the end of a cooldown.
   };
 
   // What setting something did. A change matters if the agent's latest answer may have read it.
@@ -100,6 +102,12 @@ class LiveAgent {
   void Restore(Plan plan);
   // The plan has been found right under the methods that a new version edited.
   void ForgetEdits();
+  // For its plan's methods that have ended. Returns whether there were any.
+  bool StartCooldowns(Time now) {
+    return htn::StartCooldowns(plan_->running, plan_->progress, now);
+  }
+  // Another agent has an entry that its plan should hold, so the plan is outdated.
+  void LoseHolds();
 
   // Whether its latest answer may have read one of these.
   bool Notice(const ReadSet& changes) {
@@ -113,7 +121,7 @@ class LiveAgent {
   ReadSet TakeChanges() { return *std::exchange(missed_, nullptr); }
 
   // The request for the planner. It points into this agent and `scratch`.
-  Agent Ask(std::vector<Word>& scratch);
+  Agent Ask(std::vector<Word>& scratch, Time now);
   // Whether the answer brings a plan that is not the stalled one that it has.
   bool IsNewPlan(const Result& result) const;
   // Takes in the answer, and says what in it is news. If `spare` is given, a new plan is an offer:

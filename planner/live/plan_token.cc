@@ -6,6 +6,7 @@
 
 #include "planner/compiler/program.h"
 #include "planner/live/plan_token_format1.h"
+#include "planner/live/token_extras.h"
 #include "planner/live/token_names.h"
 
 namespace htn {
@@ -33,11 +34,6 @@ class FlagReader {
   int left_;
 };
 
-// Whether a decision's method and variables are known.
-bool HasMethod(const PlanNode& node) {
-  return node.kind == PlanNode::Kind::kDecision && !node.lost && node.edit != PlanNode::Edit::kBody;
-}
-
 void WriteDecision(const Program& program, const RunningPlan& plan, const PlanNode& node,
                    NameWriter& out) {
   const Domain& domain = program.domain();
@@ -46,7 +42,7 @@ void WriteDecision(const Program& program, const RunningPlan& plan, const PlanNo
   out.Calls(AbortsOf(plan, node));
   out.Number(node.next_lap);
   out.Number(static_cast<Word>(node.edit));
-  if (!HasMethod(node)) return;
+  if (!HasChoice(node)) return;
   const MethodTable::Option& option = program.methods().OptionsOf(call.front())[node.option];
   out.Number(node.option);
   out.Text(option.name);
@@ -94,6 +90,7 @@ void WritePlan(const Program& program, const RunningPlan& plan, NameWriter& out)
                plan.words.data() + rival.at);
   }
   out.Writes(plan.writes);
+  WriteExtras(program.domain(), program.methods(), plan, out);
   out.Seal();
 }
 
@@ -102,7 +99,7 @@ class PlanReader {
   PlanReader(const Program& program, NameReader& in)
       : domain_(program.domain()), methods_(program.methods()), in_(in) {}
 
-  RunningPlan Read() && {
+  RunningPlan Read(Word format) && {
     const bool is_same_domain = static_cast<std::uint64_t>(in_.Number()) == methods_.digest();
     FlagReader flags(in_, 5);
     for (bool* flag : {&plan_.some_finished, &plan_.ordered_again, &plan_.stalled, &plan_.outdated,
@@ -128,6 +125,7 @@ class PlanReader {
     if (next_step_ != lost_steps_.size() || next_task_ != lost_tasks_.size()) in_.Fail();
     for (int count = in_.Count(); count > 0 && in_.ok(); --count) ReadForeseen();
     in_.Writes(PlannedWrite::kEarlier, plan_);
+    if (format > 2 && in_.ok()) ReadExtras(domain_, methods_, in_, plan_);
     if (in_.ok()) plan_.Index(domain_);
     if (!is_same_domain || in_.is_renumbered()) {  // These two go by numbers.
       plan_.fingerprint = 0;
@@ -191,7 +189,7 @@ class PlanReader {
     node.next_lap = in_.Within(-1, node_count - 1);
     node.edit = static_cast<PlanNode::Edit>(in_.Within(0, 2));
     const bool is_task = callee != kPause && !methods_.OptionsOf(callee).empty();
-    if (HasMethod(node)) ReadMethod(node, is_task ? &domain_.task(callee) : nullptr);
+    if (HasChoice(node)) ReadMethod(node, is_task ? &domain_.task(callee) : nullptr);
     node.lost |= !is_task;
     node.aborts = static_cast<int>(words.size());
     Append(words, aborts_);
@@ -238,7 +236,7 @@ class PlanReader {
   }
 
   bool IsTreeNode(int node, Word callee, int option) const {
-    return node >= 0 && HasMethod(plan_.nodes[node]) && plan_.nodes[node].option == option &&
+    return node >= 0 && HasChoice(plan_.nodes[node]) && plan_.nodes[node].option == option &&
            plan_.words[plan_.nodes[node].at] == callee;
   }
 
@@ -251,7 +249,7 @@ class PlanReader {
     const std::string_view name = in_.Text();
     if (!in_.ok()) return;
     const PlanNode& node = plan_.nodes[rival.node];
-    const Word callee = HasMethod(node) ? plan_.words[node.at] : kPause;
+    const Word callee = HasChoice(node) ? plan_.words[node.at] : kPause;
     const auto any = [](const MethodTable::Option&) { return true; };
     const auto found = callee == kPause ? std::nullopt : FindOption(callee, position, name, any);
     Types types;
@@ -286,9 +284,9 @@ void PlanTokens::Write(const RunningPlan& plan, std::string& out) const {
 absl::StatusOr<RunningPlan> PlanTokens::Read(std::string_view token, Find find) {
   NameReader in(*this, find, token);
   const Word format = in.Number();
-  if (format == kTokenFormat || format == kFirstTokenFormat) {
-    RunningPlan plan = format == kTokenFormat ? PlanReader(program_, in).Read()
-                                              : ReadFormat1(program_, version_, in);
+  if (format >= kFirstTokenFormat && format <= kTokenFormat) {
+    RunningPlan plan = format != kFirstTokenFormat ? PlanReader(program_, in).Read(format)
+                                                   : ReadFormat1(program_, version_, in);
     if (in.IsSealed()) return plan;
   }
   return absl::InvalidArgumentError("the token is not one that came with a plan");

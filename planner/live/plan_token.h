@@ -20,7 +20,7 @@ namespace htn {
 
 // What reading or writing one byte of a token costs, in search steps.
 inline constexpr std::int64_t kTokenByteSteps = 1;
-inline constexpr Word kTokenFormat = 2;
+inline constexpr Word kTokenFormat = 3;  // Format 2 ends before the parts of token_extras.h.
 
 // For any number of plans with the same program and objects, on one thread at a time. Its arguments
 // must outlive it, and every object must have its id.

@@ -14,16 +14,27 @@ void Promises::Begin(std::size_t agent_count) {
   promise_count_ = 0;
 }
 
+std::size_t Promises::PositionOf(Words word) {
+  const PlannedWrite::Key key(word.begin(), word.end());
+  const auto [position, is_new] = positions_.try_emplace(key, entries_.size());
+  if (is_new) {
+    const Word real = search_.ReadWorld(key.data(), static_cast<int>(key.back()));
+    entries_.push_back({key, real, real});
+  }
+  return position->second;
+}
+
+void Promises::Hold(Words word) {
+  Entry& entry = entries_[PositionOf(word)];
+  entry.is_held = true;
+  Suppose(entry, 1);
+}
+
 void Promises::Add(std::size_t agent, const PlannedWrite& write) {
   ++promise_count_;
-  const PlannedWrite::Key word(write.word.begin(), write.word.end());
-  const auto [position, is_new] = positions_.try_emplace(word, entries_.size());
-  if (is_new) {
-    const Word real = search_.ReadWorld(word.data(), write.position());
-    entries_.push_back({word, real, real});
-  }
-  Entry& entry = entries_[position->second];
-  by_agent_[agent].push_back({position->second, entry.promises.size()});
+  const std::size_t position = PositionOf(write.word);
+  Entry& entry = entries_[position];
+  by_agent_[agent].push_back({position, entry.promises.size()});
   entry.promises.push_back({true, write.adds(), write.before, write.after});
   entry.only_adds &= write.adds();
   Suppose(entry, Apply(entry, entry.promises.back(), entry.supposed));
@@ -52,7 +63,10 @@ void Promises::SetStanding(std::size_t agent, bool stands) {
 }
 
 void Promises::End() {
-  for (Entry& entry : entries_) Suppose(entry, entry.real);
+  for (Entry& entry : entries_) {
+    entry.is_held = false;
+    Suppose(entry, entry.real);
+  }
   entries_.clear();
   positions_.clear();
 }
@@ -82,7 +96,8 @@ Word Promises::Apply(const Entry& entry, const Promise& promise, Word value) con
 
 void Promises::Suppose(Entry& entry, Word value) {
   entry.supposed = value;
-  search_.WriteWorld(entry.word.data(), static_cast<int>(entry.word.back()), value);
+  search_.WriteWorld(entry.word.data(), static_cast<int>(entry.word.back()),
+                     entry.is_held ? 1 : value);
 }
 
 }  // namespace htn

@@ -21,6 +21,8 @@ class Promises {
   void Begin(std::size_t agent_count);
   // Counts a write to the world, after all that are counted already.
   void Add(std::size_t agent, const PlannedWrite& write);
+  // Makes a bool true until the end, whatever is promised.
+  void Hold(Words word);
   // The agent's promises stop counting, but keep their places until it is known what becomes of
   // them.
   void Withdraw(std::size_t agent) { SetStanding(agent, false); }
@@ -46,12 +48,14 @@ class Promises {
     Word supposed;
     std::vector<Promise> promises;
     bool only_adds = true;
+    bool is_held = false;
   };
   struct Reference {
     std::size_t entry;
     std::size_t promise;
   };
 
+  std::size_t PositionOf(Words word);
   Word Apply(const Entry& entry, const Promise& promise, Word value) const;
   void SetStanding(std::size_t agent, bool stands);
   void Suppose(Entry& entry, Word value);

@@ -18,6 +18,7 @@ constexpr std::int64_t kMostWaste = 250'000;
 // The slow queue and the lanes are each sure of one such part of a tick's steps, and the usual
 // queue of two.
 constexpr std::int64_t kParts = 8;
+constexpr std::int64_t kStepsOfOrderedLook = 1000;  // A generous guess.
 
 LiveAgent* TakeByTurns(std::deque<LiveAgent*>& agents, bool& takes_newest) {
   LiveAgent* const agent = takes_newest ? agents.back() : agents.front();
@@ -47,14 +48,20 @@ Replanner::Replanner(const MatchOptions& options,
 void Replanner::AddWorld(DomainWorld& world) {
   round_.stages.push_back({&world.promises(), &world});
   removals_seen_.push_back(world.removals());
+  holds_.worlds.push_back(&world);
+  has_holds_ |= world.program()->analysis().has_holds;
 }
 
 void Replanner::ReplaceWorld(DomainWorld& old, DomainWorld& fresh) {
   const auto stage = std::ranges::find(round_.stages, &old, &Round::Stage::world);
   *stage = {&fresh.promises(), &fresh};
   removals_seen_[stage - round_.stages.begin()] = fresh.removals();
+  UpdateHolds();
+  for (const auto& [id, agent] : agents_) holds_.Release(*agent);
+  std::ranges::replace(holds_.worlds, &old, &fresh);
   const Renumbering renumbering = fresh.TakeOver(old);
   for (const auto& [id, agent] : agents_) {
+    holds_.Note(*agent);
     if (&agent->world() == &old) {
       agent->Renumber(fresh, renumbering);
       LeaveLane(*agent);
@@ -63,6 +70,7 @@ void Replanner::ReplaceWorld(DomainWorld& old, DomainWorld& fresh) {
     }
     Mark(*agent);
   }
+  UpdateHolds();
 }
 
 void Replanner::Add(LiveAgent& agent) {
@@ -79,6 +87,7 @@ void Replanner::Remove(std::span<LiveAgent* const> agents) {
   for (LiveAgent* agent : agents) {
     NotePromises(*agent);
     LeaveLane(*agent);
+    holds_.Release(*agent);
     agent->schedule.queue = Queue::kNone;
     agents_.erase(agent->id());
   }
@@ -102,6 +111,31 @@ void Replanner::Restart(LiveAgent& agent) {
   LeaveLane(agent);
   agent.schedule.resting = false;
   Mark(agent);
+  Track(agent);
+}
+
+void Replanner::Track(LiveAgent& agent) {
+  holds_.Note(agent);
+  const RunningPlan& plan = agent.plan().running;
+  if (plan.extras.empty() && plan.memories.empty()) return;
+  agent.StartCooldowns(now_);
+  const std::optional<Time> end = NextCooldownEnd(plan, now_);
+  if (end && std::exchange(agent.schedule.alarm, *end) != *end) alarms_.emplace(*end, agent.id());
+}
+
+void Replanner::SetTime(Time now) {
+  now_ = std::clamp(now, now_, kForever);
+  while (!alarms_.empty() && alarms_.top().first <= now_) {
+    const auto found = agents_.find(alarms_.top().second);
+    alarms_.pop();
+    if (found == agents_.end()) continue;
+    LiveAgent& agent = *found->second;
+    agent.schedule.resting ? Track(agent) : Restart(agent);
+  }
+}
+
+void Replanner::UpdateHolds() {
+  for (LiveAgent* loser : holds_.Update()) Restart(*loser);
 }
 
 void Replanner::Reorder(LiveAgent& agent) {
@@ -111,6 +145,7 @@ void Replanner::Reorder(LiveAgent& agent) {
 }
 
 void Replanner::Wake() {
+  UpdateHolds();
   for (std::size_t i = 0; i < round_.stages.size(); ++i) {
     DomainWorld& world = *round_.stages[i].world;
     if (std::exchange(removals_seen_[i], world.removals()) == world.removals()) continue;
@@ -165,8 +200,22 @@ bool Replanner::MustWait(Queue queue) const {
 
 bool Replanner::has_long_searches() const { return std::ranges::any_of(lanes_, &Lane::is_busy); }
 
+// The first to be looked at gets an entry. So the agents' order decides, and not that in which they
+// became due, unless the tick cannot look at them all.
+void Replanner::OrderRivalsForHolds() {
+  std::deque<LiveAgent*>& urgent = QueueOf(Queue::kUrgent);
+  std::deque<LiveAgent*>& usual = QueueOf(Queue::kUsual);
+  if (std::ssize(urgent) + std::ssize(usual) > steps_left_ / kStepsOfOrderedLook) return;
+  for (LiveAgent* agent : std::exchange(urgent, {})) {
+    if (agent->schedule.queue == Queue::kUrgent) Enqueue(*agent, Queue::kUsual);
+  }
+  std::ranges::sort(usual, {}, &LiveAgent::id);
+  usual.erase(std::unique(usual.begin(), usual.end()), usual.end());
+}
+
 void Replanner::BeginPass(bool lockstep) {
   Wake();
+  if (has_holds_) OrderRivalsForHolds();
   lockstep_ = lockstep;
   in_pass_ = has_due_agents();
   pass_queue_ = Queue::kUrgent;
@@ -232,7 +281,7 @@ const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_
   Search& search = agent.world().search();
   options_.review = review;
   has_tried_ = true;
-  search.Start(agent.Ask(scratch_), options_);
+  search.Start(agent.Ask(scratch_, now_), options_);
   std::int64_t steps = StepsOfTry(agent, may_try_long);
   bool is_over = search.Advance(steps);
   const std::int64_t most = is_over ? steps : StepsOfTry(agent, true);
@@ -266,6 +315,8 @@ void Replanner::Spend(std::int64_t steps) {
 
 void Replanner::Conclude(LiveAgent& agent, const Result& result, Report report) {
   LeaveLane(agent);
+  // A long search, or one in a round, may not have seen that an entry has been taken.
+  if (result.running != nullptr && !holds_.AreFree(agent, *result.running, {})) return Mark(agent);
   agent.schedule.is_answered = true;
   ++effort_.looked_at;
   ++effort_.outcomes[static_cast<int>(result.outcome)];
@@ -278,6 +329,8 @@ void Replanner::Conclude(LiveAgent& agent, const Result& result, Report report) 
   const LiveAgent::News news = agent.Hear(result, ticks_, spare_);
   if (news == LiveAgent::News::kPlan) {
     const RunningPlan& plan = agent.plan().running;
+    if (has_holds_) holds_.Take(agent);
+    Track(agent);
     agent.schedule.resting = Rests(plan, agent.repeats() && !agent.calls().empty());
     if (agent.schedule.resting) agent.schedule.queue = Queue::kNone;
     // No report of progress will say that a plan without steps is finished. And a cooperative plan
@@ -356,7 +409,7 @@ void Replanner::MoveOn(std::size_t index) {
 void Replanner::StartLongSearch(Lane& lane) {
   LiveAgent& agent = *(lane.agent = TakeByTurns(lane.waiting, lane.takes_newest));
   if (!lane.search) lane.search = std::make_unique<LongSearch>();
-  const Agent request = agent.Ask(scratch_);
+  const Agent request = agent.Ask(scratch_, now_);
   if (cooperative_) {
     ListMembers(&agent);
     round_.Begin(false);
@@ -404,7 +457,8 @@ std::int64_t Replanner::bytes() const {
                                          members_.capacity() *
                                              (sizeof(Round::Member) + sizeof(int) + sizeof(void*)));
   for (const Lane& lane : lanes_) bytes += lane.search ? lane.search->bytes() : 0;
-  return bytes + answer_bytes_;
+  return bytes + answer_bytes_ + holds_.bytes() +
+         static_cast<std::int64_t>(alarms_.size() * sizeof(Alarm));
 }
 
 }  // namespace htn

@@ -19,13 +19,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
+#include <optional>
+#include <queue>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/container/btree_map.h"
 #include "absl/functional/function_ref.h"
+#include "planner/live/holds.h"
 #include "planner/live/live_agent.h"
 #include "planner/live/long_search.h"
 #include "planner/live/round.h"
@@ -60,6 +64,17 @@ class Replanner {
   void Reorder(LiveAgent& agent);
   // If it is due, it is looked at before those who can go on meanwhile.
   void Hurry(LiveAgent& agent);
+  // Its plan or progress has changed: starts the cooldowns and notes the holds that this concerns.
+  // `Restart` does this too.
+  void Track(LiveAgent& agent);
+  // Moves the game's clock on, and marks the agents for whom a cooldown is over.
+  void SetTime(Time now);
+  std::optional<Time> next_alarm() const {
+    return alarms_.empty() ? std::nullopt : std::optional(alarms_.top().first);
+  }
+  // Brings the worlds' held entries up to date. `Wake` does this too.
+  void UpdateHolds();
+  const Holds& holds() const { return holds_; }
   // Marks the agents that changes to the worlds concern.
   void Wake();
 
@@ -131,6 +146,7 @@ class Replanner {
   std::int64_t StepsOfTry(const LiveAgent& agent, bool may_try_long) const;
   std::int64_t StepsKeptFrom(Queue queue) const;
   bool MustWait(Queue queue) const;
+  void OrderRivalsForHolds();
   const LiveAgent& PeekDue(Queue queue);
   LiveAgent* TakeDue(Queue queue);
   const Result* Try(LiveAgent& agent, Options::Review review, bool may_try_long);
@@ -162,6 +178,12 @@ class Replanner {
   // An entry counts only while the agent's `Schedule::queue` agrees with it.
   std::array<std::deque<LiveAgent*>, kQueues.size()> queues_;
   std::array<Lane, kLaneSteps.size()> lanes_;
+
+  Holds holds_;
+  bool has_holds_ = false;  // In any of the domains.
+  Time now_{0};
+  using Alarm = std::pair<Time, AgentId>;
+  std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
 
   std::uint64_t ticks_ = 0;
   TickEffort effort_;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "planner/live/replanner.h"
+#include "planner/search/extras.h"
 
 namespace htn {
 namespace {
@@ -141,6 +142,8 @@ void Replanner::EndRound(Report report) {
     if (seat.state != Seat::State::kUnsearched) agent.schedule.cost = static_cast<int>(seat.steps);
     if (seat.state != Seat::State::kAnswered || (is_dry && !needs_facts(seat))) continue;
     Result& result = seat.result;
+    std::vector<Word> alongside;
+    std::vector<Word> holds;
     if (result.reads != nullptr) result.reads = &seat.reads;
     result.message = seat.message;
     result.missing = seat.missing;
@@ -148,6 +151,9 @@ void Replanner::EndRound(Report report) {
       result.running = seat.plan.get();
       result.steps = seat.plan->steps;
       result.waits = seat.plan->waits;
+      ListExtras(*seat.plan, alongside, holds);
+      result.alongside = alongside;
+      result.holds = holds;
       result.tasks_left = seat.plan->stalled ? Words() : seat.plan->tasks_left;
     }
     agent.schedule.last_lane = LiveAgent::Schedule::kNoLane;

@@ -2,6 +2,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "planner/live/shared_names.h"
+#include "planner/search/extras.h"
 
 namespace htn {
 
@@ -14,6 +15,10 @@ void Round::Begin(bool hold_dropped) {
   sweep_accepted_ = false;
   next_ = 0;
   for (Stage& stage : stages) stage.promises->Begin(members.size());
+  for (const Member& member : members) {
+    if (member.plan != nullptr && IsWithin(member.progress, *member.plan))
+      Hold(member.stage, *member.plan, member.progress);
+  }
 }
 
 bool Round::TakesPart(const Member& member) const {
@@ -46,7 +51,7 @@ void Round::BeginNextPass() {
       Member& member = members[i];
       if (member.is_counted || !member.was_refused) continue;
       if (std::exchange(member.sweep, kNoSweep) != kNoSweep) NoteChange(member.stage, *member.plan);
-      Hold(i);
+      KeepReserved(i);
     }
   } else if (pass_ == Pass::kIsBest) {
     pass_ = Pass::kAll;
@@ -80,7 +85,8 @@ bool Round::Settle(const Result& result, const RunningPlan* fresh) {
   if (member.plan != nullptr) NoteChange(member.stage, *member.plan);
   NoteChange(member.stage, *fresh);
   Promise(next_, *fresh, {});
-  Hold(next_++);
+  Hold(member.stage, *fresh, {});
+  KeepReserved(next_++);
   member.sweep = fresh->step_count > 0 && !fresh->stalled ? 0 : kNoSweep;  // No other applies.
   member.is_counted = true;
   member.standing = Standing::kSettled;
@@ -142,6 +148,7 @@ void Round::Share(std::size_t stage, const PlannedWrite& write, Use use) {
 }
 
 void Round::Promise(std::size_t member, const RunningPlan& plan, Progress progress) {
+  if (has_only_holds) return;
   const std::size_t stage = members[member].stage;
   const Domain& domain = stages[stage].promises->domain();
   absl::flat_hash_set<PlannedWrite::Key> claimed;
@@ -160,8 +167,17 @@ void Round::Promise(std::size_t member, const RunningPlan& plan, Progress progre
   }
 }
 
+void Round::Hold(std::size_t stage, const RunningPlan& plan, Progress progress) {
+  ForEachHold(plan, progress, [&](Words entry) {
+    ShortWords word(entry.begin(), entry.end());
+    word.push_back(0);
+    Share(stage, {.word = word},
+          [](Stage& to, const PlannedWrite& own) { to.promises->Hold(own.word); });
+  });
+}
+
 // Counts the bools that the member's dropped plan has yet to set or to clear, all as set.
-void Round::Hold(std::size_t member) {
+void Round::KeepReserved(std::size_t member) {
   const Member& own = members[member];
   if (!hold_dropped_ || own.plan == nullptr) return;
   const Domain& domain = stages[own.stage].promises->domain();

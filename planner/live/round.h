@@ -7,7 +7,8 @@
 //   3. The other agents have a whole look.
 //
 // A plan promises the writes to the world of its unfinished steps. A bool that it sets and later
-// clears stays set for the others until the clearing step is finished.
+// clears stays set for the others until the clearing step is finished. What a plan `holds` is true
+// for the others from the moment that it is found until the round ends.
 //
 // An agent need not be searched for while nothing that it read has changed. Its plan then counts
 // from the sweep that accepted it last time, and `Stage::changed` says when that is not enough.
@@ -74,6 +75,7 @@ class Round {
 
   std::vector<Stage> stages;
   std::vector<Member> members;
+  bool has_only_holds = false;  // Plans promise nothing, as the agents are not cooperative.
 
  private:
   using Standing = Member::Standing;
@@ -84,7 +86,8 @@ class Round {
   void Accept(std::size_t member);
   void Count(std::size_t member);
   void Promise(std::size_t member, const RunningPlan& plan, Progress progress);
-  void Hold(std::size_t member);
+  void KeepReserved(std::size_t member);
+  void Hold(std::size_t stage, const RunningPlan& plan, Progress progress);
   void ForgetPromises(std::size_t member);
   template <typename Use>
   void Share(std::size_t stage, const PlannedWrite& write, Use use);

@@ -44,6 +44,12 @@ Declarations SharedDeclarations(const Domain& domain) {
   return all;
 }
 
+bool ShareValue(const DomainWorld& from, const DomainWorld& to, Type type, Word& value) {
+  if (type.kind != Kind::kObject || value == kNull) return true;
+  value = to.NumberOf(from.objects().ids[value - 1]);
+  return to.ranges().Of(type).Has(value);
+}
+
 }  // namespace
 
 absl::Status CheckAlike(const Domain& a, const Domain& b) {
@@ -58,23 +64,24 @@ absl::Status CheckAlike(const Domain& a, const Domain& b) {
   return absl::OkStatus();
 }
 
+bool ShareEntry(const DomainWorld& from, const DomainWorld& to, ShortWords& entry) {
+  if (&from == &to) return true;
+  const std::optional<int> number =
+      FindVariable(to.domain(), from.domain().variables[entry.front()].name);
+  if (!number || to.domain().variables[*number].scope != Scope::kWorld) return false;
+  entry.front() = *number;
+  bool is_known = true;
+  ForEachKey(to.domain(), entry.data(),
+             [&](Type type, Word* key) { is_known &= ShareValue(from, to, type, *key); });
+  return is_known;
+}
+
 bool ShareWrite(const DomainWorld& from, const DomainWorld& to, PlannedWrite& write,
                 PlannedWrite::Key& word) {
-  const std::optional<int> number =
-      FindVariable(to.domain(), from.domain().variables[write.variable()].name);
-  if (!number || to.domain().variables[*number].scope != Scope::kWorld) return false;
   word.assign(write.word.begin(), write.word.end());
-  word.front() = *number;
   write.word = word;
-  bool is_known = true;
-  const auto translate = [&](Type type, Word* value) {
-    if (type.kind != Kind::kObject || *value == kNull) return;
-    *value = to.NumberOf(from.objects().ids[*value - 1]);
-    is_known &= to.ranges().Of(type).Has(*value);
-  };
-  ForEachKey(to.domain(), word.data(), translate);
-  translate(to.domain().variables[*number].type, &write.after);
-  return is_known;
+  return ShareEntry(from, to, word) &&
+         ShareValue(from, to, to.domain().variables[word.front()].type, write.after);
 }
 
 }  // namespace htn

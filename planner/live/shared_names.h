@@ -15,4 +15,7 @@ absl::Status CheckAlike(const Domain& a, const Domain& b);
 bool ShareWrite(const DomainWorld& from, const DomainWorld& to, PlannedWrite& write,
                 PlannedWrite::Key& word);
 
+// The same for an entry, in place.
+bool ShareEntry(const DomainWorld& from, const DomainWorld& to, ShortWords& entry);
+
 }  // namespace htn

@@ -38,6 +38,7 @@ class StreamMatch::State {
     absl::StatusOr<CheckedTick> checked = CheckTick(tick, cast_, bytes(), options_, admit_);
     if (!checked.ok()) return checked.status();
     if (tick.reset) Reset();
+    replanner_->SetTime(tick.time);
     Remove(tick.removed);
     for (std::size_t i = 0; i < tick.changes.size(); ++i) {
       ChangeObjects(tick.changes[i], std::move(checked->worlds[i]));
@@ -96,6 +97,7 @@ class StreamMatch::State {
   }
 
   bool unsettled() const { return replanner_->has_due_agents() || replanner_->has_long_searches(); }
+  std::optional<Time> wake_at() const { return replanner_->next_alarm(); }
   const TickEffort& effort() const { return replanner_->effort(); }
   std::size_t agent_count() const { return cast_.agents.size(); }
 
@@ -352,6 +354,7 @@ void StreamMatch::Stop(Report report) {
 }
 
 bool StreamMatch::unsettled() const { return state_->unsettled(); }
+std::optional<std::chrono::nanoseconds> StreamMatch::wake_at() const { return state_->wake_at(); }
 const TickEffort& StreamMatch::effort() const { return state_->effort(); }
 std::size_t StreamMatch::agent_count() const { return state_->agent_count(); }
 

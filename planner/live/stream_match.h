@@ -58,6 +58,7 @@ class StreamMatch {
 
   // Whether the next tick has agents to look at even if it brings no change.
   bool unsettled() const;
+  std::optional<std::chrono::nanoseconds> wake_at() const;  // See `TickReply::wake_at`.
   const TickEffort& effort() const;
   std::size_t agent_count() const;
   // Plans and searches grow while a tick goes on. This asks `admit` about the present

@@ -48,7 +48,7 @@ HTN_INLINE Continuation ListCalls(Machine& machine, Words calls, Inheritance fro
     made[frame::kCallee] = callee;
     made[frame::kAttempt] = from.attempt;
     made[frame::kSibling] = 0;
-    if (machine.code->has_weights) {
+    if (machine.code->has_draws) {
       made[frame::kPlace] = static_cast<Word>(Descend(from.place, position));
     }
     for (int i = 0; i < entry.argument_words; ++i) made[frame::kArguments + i] = *call++;

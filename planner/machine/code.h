@@ -29,10 +29,15 @@ struct Features {
 // Recorded code has further callees: these for each action, then those of `Code::Option`.
 enum class ActionPart : std::uint8_t {
   kAll,
-  kRest,    // Of a step that is under way: all but its conditions.
-  kWatch,   // `while`, and then the timeout as the plan's one word.
-  kEffect,  // `effect` alone.
-  kWhen,    // `when` alone.
+  kRest,     // Of a step that is under way: all but its conditions.
+  kWatch,    // `until` or `while`, and then the timeout as the plan's one word.
+  kEffect,   // `effect` alone.
+  kWhen,     // `when` alone.
+  kUntil,    // `until` alone.
+  kRetry,    // `retry_after`, as the plan's one word.
+  kPlanned,  // Of an optional step that is in a plan. It stays there, without effects, if it cannot
+             // start.
+  kCount,
 };
 
 inline Word CalleeOf(ActionPart part, Word action, const Domain& domain) {
@@ -65,7 +70,7 @@ struct Code {
     const Method* method = nullptr;  // One of these two is null.
     const TreeNode* node = nullptr;
     int parent = -1;           // Of a node.
-    Word when = kNone;         // Tests a method's `when`.
+    Word when = kNone;         // Tests a method's `stay`, or else its `when`.
     Word holds_while = kNone;  // Tests a method's `while`.
     Word score = kNone;        // Gives the score, as the plan's one word, without testing `when`.
     Word call = kNone;         // Runs a node that is not its tree's root.
@@ -74,8 +79,8 @@ struct Code {
   const Entry& entry(Word callee) const { return entries[callee + 1]; }
 
   Features features;
-  bool has_weights = false;
-  bool places_decide = false;  // A tree's outcome can depend on a weighted draw.
+  bool has_draws = false;
+  bool places_decide = false;  // Whether a call has a plan, or which, can depend on its place.
   std::vector<Entry> entries;  // `pause`, then each callee.
   // In recorded code, for each task: its methods, or its tree's nodes with parents first.
   std::vector<std::vector<Option>> options;

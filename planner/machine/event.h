@@ -21,7 +21,18 @@ enum class Audience : std::uint8_t {
   kSteps,
   kRivals,  // The search for a better choice than a running plan's.
   kBars,    // Told of each step before its `when`. `operands`: its arguments.
+  kPast,    // What a live agent remembers of its earlier plans.
   kCount,
+};
+
+// What a method's keys add to its decision, and the words of each.
+enum class ExtraKind : std::uint8_t {
+  kAlongside,  // A call.
+  kHold,       // An entry.
+  kCooldown,   // A float, in seconds.
+  // For a method that resumes, one call of its `do`. The size of `Extra::item`, that item, and the
+  // call unless it had finished.
+  kCall,
 };
 
 struct Event {
@@ -31,7 +42,8 @@ struct Event {
     kAccount,  // `operands`: an action's cost, chance and reward.
 
     // For the team scheduler. `operands`: the keys of the variable in `expression`.
-    // The recorder hears all but kRead, with the new value as a last operand.
+    // The recorder hears all but kRead, with the new value as a last operand. For it, kStep has
+    // the step's place if its action draws.
     kStep,
     kRead,
     kWrite,
@@ -48,6 +60,15 @@ struct Event {
     kExpects,  // The writes that follow are the step's `expect`.
     kCall,     // A loop gives the decision one more call.
     kAborts,  // The machine's `Rows` are the decision's `on_abort` calls, for the listener to take.
+    kExtra,   // `operands`: an `ExtraKind`, and then its words.
+    kSkipped,  // An optional step is left out.
+
+    // For an agent's past. `operands`: the task's arguments and the `with` variables, unless it
+    // says otherwise. All but kResume are questions, which an agent with no past answers with yes.
+    kIsCool,        // Whether the method's cooldown is over. It has no operands.
+    kIsNewChoice,   // Whether `when` applies, and not `stay`.
+    kResume,        // The method's calls are about to be listed.
+    kIsUnfinished,  // Whether this one is still to be done. `operands`: as `Extra::item`.
 
     // For the tracer.
     kEnter,      // The frame's task or action begins.
@@ -58,6 +79,8 @@ struct Event {
     kReject,     // The condition `expression` failed.
     kNoBinding,  // A `with` has no more bindings. `expression`, if any, narrowed them.
     kRepeat,     // The ancestor rule stopped the task.
+    kCooling,    // The method is cooling down.
+    kHeld,       // The entry `expression` is held.
   };
 
   // The method or tree node that an event is about; neither, for a task or an action.

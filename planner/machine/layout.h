@@ -43,6 +43,8 @@ enum class Control : std::uint8_t {
   kVisits,   // Tasks on the optimiser's path.
   kAttempt,  // The latest traced attempt that still stands.
   kRecord,   // How far the recorder has got.
+  kResumed,  // A bit for each dropped method that the search's path has resumed.
+  kSeed,     // For a script, which has no place in an agenda.
   kCount,
 };
 

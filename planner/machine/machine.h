@@ -69,6 +69,7 @@ enum class Halt : std::uint8_t {
   kNegativeCost,
   kBadChance,
   kNegativeWeight,
+  kEmptyRange,
 };
 
 // The members are public because instructions, the state loader and listeners all work on them.

@@ -178,4 +178,49 @@ struct Draw : Instruction {
   }
 };
 
+// Descends by an object's position in its type, which saving and loading a match do not change.
+struct DescendToObject : Instruction {
+  Operand place;
+  Operand object;
+  Operand before_first;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    const Vacancies& vacancies = cpu.machine->vacancies;
+    const Word number = std::max(cpu[object], cpu[before_first]);
+    Word position = number - cpu[before_first];
+    if (position > 0 && vacancies.any()) {
+      position -= vacancies.CountBelow(number) - vacancies.CountBelow(cpu[before_first] + 1);
+    }
+    cpu[place] = static_cast<Word>(Descend(cpu[place], position));
+    return cpu.GoPast(this, 1 + (vacancies.any() ? number >> 8 : 0));
+  }
+};
+
+struct DescendToMember : Instruction {
+  Operand place;
+  Operand member;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    cpu[place] = static_cast<Word>(Descend(cpu[place], cpu[member] + 1));
+    return cpu.GoPast(this);
+  }
+};
+
+struct Random : Instruction {
+  Operand to;
+  Operand place;
+  Operand low;
+  Operand high;
+  bool is_float;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    if (is_float ? cpu.Float(low) > cpu.Float(high) : cpu[low] > cpu[high]) {
+      return cpu.Raise(this, Halt::kEmptyRange);
+    }
+    cpu[to] = is_float ? FromFloat(RandomFloat(cpu[place], cpu.Float(low), cpu.Float(high)))
+                       : RandomInt(cpu[place], cpu[low], cpu[high]);
+    return cpu.GoPast(this);
+  }
+};
+
 }  // namespace htn::op

@@ -224,4 +224,20 @@ struct Notify : Instruction {
   }
 };
 
+// Puts a question to a listener. Without one, the answer is yes.
+struct Ask : Branch {
+  const Event* event;
+  Audience audience;
+
+  void Run(Cpu cpu) const {
+    Listener* const listener = cpu.machine->listeners[static_cast<int>(audience)];
+    if (listener == nullptr) return Take(cpu, true);
+    cpu.machine->fuel = cpu.fuel;
+    const bool is_yes = listener->Hear(*event, cpu.Save());
+    cpu.Restore();
+    cpu.fuel = cpu.machine->fuel;
+    return Take(cpu, is_yes);
+  }
+};
+
 }  // namespace htn::op

@@ -91,6 +91,12 @@ class StateLoader {
            (facts.empty() || LoadFacts(facts, machine));
   }
 
+  // Changes a word for the loaded agent alone.
+  void SetForAgent(const Cell& cell, Machine& machine) {
+    machine.ReserveTrail(1);
+    agent_fingerprint_ += cell.ChangeFrom(cell.WriteTo(machine));
+  }
+
   bool CheckCalls(Words calls);
   // For words that are kept, and loaded later. The last two leave the values and the arguments
   // until then. Their errors do not say which list is meant.

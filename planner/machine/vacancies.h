@@ -36,6 +36,13 @@ class Vacancies {
     return number + std::countr_zero(~bits_[number >> 6] >> (number & 63));
   }
 
+  // Among the numbers below this one.
+  Word CountBelow(Word number) const {
+    Word count = std::popcount(bits_[number >> 6] & ~(~std::uint64_t{0} << (number & 63)));
+    for (Word word = 0; word < number >> 6; ++word) count += std::popcount(bits_[word]);
+    return count;
+  }
+
  private:
   std::vector<std::uint64_t> bits_;
   Word count_ = 0;

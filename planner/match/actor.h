@@ -15,12 +15,34 @@ namespace htn::match {
 struct Run {
   static constexpr int kDropped = -1;
 
+  // Adds a tick's time. Returns whether the step has timed out.
+  bool Age(Time more) {
+    if (is_known) elapsed = std::min(elapsed + more, kForever);
+    return is_known && elapsed >= timeout && timeout < kForever;
+  }
+
   int position = kDropped;  // In the agent's plan.
   ShortList call;           // In the game's words.
+  Word place = 0;           // For its action's draws.
   std::uint64_t number = 0;
   Time elapsed{0};
   Time timeout = kForever;
   bool is_known = false;  // The game has been told that it starts.
+};
+
+// An action alongside a method that is begun. One that is over stays, so as not to start again.
+struct SideRun {
+  enum class State : std::uint8_t { kWaiting, kUnderWay, kOver };
+
+  Run run;
+  State state = State::kWaiting;
+};
+
+// Which of an agent's sensed values are to be asked for again.
+enum Stale : std::uint8_t {
+  kStaleUsual = 1,  // Those without `every`.
+  kStaleAll = 2,
+  kStalePolled = 4,  // Those whose time has come since `Actor::polled_from`.
 };
 
 struct Actor {
@@ -42,7 +64,8 @@ struct Actor {
   // NOLINTEND(bugprone-unchecked-optional-access)
   const RunningPlan& plan() const { return live().plan().running; }
   Progress progress() const { return live().plan().progress; }
-  bool has_work() const {
+  bool has_work() const { return has_steps() || !alongside.empty(); }
+  bool has_steps() const {
     return !runs.empty() || (!progress().has_ended() && progress().finished < plan().step_count);
   }
   // Something that the conditions of its steps may read has changed.
@@ -56,11 +79,14 @@ struct Actor {
   bool doubts_runs = false;
   bool doubts_ready = false;
   bool is_blocked = false;  // A step that is ready could not start.
-  bool is_held = false;     // It has declined a late plan, and starts nothing until the next reply.
+  bool is_held = false;     // It starts nothing until the remote planner has answered its progress.
+  bool may_be_quick = false;  // It is on the cast's list of those whose next step may take no tick.
   std::uint64_t removals_seen = 0;
   absl::InlinedVector<Run, 1> runs;
   ReadSet step_reads;  // By the conditions of its steps that are under way or blocked.
   int failed_step = -1;
+  std::vector<SideRun> alongside;
+  std::uint64_t quick_tick = 0;  // The latest in which a plan's first step has taken no tick.
 
   std::optional<LiveAgent> agent;
   std::vector<Word> tasks;         // These two are in the game's words.
@@ -71,7 +97,8 @@ struct Actor {
   bool is_told_done = false;
   ReadSet asked;  // The sensed entries that it has needed since it got its plan.
   bool lacks_sensor = false;
-  bool has_stale_senses = false;
+  std::uint8_t stale_senses = 0;
+  Time polled_from{0};
   Time poll_at{0};             // Zero if it is not being polled.
   std::uint64_t settling = 0;  // The latest settling that gave it new plans, and how many.
   int new_plans = 0;

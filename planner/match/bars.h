@@ -6,19 +6,9 @@
 #include <vector>
 
 #include "planner/match/vocabulary.h"
+#include "planner/search/past.h"
 
 namespace htn::match {
-
-using Time = std::chrono::nanoseconds;
-
-// Long enough for any match, and short enough that two can be added.
-inline constexpr Time kForever{std::int64_t{1} << 61};
-
-// Negative times, and those that are not numbers, count as zero.
-inline Time ToTime(client::Seconds time) {
-  if (time >= kForever) return kForever;
-  return time.count() > 0 ? std::chrono::round<Time>(time) : Time{0};
-}
 
 class Bars {
  public:
@@ -35,7 +25,7 @@ class Bars {
                                [&](const Bar& bar) { return bar.stands && bar.call == call; });
   }
 
-  // Returns when the bar ends.
+  // Returns when the bar ends. With `first` equal to `longest` there is no doubling.
   Time Fail(const ShortList& call, Time now, Time first, Time longest) {
     const auto is_old = [&](const Bar& bar) {
       return !bar.stands && bar.call != call &&

@@ -6,6 +6,7 @@
 #include "planner/live/shared_names.h"
 #include "planner/model/lookup.h"
 #include "planner/model/names.h"
+#include "planner/search/extras.h"
 
 namespace htn::match {
 namespace {
@@ -219,11 +220,39 @@ void Cast::TakeBars(Actor& actor) {
 
 void Cast::SetProgress(Actor& actor, Progress progress) {
   LiveAgent& live = actor.live();
+  const Progress before = actor.progress();
   if (!live.SetProgress(live.plan().number, progress)) return;
+  if (!everything_is_unsent && NeedsLookFirst(actor, before)) WaitForReply(actor);
+  NoteIfQuick(actor);
   replanner.Restart(live);
   live.schedule.is_answered = false;
   if (progress.has_ended() || progress.finished == actor.plan().step_count) replanner.Hurry(live);
   Note(actor, Actor::kProgress);
+}
+
+// A remote agent would otherwise start its next step before the reply, and that could then not be
+// undone: one swing would follow another, or a method would be used although it is cooling down.
+bool Cast::NeedsLookFirst(Actor& actor, Progress before) {
+  const Domain& domain = actor.domain->domain();
+  const RunningPlan& plan = actor.plan();
+  const auto may_be_cooling = [](const RunningPlan::Extra& extra) {
+    return extra.kind == ExtraKind::kCooldown && !extra.is_over;
+  };
+  if (actor.live().StartCooldowns(now) && std::ranges::any_of(plan.extras, may_be_cooling))
+    return true;
+  return actor.domain->program()->analysis().has_uninterruptible &&
+         IsUninterruptible(domain, plan, before) &&
+         !IsUninterruptible(domain, plan, actor.progress());
+}
+
+void Cast::WaitForReply(Actor& actor) {
+  if (!std::exchange(actor.is_held, true)) held.push_back(actor.id);
+}
+
+void Cast::NoteIfQuick(Actor& actor) {
+  if (actor.domain->program()->analysis().has_quick_steps &&
+      !std::exchange(actor.may_be_quick, true))
+    maybe_quick.push_back(actor.id);
 }
 
 void Cast::Note(Actor& actor, Actor::Unsent what) {
@@ -234,6 +263,8 @@ void Cast::Note(Actor& actor, Actor::Unsent what) {
 
 void Cast::MakeBusy(Actor& actor) {
   actor.Doubt();
+  NoteIfQuick(actor);
+  replanner.Track(actor.live());
   if (actor.has_work() && !std::exchange(actor.is_busy, true)) busy.push_back(&actor);
 }
 

@@ -66,7 +66,8 @@ class Cast {
   void TakeBars(Actor& actor);
   void SetProgress(Actor& actor, Progress progress);
   void Note(Actor& actor, Actor::Unsent what);
-  void MakeBusy(Actor& actor);
+  void MakeBusy(Actor& actor);  // It has a new plan.
+  void WaitForReply(Actor& actor);
   void SetAlarm(const Actor& actor, Time time) { alarms.emplace(time, actor.id.index); }
   void Report(const Actor& actor, std::string_view message) const;
 
@@ -79,6 +80,7 @@ class Cast {
   Replanner replanner;
 
   Time now{0};
+  std::uint64_t tick = 1;           // Of the game.
   std::uint64_t planned_ticks = 0;  // Those that the planner has answered, here or on a server.
   std::uint64_t last_run = 0;
   std::uint64_t removals = 0;  // Of objects.
@@ -90,15 +92,19 @@ class Cast {
   std::vector<Actor*> leaving;
   std::vector<AgentId> resting;
   std::vector<AgentId> with_stale_senses;
+  std::vector<AgentId> maybe_quick;
 
   // For a remote planner. While it is to be told everything, nothing else is noted.
   bool everything_is_unsent = true;
   std::vector<Actor*> with_unsent;
+  std::vector<AgentId> held;
   std::vector<htn::AgentId> unsent_removals;
 
  private:
   Cast(Setting& own_setting, ObjectTable own_objects);
 
+  void NoteIfQuick(Actor& actor);
+  bool NeedsLookFirst(Actor& actor, Progress before);
   void AddConstants(const Domain& domain);
   absl::Status Place(MatchDomain& domain, Symbol object);
 

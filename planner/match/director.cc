@@ -9,7 +9,7 @@ namespace htn::match {
 namespace {
 
 constexpr int kMostNewPlans = 8;  // For one agent in one settling.
-constexpr int kMostTurns = 8;     // Of planning, and of the game's answers to what that changed.
+constexpr int kMostTurns = 16;    // Of planning, and of the game's answers to what that changed.
 
 }  // namespace
 
@@ -20,6 +20,7 @@ void Director::BeginSettling() {
 
 void Director::Prepare(bool senses_stay_stale) {
   stepper_.Dismiss();
+  cast_.replanner.UpdateHolds();
   RefreshSenses(cast_, senses_stay_stale);
   stepper_.StopBrokenSteps();
   // A step that ends makes its agent's senses stale.
@@ -62,7 +63,7 @@ bool Director::Settle(std::int64_t steps, std::int64_t long_steps,
       if (!replanner.has_long_searches()) break;
       advance_long_searches();
     }
-    if (!Announce()) break;
+    if (!Announce() && !TakeQuickSteps()) break;
   }
   replanner.Wake();
   return is_restless_ || (!replanner.has_due_agents() && !replanner.has_long_searches());

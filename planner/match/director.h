@@ -31,6 +31,9 @@ class Director {
   // Calls the stop hooks and observers that new plans are owed. Returns whether there were any.
   bool Announce();
 
+  // Once the plans are settled and announced. Returns whether there were any.
+  bool TakeQuickSteps() { return stepper_.TakeQuickSteps(); }
+
   // Announces that the agent is done, if it is and the game does not know yet.
   void NoteIfDone(Actor& actor);
 
@@ -78,7 +81,6 @@ class Director {
   std::vector<AgentId> with_dropped_steps_;
   std::vector<Question> questions_;
 
-  std::vector<AgentId> held_;
   bool may_hold_edits_ =
       false;  // The remote planner has yet to judge every plan that it was given.
 };

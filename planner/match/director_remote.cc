@@ -9,6 +9,7 @@
 
 #include "planner/match/director.h"
 #include "planner/match/step_progress.h"
+#include "planner/search/extras.h"
 
 namespace htn::match {
 namespace {
@@ -25,28 +26,28 @@ void Clear(Changes& changes) {
   }
 }
 
-// The planner did not know of that method when it made the offer, so it has not tidied up after it.
-bool HasBegunMethodWithAborts(const RunningPlan& plan, Progress told, Progress now) {
-  const auto has_aborts = [](const RunningPlan::Node& node) {
-    return node.words_end > node.aborts;
+// The planner did not know of that method when it made the offer, so it has neither tidied up after
+// it nor started its cooldown.
+bool HasBegunMethodWithTraces(const RunningPlan& plan, Progress told, Progress now) {
+  if (told == now) return false;
+  const auto has_changed = [&](int node) {
+    return StateOf(plan, told, node) != StateOf(plan, now, node);
   };
-  if (told == now || std::ranges::none_of(plan.nodes, has_aborts)) return false;
-  std::vector<NodeState> before;
-  std::vector<NodeState> after;
-  FindNodeStates(plan, told, before);
-  FindNodeStates(plan, now, after);
-  for (std::size_t i = 0; i < plan.nodes.size(); ++i) {
-    if (has_aborts(plan.nodes[i]) && before[i] != after[i]) return true;
+  for (int i = 0; i < std::ssize(plan.nodes); ++i) {
+    if (plan.nodes[i].words_end > plan.nodes[i].aborts && has_changed(i)) return true;
   }
-  return false;
+  return std::ranges::any_of(plan.extras, [&](const RunningPlan::Extra& extra) {
+    return extra.kind == ExtraKind::kCooldown && has_changed(extra.node);
+  });
 }
 
 // The steps of the offer that the agent has finished meanwhile; none if it cannot take the offer.
-std::optional<Progress> CatchUp(const Actor& actor, const RunningPlan& offer) {
+std::optional<Progress> CatchUp(const Actor& actor, const RunningPlan& offer, Reason reason) {
   const Domain& domain = actor.domain->domain();
   const Progress now = actor.progress();
   if ((now.next == Progress::Next::kFailed && actor.told.next != now.next) ||
-      HasBegunMethodWithAborts(actor.plan(), actor.told, now)) {
+      HasBegunMethodWithTraces(actor.plan(), actor.told, now) ||
+      (reason == Reason::kBetterChoice && IsUninterruptible(domain, actor.plan(), now))) {
     return std::nullopt;
   }
   Progress progress;
@@ -88,10 +89,10 @@ bool Director::HasUnsent() const {
 }
 
 std::vector<AgentId> Director::ReleaseHeld() {
-  for (const AgentId id : held_) {
+  for (const AgentId id : cast_.held) {
     if (Actor* const actor = cast_.Find(id)) actor->is_held = false;
   }
-  return std::exchange(held_, {});
+  return std::exchange(cast_.held, {});
 }
 
 void Director::StartOver() {
@@ -110,6 +111,7 @@ void Director::WriteTick(std::span<const std::string> versions, Tick& tick) {
     changes.edits.swap(domain->unsent_edits);
     changes.world.swap(domain->unsent_facts.words);
   }
+  tick.time = cast_.now;
   tick.removed = std::exchange(cast_.unsent_removals, {});
   tick.reset = std::exchange(cast_.everything_is_unsent, false);
   if (tick.reset) WriteEverything(tick);
@@ -168,6 +170,10 @@ absl::Status Director::TakeReply(std::span<const Update> updates, bool is_unsett
   if (cast_.everything_is_unsent) return absl::OkStatus();  // Its words go by other numbers.
   ++cast_.planned_ticks;
   const std::vector<AgentId> were_held = ReleaseHeld();
+  for (const AgentId id : were_held) {  // This reply is to an earlier tick than their progress.
+    Actor* const actor = cast_.Find(id);
+    if (actor != nullptr && (actor->unsent & Actor::kProgress) != 0) cast_.WaitForReply(*actor);
+  }
   absl::Status status;
   for (std::size_t i = 0; i < updates.size() && status.ok(); ++i) {
     const auto index = static_cast<std::size_t>(updates[i].agent);
@@ -180,7 +186,7 @@ absl::Status Director::TakeReply(std::span<const Update> updates, bool is_unsett
   for (const AgentId id : were_held) {
     Actor* const actor = cast_.Find(id);
     if (actor == nullptr || (actor->unsent & Actor::kSensed) == 0) continue;
-    if (!std::exchange(actor->is_held, true)) held_.push_back(id);
+    cast_.WaitForReply(*actor);
   }
   if (!is_unsettled && !HasUnsent() && std::exchange(may_hold_edits_, false)) {
     for (const auto& [id, agent] : cast_.replanner.agents()) agent->ForgetEdits();
@@ -201,10 +207,9 @@ absl::Status Director::TakeUpdate(Actor& actor, const Update& update) {
   absl::StatusOr<RunningPlan> offer =
       world.tokens().Read(update.token, PlanTokens::Find::kByNumber);
   if (!offer.ok()) return absl::InternalError("the planner sent a malformed plan");
-  const std::optional<Progress> progress = CatchUp(actor, *offer);
-  if (!progress) {
-    actor.is_held = true;
-    held_.push_back(actor.id);
+  const std::optional<Progress> progress = CatchUp(actor, *offer, result.reason);
+  if (!progress || !cast_.replanner.holds().AreFree(actor.live(), *offer, *progress)) {
+    cast_.WaitForReply(actor);
     cast_.Note(actor, Actor::kProgress);  // Telling of the old plan declines the new one.
     return absl::OkStatus();
   }
@@ -214,6 +219,7 @@ absl::Status Director::TakeUpdate(Actor& actor, const Update& update) {
   actor.live().Restore(
       {.number = update.plan, .progress = actor.told, .running = *std::move(offer)});
   HearOfPlan(actor, result, *progress);
+  cast_.replanner.UpdateHolds();
   return absl::OkStatus();
 }
 

@@ -169,7 +169,7 @@ void Match::SetTasks(AgentId agent, std::string_view tasks) {
   actor->is_told_done = actor->is_told_done && actor->tasks.empty();
   actor->trouble.reset();
   cast_->TakeTasks(*actor, live.repeats(), is_done);
-  MarkSensesStale(*cast_, *actor);
+  MarkSensesStale(*cast_, *actor, kStaleAll);
 }
 
 void Match::RemoveAgent(AgentId agent) {
@@ -265,12 +265,13 @@ Datum Match::Get(const AgentId* agent, Word field, Words keys) {
 }
 
 void Match::RefreshSensed(AgentId agent) {
-  if (Actor* const actor = Find(agent)) MarkSensesStale(*cast_, *actor);
+  if (Actor* const actor = Find(agent)) MarkSensesStale(*cast_, *actor, kStaleAll);
 }
 
 void Match::RefreshAllSensed(bool only_lacking) {
   for (Actor& actor : cast_->actors) {
-    if (actor.is_present() && (actor.lacks_sensor || !only_lacking)) MarkSensesStale(*cast_, actor);
+    if (actor.is_present() && (actor.lacks_sensor || !only_lacking))
+      MarkSensesStale(*cast_, actor, kStaleAll);
   }
 }
 
@@ -287,7 +288,7 @@ Activity Match::activity(AgentId agent) {
   if (actor == nullptr || !actor->is_present()) return Activity::kDone;
   actor->live().Sweep();
   if (actor->live().IsDone()) return Activity::kDone;
-  if (actor->has_work()) {
+  if (actor->has_steps()) {
     if (!actor->runs.empty() || !actor->is_blocked) return Activity::kActing;
     return setting_.options.cooperative ? Activity::kWaiting : Activity::kPlanning;
   }
@@ -308,11 +309,19 @@ std::vector<client::PlannedStep> Match::plan(AgentId agent) {
     steps.push_back({step.callee() == kPause
                          ? "(removed)"
                          : SpellCall(*cast_, domain.callee(step.callee()), call.data() + 1),
-                     actor->progress().Has(position)  ? State::kSucceeded
-                     : is_running                     ? State::kRunning
-                     : position == actor->failed_step ? State::kFailed
-                                                      : State::kWaiting,
+                     position == actor->failed_step    ? State::kFailed
+                     : actor->progress().Has(position) ? State::kSucceeded
+                     : is_running                      ? State::kRunning
+                                                       : State::kWaiting,
                      position < actor->plan().abort_steps});
+  }
+  for (const SideRun& side : actor->alongside) {
+    if (side.state != SideRun::State::kUnderWay) continue;
+    const Action* const action = actor->domain->FindAction(side.run.call.front());
+    if (action == nullptr) continue;
+    steps.push_back({.text = SpellCall(*cast_, *action, side.run.call.data() + 1),
+                     .state = State::kRunning,
+                     .alongside = true});
   }
   return steps;
 }

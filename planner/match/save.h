@@ -14,7 +14,7 @@
 namespace htn::match {
 
 inline constexpr std::string_view kSaveMark = "htn save";
-inline constexpr Word kSaveFormat = 1;
+inline constexpr Word kSaveFormat = 2;  // Format 1 lacks the last parts of each agent.
 
 // What becomes of the steps that were under way.
 enum class SavedSteps : std::uint8_t { kBeginAgain, kGoOn };

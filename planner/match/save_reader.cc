@@ -20,9 +20,10 @@ class SaveReader {
   absl::StatusOr<std::unique_ptr<Cast>> Read(const Programs& programs) {
     if (in_.Text() != kSaveMark) return absl::InvalidArgumentError("these bytes are not a save");
     if (!in_.HasWholeSeal()) return Damaged();
-    if (const Word format = in_.Number(); format != kSaveFormat) {
-      return absl::FailedPreconditionError(
-          Cat("the save has format ", format, ", and this release reads format ", kSaveFormat));
+    format_ = in_.Number();
+    if (format_ < 1 || format_ > kSaveFormat) {
+      return absl::FailedPreconditionError(Cat(
+          "the save has format ", format_, ", and this release reads formats up to ", kSaveFormat));
     }
     Vocabulary before = vocabulary_;
     absl::StatusOr<std::unique_ptr<Cast>> cast = ReadCast(programs);
@@ -41,6 +42,7 @@ class SaveReader {
     if (!made.ok()) return made;
     cast_ = made->get();
     cast_->now = now;
+    cast_->replanner.SetTime(now);
     cast_->last_run = static_cast<std::uint64_t>(last_run);
 
     for (int count = in_.Count(); count > 0 && in_.ok(); --count)
@@ -53,6 +55,7 @@ class SaveReader {
     }
     if (!in_.IsSealed()) return Damaged();
     for (const auto& [actor, repeat] : ordered_) TakeTasks(*actor, repeat);
+    cast_->replanner.UpdateHolds();
     return made;
   }
 
@@ -178,6 +181,8 @@ class SaveReader {
     ReadPlan(actor);
     ReadRuns(actor);
     ReadBars(actor);
+    if (format_ > 1) ReadLastParts(actor);
+    if (!in_.ok()) return Damaged();
     cast_->MakeBusy(actor);
     return absl::OkStatus();
   }
@@ -202,14 +207,14 @@ class SaveReader {
   }
 
   void ReadStanding(Actor& actor) {
-    const bool has_stale_senses = ReadFlag();
+    const int stale_senses = in_.Within(0, kStaleUsual | kStaleAll | kStalePolled);
     actor.lacks_sensor = ReadFlag();
     actor.is_told_done = ReadFlag();
     actor.is_blocked = ReadFlag();
     if (ReadFlag()) cast_->resting.push_back(actor.id);
     const int trouble = in_.Within(-1, static_cast<int>(Outcome::kKept));
     if (trouble >= 0) actor.trouble = static_cast<Outcome>(trouble);
-    if (has_stale_senses) MarkSensesStale(*cast_, actor);
+    MarkSensesStale(*cast_, actor, stale_senses);
     SchedulePoll(*cast_, actor);
   }
 
@@ -233,16 +238,22 @@ class SaveReader {
     actor.live().Restore(std::move(plan));
   }
 
+  Run ReadRun(int first_position) {
+    Run run{.call = ReadStep()};
+    run.position = in_.Within(first_position);
+    run.number = static_cast<std::uint64_t>(in_.Number());
+    run.elapsed = ReadTime();
+    run.timeout = ReadTime();
+    run.is_known = ReadFlag() && steps_ == SavedSteps::kGoOn;
+    if (!run.is_known) run.elapsed = Time{0};
+    return run;
+  }
+
   void ReadRuns(Actor& actor) {
     const Progress progress = actor.progress();
     for (int count = in_.Within(0, Progress::kReach + 1); count > 0 && in_.ok(); --count) {
-      Run run{.call = ReadStep()};
-      run.position = in_.Within(0);
-      run.number = static_cast<std::uint64_t>(in_.Number());
-      run.elapsed = ReadTime();
-      run.timeout = ReadTime();
-      run.is_known = ReadFlag() && steps_ == SavedSteps::kGoOn;
-      if (!run.is_known) run.elapsed = Time{0};
+      Run run = ReadRun(0);
+      run.place = actor.plan().PlaceOf(run.position);
       if (!progress.HasStarted(run.position) || progress.Has(run.position) ||
           std::ranges::count(actor.runs, run.position, &Run::position) > 0) {
         in_.Fail();
@@ -261,11 +272,24 @@ class SaveReader {
     cast_->TakeBars(actor);
   }
 
+  void ReadLastParts(Actor& actor) {
+    actor.polled_from = ReadTime();
+    if (ReadFlag()) actor.quick_tick = cast_->tick;
+    for (int count = in_.Count(); count > 0 && in_.ok(); --count) {
+      SideRun side{ReadRun(Run::kDropped)};
+      side.run.place = in_.Number();
+      side.state = static_cast<SideRun::State>(in_.Within(0, 2));
+      actor.alongside.push_back(std::move(side));
+    }
+  }
+
   // This can report a mistake, so it waits until the whole save is known to be good.
   void TakeTasks(Actor& actor, bool repeat) {
     cast_->TakeTasks(actor, repeat, /*again=*/false);
     if (std::binary_search(cast_->resting.begin(), cast_->resting.end(), actor.id)) {
-      actor.live().schedule = {.resting = true};
+      LiveAgent::Schedule& schedule = actor.live().schedule;
+      schedule.queue = LiveAgent::Schedule::Queue::kNone;
+      schedule.resting = true;
     }
   }
 
@@ -273,6 +297,7 @@ class SaveReader {
   Setting& setting_;
   Vocabulary& vocabulary_;
   const SavedSteps steps_;
+  Word format_ = 0;
   Cast* cast_ = nullptr;
   std::vector<Word> variables_;  // This match's handles, by the save's.
   std::vector<Word> callees_;

@@ -78,7 +78,7 @@ class SaveWriter {
     words_.assign(live.sensed().begin(), live.sensed().end());
     actor.domain->DecodeFacts(words_);
     List(words_);
-    Numbers(actor.has_stale_senses, actor.lacks_sensor, actor.is_told_done, actor.is_blocked,
+    Numbers(actor.stale_senses, actor.lacks_sensor, actor.is_told_done, actor.is_blocked,
             live.schedule.resting, actor.trouble ? static_cast<int>(*actor.trouble) : -1);
 
     token_.clear();
@@ -89,15 +89,23 @@ class SaveWriter {
             progress.next_is_untouched, actor.failed_step);
 
     out_.Number(std::ssize(actor.runs));
-    for (const Run& run : actor.runs) {
-      List(run.call);
-      Numbers(run.position, run.number, run.elapsed.count(), run.timeout.count(), run.is_known);
-    }
+    for (const Run& run : actor.runs) WriteRun(run);
     out_.Number(std::ssize(actor.bars.list));
     for (const Bars::Bar& bar : actor.bars.list) {
       List(bar.call);
       Numbers(bar.length.count(), bar.until.count(), bar.stands);
     }
+
+    Numbers(actor.polled_from.count(), actor.quick_tick == cast_.tick, actor.alongside.size());
+    for (const SideRun& side : actor.alongside) {
+      WriteRun(side.run);
+      Numbers(side.run.place, side.state);
+    }
+  }
+
+  void WriteRun(const Run& run) {
+    List(run.call);
+    Numbers(run.position, run.number, run.elapsed.count(), run.timeout.count(), run.is_known);
   }
 
   Cast& cast_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/numeric/int128.h"
 #include "planner/base/text.h"
 #include "planner/match/spelling.h"
 
@@ -9,6 +10,22 @@ namespace htn::match {
 namespace {
 
 constexpr Time kPollPeriod = std::chrono::milliseconds(500);
+
+// The first time after `after` at which the agent polls a value with this `every`.
+Time NextPoll(const Actor& actor, std::optional<double> every, Time after) {
+  const Time period = every ? std::max(ToTime(client::Seconds(*every)), Time{1}) : kPollPeriod;
+  if (period == kForever) return kForever;
+  constexpr std::uint32_t kGoldenTurn = 2'654'435'769;  // Of 2^32.
+  const absl::int128 turns =
+      absl::int128{period.count()} * static_cast<std::uint32_t>(actor.id.index * kGoldenTurn);
+  return after + period - (after + Time{static_cast<std::int64_t>(turns >> 32)}) % period;
+}
+
+bool IsStale(const Cast& cast, const Actor& actor, int stale, const Variable& variable) {
+  return (stale & kStaleAll) != 0 || ((stale & kStaleUsual) != 0 && !variable.every) ||
+         ((stale & kStalePolled) != 0 &&
+          NextPoll(actor, variable.every, actor.polled_from - Time{1}) <= cast.now);
+}
 
 // Appends a fact for each of the entries that still exists. All are in the game's words, since a
 // sensor may give the objects other numbers.
@@ -54,21 +71,35 @@ void Store(Cast& cast, Actor& actor, Words facts) {
   cast.Note(actor, Actor::kSensed);
 }
 
-void Refresh(Cast& cast, Actor& actor) {
+void Refresh(Cast& cast, Actor& actor, int stale) {
   LiveAgent& live = actor.live();
   ReadSet reads = actor.step_reads;
   reads |= actor.plan().reads;
   reads |= actor.asked;
   if (live.IsDone()) reads = {};
-  std::vector<Word> entries;
+  std::vector<Word> known;
+  std::vector<bool> are_stale;
   for (const FactView fact : FactList(actor.domain->domain(), live.sensed())) {
     ReadSet entry;
     entry.AddChange(fact.number(), fact.keys());
-    if (entry.Overlaps(reads)) Append(entries, fact.entry());
+    const bool is_stale = IsStale(cast, actor, stale, fact.variable());
+    if (is_stale && !entry.Overlaps(reads)) continue;
+    Append(known, fact.words);
+    are_stale.push_back(is_stale);
   }
-  actor.domain->DecodeEntries(entries);
+  actor.domain->DecodeFacts(known);
   std::vector<Word> answers;
-  AskGame(cast, actor, entries, answers);  // Those that it lacks are asked for when they are read.
+  bool is_answering = true;  // Those that it lacks are asked for when they are read.
+  for (Words rest = known; const bool is_stale : are_stale) {
+    const Vocabulary::VariableName& variable = cast.setting.vocabulary.variables()[rest.front()];
+    const Words fact = rest.first(variable.fact_size());
+    rest = rest.subspan(fact.size());
+    if (!is_stale) {
+      Append(answers, fact);
+    } else if (is_answering) {
+      is_answering = AskGame(cast, actor, fact.first(variable.entry_size()), answers);
+    }
+  }
   std::vector<Word> facts;
   AppendEncoded(cast, actor, answers, facts);
   // An agent whose sensor was missing or went wrong tries again.
@@ -99,9 +130,10 @@ bool Sense(Cast& cast, Actor& actor, Words entries) {
   return has_all;
 }
 
-void MarkSensesStale(Cast& cast, Actor& actor) {
-  if (actor.live().sensed().empty() && !actor.lacks_sensor) return;
-  if (!std::exchange(actor.has_stale_senses, true)) cast.with_stale_senses.push_back(actor.id);
+void MarkSensesStale(Cast& cast, Actor& actor, int which) {
+  if (which == 0 || (actor.live().sensed().empty() && !actor.lacks_sensor)) return;
+  if (actor.stale_senses == 0) cast.with_stale_senses.push_back(actor.id);
+  actor.stale_senses |= which;
 }
 
 void RefreshSenses(Cast& cast, bool stay_stale) {
@@ -110,19 +142,21 @@ void RefreshSenses(Cast& cast, bool stay_stale) {
   for (const AgentId id : stale) {
     Actor* const actor = cast.Find(id);
     if (actor == nullptr || !actor->is_present()) continue;
-    actor->has_stale_senses = false;
-    Refresh(cast, *actor);
-    if (stay_stale) MarkSensesStale(cast, *actor);
+    const int which = std::exchange(actor->stale_senses, 0);
+    Refresh(cast, *actor, which);
+    if (stay_stale) MarkSensesStale(cast, *actor, which);
   }
 }
 
 void SchedulePoll(Cast& cast, Actor& actor) {
-  if (actor.poll_at != Time{0} || (actor.live().sensed().empty() && !actor.lacks_sensor)) return;
-  constexpr std::uint32_t kGoldenTurn = 2'654'435'769;  // Of 2^32.
-  const Time phase{kPollPeriod.count() * static_cast<std::uint32_t>(actor.id.index * kGoldenTurn) >>
-                   32};
-  actor.poll_at = cast.now + kPollPeriod - (cast.now + phase) % kPollPeriod;
-  cast.SetAlarm(actor, actor.poll_at);
+  Time next = actor.lacks_sensor ? NextPoll(actor, std::nullopt, cast.now) : kForever;
+  Word last_variable = -1;
+  for (const FactView fact : FactList(actor.domain->domain(), actor.live().sensed())) {
+    if (std::exchange(last_variable, fact.number()) == fact.number()) continue;
+    next = std::min(next, NextPoll(actor, fact.variable().every, cast.now));
+  }
+  if (next >= kForever || (actor.poll_at != Time{0} && actor.poll_at <= next)) return;
+  cast.SetAlarm(actor, actor.poll_at = next);
 }
 
 }  // namespace htn::match

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "planner/base/text.h"
 #include "planner/match/sensing.h"
 #include "planner/match/step_progress.h"
 
@@ -41,9 +40,10 @@ ShortList GameCallAt(const Actor& actor, int position) {
   return call;
 }
 
-bool Exists(const Actor& actor, Words call) {
-  return call.front() != kPause &&
-         actor.domain->EncodeCall(ShortList(call.begin(), call.end()).data());
+// Starting a step would start a long look again, which could then never end.
+bool IsHeld(const Actor& actor) {
+  return actor.is_held ||
+         (!actor.live().schedule.is_answered && Replanner::IsThinking(actor.live()));
 }
 
 }  // namespace
@@ -56,6 +56,7 @@ void Stepper::Dismiss() {
       for (const int position : RunningSteps(*actor)) {
         Stop(*actor, TakeRun(*actor, position), StopCause::kRemoved);
       }
+      DropAlongside(*actor, StopCause::kRemoved);
     }
     cast_.Remove(gone);
   }
@@ -93,25 +94,64 @@ void Stepper::JudgeRuns(Actor& actor) {
   actor.doubts_ready = true;
   for (const int position : RunningSteps(actor)) {
     if (!actor.is_present()) return;
-    const ShortList& call = FindRun(actor, position)->call;
-    Verdict verdict = Exists(actor, call) ? Verdict::kHolds : Verdict::kLost;
-    if (verdict == Verdict::kHolds &&
-        !actor.domain->FindAction(call.front())->holds_while.empty()) {
-      verdict = Evaluate(actor, ActionPart::kWatch, call);
-    }
+    Verdict verdict = Watch(actor, *FindRun(actor, position));
     if (verdict == Verdict::kHolds) continue;
-    Abort(actor, position, verdict == Verdict::kLost ? StopCause::kRemoved : StopCause::kBroken,
-          verdict == Verdict::kError ? Next::kFailed : Next::kBroken);
+    if (verdict == Verdict::kReached && !ApplyEffects(actor, *FindRun(actor, position)))
+      verdict = Verdict::kError;
+    if (verdict == Verdict::kReached) {
+      const Run run = TakeRun(actor, position);
+      Succeed(actor, run);
+      Stop(actor, run, StopCause::kReached);
+    } else {
+      Abort(actor, position, CauseOf(verdict),
+            verdict == Verdict::kError ? Next::kFailed : Next::kBroken);
+    }
   }
+  if (actor.alongside.empty() || !actor.is_present()) return;
+  DropAlongside(actor, StopCause::kMethodEnded);
+  JudgeAlongside(actor);
+}
+
+bool Stepper::TakeQuickSteps() {
+  if (cast_.maybe_quick.empty()) return false;
+  cast_.replanner.UpdateHolds();
+  std::vector<AgentId> ids = std::exchange(cast_.maybe_quick, {});
+  std::sort(ids.begin(), ids.end());
+  bool has_taken = false;
+  for (const AgentId id : ids) {
+    Actor* const actor = cast_.Find(id);
+    if (actor == nullptr) continue;
+    while (actor->is_present() && !IsHeld(*actor) && TakeQuickStep(*actor)) has_taken = true;
+    const bool must_wait = IsHeld(*actor) || (actor->quick_tick == cast_.tick &&
+                                              actor->progress().past_finished() == 0);
+    actor->may_be_quick = must_wait;
+    if (must_wait) cast_.maybe_quick.push_back(id);
+  }
+  return has_taken;
+}
+
+bool Stepper::TakeQuickStep(Actor& actor) {
+  const Progress before = actor.progress();
+  for (const int position : ReadySteps(actor.plan(), before)) {
+    Start(actor, position, /*only_if_quick=*/true);
+    if (actor.progress() == before) continue;
+    actor.Doubt();
+    if (actor.is_present()) DropAlongside(actor, StopCause::kMethodEnded);
+    return true;
+  }
+  return false;
 }
 
 std::vector<AgentId> Stepper::Advance(Time elapsed) {
+  TakeQuickSteps();
   cast_.now = std::min(cast_.now + elapsed, kForever);
+  cast_.replanner.SetTime(cast_.now);
   SortBusy();
   std::vector<AgentId> idle;
   std::size_t kept = 0;
   for (Actor* actor : cast_.busy) {
     AdvanceActor(*actor, elapsed);
+    if (!actor->alongside.empty()) AdvanceAlongside(*actor, elapsed);
     actor->is_busy = actor->has_work();
     if (actor->is_busy) {
       cast_.busy[kept++] = actor;
@@ -120,7 +160,9 @@ std::vector<AgentId> Stepper::Advance(Time elapsed) {
     }
   }
   cast_.busy.resize(kept);
+  ++cast_.tick;
   Dismiss();
+  cast_.replanner.UpdateHolds();
   RingAlarms();
   for (const AgentId id : std::exchange(cast_.resting, {})) {
     Actor* const actor = cast_.Find(id);
@@ -136,13 +178,11 @@ void Stepper::AdvanceActor(Actor& actor, Time elapsed) {
   // up with it.
   Positions due = RunningSteps(actor);
   NoticeChanges(actor);
-  if (actor.doubts_runs) JudgeRuns(actor);
   const Progress before = actor.progress();
+  if (actor.doubts_runs) JudgeRuns(actor);
   Positions ready;
-  // Starting a step would start a long look again, which could then never end.
-  const bool is_held =
-      actor.is_held || (!actor.live().schedule.is_answered && Replanner::IsThinking(actor.live()));
-  if (!is_held) ready = ReadySteps(actor.plan(), before);
+  const bool is_held = IsHeld(actor);
+  if (!is_held && actor.progress() == before) ready = ReadySteps(actor.plan(), before);
   if (!ready.empty()) {
     due.insert(due.end(), ready.begin(), ready.end());
     std::ranges::sort(due);
@@ -155,107 +195,99 @@ void Stepper::AdvanceActor(Actor& actor, Time elapsed) {
     }
     if (!actor.is_present()) return;
     if (Run* const run = FindRun(actor, position)) {
-      if (run->is_known) run->elapsed = std::min(run->elapsed + elapsed, kForever);
-      if (run->is_known && run->elapsed >= run->timeout && run->timeout < kForever) {
+      if (run->Age(elapsed)) {
         Abort(actor, position, StopCause::kTimedOut, Next::kFailed);
       } else {
         CallBack(actor, position);
       }
-    } else if (!actor.progress().has_ended() && (is_tried || actor.doubts_ready)) {
+    } else if (!actor.progress().has_ended() && !actor.progress().Has(position) &&
+               (is_tried || actor.doubts_ready)) {
       if (!std::exchange(is_tried, true)) actor.is_blocked = false;
-      Start(actor, position);
+      Start(actor, position, /*only_if_quick=*/false);
     }
   }
   if (actor.is_blocked) cast_.replanner.Hurry(actor.live());
   // Only an agent that has stood still knows that its blocked steps are blocked still.
-  actor.doubts_ready = is_held || actor.progress() != before || !actor.runs.empty();
+  actor.doubts_ready = is_held || actor.quick_tick == cast_.tick || actor.progress() != before ||
+                       !actor.runs.empty();
 }
 
-void Stepper::Start(Actor& actor, int position) {
-  const ShortList call = GameCallAt(actor, position);
+void Stepper::Start(Actor& actor, int position, bool only_if_quick) {
+  Run run{.position = position,
+          .call = GameCallAt(actor, position),
+          .place = actor.plan().PlaceOf(position)};
   const Action* const action =
-      Exists(actor, call) ? actor.domain->FindAction(call.front()) : nullptr;
-  Verdict verdict = action == nullptr || actor.bars.Has(call) ? Verdict::kFalse : Verdict::kHolds;
-  if (verdict == Verdict::kHolds && !cast_.setting.game.CanRun(call.front())) {
-    cast_.Report(actor, Cat("the action ", Cite(action->name), " is not bound; call BindAction"));
-    verdict = Verdict::kError;
+      run.call.front() == kPause ? nullptr : actor.domain->FindAction(run.call.front());
+  if (only_if_quick &&
+      (action == nullptr || !(action->instant || action->optional || !action->until.empty())))
+    return;
+  const Verdict verdict = actor.bars.Has(run.call) ? Verdict::kFalse : CanStart(actor, run);
+  if (!actor.is_present()) return;
+  const bool is_left_out = verdict == Verdict::kFalse && action != nullptr && action->optional;
+  if (is_left_out || verdict == Verdict::kReached ||
+      (verdict == Verdict::kHolds && action->instant)) {
+    // One plan after another could otherwise be finished, and the tick would never end.
+    if (actor.progress().past_finished() == 0 &&
+        std::exchange(actor.quick_tick, cast_.tick) == cast_.tick)
+      return;
+  } else if (only_if_quick) {
+    return;
   }
-  if (verdict == Verdict::kHolds && !action->when.empty()) {
-    verdict = Evaluate(actor, ActionPart::kWhen, call);
-  }
-  Time timeout = kForever;
-  if (verdict == Verdict::kHolds && (!action->holds_while.empty() || action->timeout)) {
-    verdict = Evaluate(actor, ActionPart::kWatch, call);
-    timeout = ToTime(client::Seconds(actor.domain->world().search().result().value));
-  }
-  if (verdict == Verdict::kError) return End(actor, position, call, Next::kFailed);
+  if (verdict == Verdict::kError) return End(actor, run, Next::kFailed);
+  if (is_left_out) return End(actor, run, Next::kBroken);
   // The planner sees the same, and will answer. Or it is counting on another agent's step.
-  if (verdict != Verdict::kHolds || !actor.is_present()) {
+  if (verdict == Verdict::kFalse || verdict == Verdict::kLost) {
     actor.is_blocked = true;
     return;
   }
-  actor.runs.push_back({.position = position, .call = call, .timeout = timeout});
+  if (verdict == Verdict::kReached)
+    return ApplyEffects(actor, run) ? Succeed(actor, run) : End(actor, run, Next::kFailed);
+  actor.runs.push_back(std::move(run));
   cast_.SetProgress(actor, AfterStart(actor.progress(), position));
+  AddAlongside(actor);
   CallBack(actor, position);
 }
 
 void Stepper::CallBack(Actor& actor, int position) {
-  Run& run = *FindRun(actor, position);
-  const bool starting = !std::exchange(run.is_known, true);
-  if (starting) run.number = ++cast_.last_run;
-  Game& game = cast_.setting.game;
-  ActiveStep step = Describe(actor, run);
-  step.starting = starting;
-  if (starting && !game.CanRun(run.call.front())) {  // It comes from a save.
-    cast_.Report(
-        actor, Cat("the action ", Cite(step.declaration->name), " is not bound; call BindAction"));
-    return End(actor, position, TakeRun(actor, position).call, Next::kFailed);
-  }
-  cast_.in_action = true;
-  const StepStatus status = game.Run(run.call.front(), step);
-  const bool succeeded = status == StepStatus::kSucceeded && ApplyEffects(actor, run.call);
-  cast_.in_action = false;
-  cast_.CollectObjects();
+  const StepStatus status = CallGame(actor, *FindRun(actor, position));
   if (status == StepStatus::kRunning) return;
-  const ShortList call = TakeRun(actor, position).call;
-  if (!succeeded) return End(actor, position, call, Next::kFailed);
-  if (actor.bars.Succeed(call)) cast_.TakeBars(actor);
-  cast_.SetProgress(actor, AfterSuccess(actor.progress(), position));
-  MarkSensesStale(cast_, actor);
+  const Run run = TakeRun(actor, position);
+  status == StepStatus::kSucceeded ? Succeed(actor, run) : End(actor, run, Next::kFailed);
 }
 
 void Stepper::Abort(Actor& actor, int position, StopCause cause, Next how) {
   const Run run = TakeRun(actor, position);
-  End(actor, position, run.call, how);
+  End(actor, run, how);
   Stop(actor, run, cause);
 }
 
-void Stepper::End(Actor& actor, int position, const ShortList& call, Next how) {
-  const Time first = ToTime(cast_.setting.options.first_backoff);
-  const Time longest = ToTime(cast_.setting.options.longest_backoff);
-  if (how == Next::kFailed && std::min(first, longest) > Time{0}) {
-    cast_.SetAlarm(actor, actor.bars.Fail(call, cast_.now, first, longest));
-    cast_.TakeBars(actor);
-  }
-  actor.failed_step = position;
-  cast_.SetProgress(actor, AfterEnd(actor.progress(), position, how));
-  MarkSensesStale(cast_, actor);
+void Stepper::Succeed(Actor& actor, const Run& run) {
+  if (actor.bars.Succeed(run.call)) cast_.TakeBars(actor);
+  cast_.SetProgress(actor, AfterSuccess(actor.progress(), run.position));
+  MarkSensesStale(cast_, actor, kStaleUsual);
 }
 
-void Stepper::Stop(const Actor& actor, const Run& run, StopCause cause) {
-  if (run.is_known) cast_.setting.game.Stop(run.call.front(), Describe(actor, run), cause);
+// The plan goes on without an optional step, unless that has lost an object.
+void Stepper::End(Actor& actor, const Run& run, Next how) {
+  if (how == Next::kFailed) Bar(actor, run);
+  const bool is_optional =
+      Exists(actor, run.call) && actor.domain->FindAction(run.call.front())->optional;
+  actor.failed_step = run.position;
+  cast_.SetProgress(actor, is_optional ? AfterSuccess(actor.progress(), run.position)
+                                       : AfterEnd(actor.progress(), run.position, how));
+  MarkSensesStale(cast_, actor, kStaleUsual);
 }
 
-ActiveStep Stepper::Describe(const Actor& actor, const Run& run) const {
-  const Action* declaration = actor.domain->FindAction(run.call.front());
-  if (declaration == nullptr) {
-    declaration = cast_.setting.vocabulary.callees()[run.call.front()].latest.get();
+void Stepper::Bar(Actor& actor, const Run& run) {
+  Time first = ToTime(cast_.setting.options.first_backoff);
+  Time longest = ToTime(cast_.setting.options.longest_backoff);
+  if (Describe(actor, run).declaration->retry_after &&
+      Evaluate(actor, ActionPart::kRetry, run) == Verdict::kHolds) {
+    first = longest = ToTime(client::Seconds(actor.domain->world().search().result().value));
   }
-  return {.agent = actor.id,
-          .run = run.number,
-          .elapsed = run.elapsed,
-          .declaration = declaration,
-          .arguments = Words(run.call).subspan(1)};
+  if (std::min(first, longest) == Time{0}) return;
+  cast_.SetAlarm(actor, actor.bars.Fail(run.call, cast_.now, first, longest));
+  cast_.TakeBars(actor);
 }
 
 bool Stepper::TakePlan(Actor& actor, Progress progress) {
@@ -269,6 +301,7 @@ bool Stepper::TakePlan(Actor& actor, Progress progress) {
       });
       if (same == actor.runs.end()) continue;
       same->position = position;
+      same->place = actor.plan().PlaceOf(position);
       progress = AfterStart(progress, position);
     }
   }
@@ -276,11 +309,12 @@ bool Stepper::TakePlan(Actor& actor, Progress progress) {
   actor.asked = {};
   actor.is_blocked = false;
   cast_.SetProgress(actor, progress);
+  AddAlongside(actor);
   cast_.MakeBusy(actor);
   const LiveAgent& live = actor.live();
   if (Rests(actor.plan(), live.repeats() && !live.calls().empty()))
     cast_.resting.push_back(actor.id);
-  return FindRun(actor, Run::kDropped) != nullptr;
+  return FindRun(actor, Run::kDropped) != nullptr || !actor.alongside.empty();
 }
 
 void Stepper::StopDropped(Actor& actor) {
@@ -288,44 +322,7 @@ void Stepper::StopDropped(Actor& actor) {
     const Run run = TakeRun(actor, Run::kDropped);
     Stop(actor, run, Exists(actor, run.call) ? StopCause::kReplaced : StopCause::kRemoved);
   }
-}
-
-// After `kHolds`, the result is still in the domain's search.
-Stepper::Verdict Stepper::Evaluate(Actor& actor, ActionPart part, const ShortList& call) {
-  while (true) {
-    ShortList step = call;
-    if (!actor.domain->EncodeCall(step.data())) return Verdict::kLost;
-    Search& search = actor.domain->world().search();
-    const Result& result = search.RunPart(part, actor.live().Ask(scratch_), step);
-    if (part != ActionPart::kEffect) actor.step_reads |= search.reads_so_far();
-    if (result.outcome == Outcome::kFound) return Verdict::kHolds;
-    if (result.outcome == Outcome::kNoPlan) return Verdict::kFalse;
-    if (result.outcome != Outcome::kNeedsFacts) {
-      cast_.Report(actor, result.message);
-      return Verdict::kError;
-    }
-    std::vector<Word> entries(result.missing.begin(), result.missing.end());
-    actor.domain->DecodeEntries(entries);
-    if (!Sense(cast_, actor, entries)) return Verdict::kError;
-  }
-}
-
-bool Stepper::ApplyEffects(Actor& actor, const ShortList& call) {
-  MatchDomain& domain = *actor.domain;
-  if (domain.FindAction(call.front())->effects.empty()) return true;
-  if (Evaluate(actor, ActionPart::kEffect, call) != Verdict::kHolds) return false;
-  const Words facts = domain.world().search().result().steps;
-  effects_.assign(facts.begin(), facts.end());
-  for (const FactView fact : FactList(domain.domain(), effects_)) {
-    if (fact.variable().scope != Scope::kWorld) {
-      cast_.SetFact(actor, fact.words);
-      continue;
-    }
-    ShortList shared(fact.words.begin(), fact.words.end());
-    domain.DecodeFacts(shared);
-    cast_.ShareWorldFact(shared);
-  }
-  return true;
+  if (actor.is_present()) DropAlongside(actor, StopCause::kReplaced);
 }
 
 void Stepper::RingAlarms() {
@@ -334,8 +331,9 @@ void Stepper::RingAlarms() {
     Actor& actor = cast_.actors[cast_.alarms.top().second];
     if (!actor.is_present()) continue;
     if (actor.poll_at != Time{0} && actor.poll_at <= cast_.now) {
+      if ((actor.stale_senses & kStalePolled) == 0) actor.polled_from = actor.poll_at;
       actor.poll_at = Time{0};
-      MarkSensesStale(cast_, actor);
+      MarkSensesStale(cast_, actor, kStalePolled);
     }
     // A bar stands at least until the planner has answered the failure.
     if (actor.progress().next == Next::kFailed) {

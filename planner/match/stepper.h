@@ -2,6 +2,10 @@
 //
 // The game may change anything from within a call, even the objects' numbers. So only the game's
 // words are held across one.
+//
+//   stepper.cc            the steps of a plan
+//   stepper_runs.cc       one run of an action, whether it is a step or goes alongside
+//   stepper_alongside.cc  the actions alongside a method
 #pragma once
 
 #include <cstdint>
@@ -17,8 +21,10 @@ class Stepper {
 
   // Stops the steps of agents who have been removed, and drops those agents.
   void Dismiss();
-  // Stops the steps whose `while` has broken, or whose objects are gone.
+  // Ends the steps whose `until` holds, whose `while` has broken, or whose objects are gone.
   void StopBrokenSteps();
+  // Takes the steps that need no tick. Returns whether there were any.
+  bool TakeQuickSteps();
   // Moves the clock on, gives each agent's steps their turn, and then ends bars and rests. Returns
   // the agents who have run out of steps.
   std::vector<AgentId> Advance(Time elapsed);
@@ -29,21 +35,40 @@ class Stepper {
   void StopDropped(Actor& actor);
 
  private:
-  enum class Verdict : std::uint8_t { kHolds, kFalse, kLost, kError };
+  // `kReached` is for an `until` that holds.
+  enum class Verdict : std::uint8_t { kHolds, kReached, kFalse, kLost, kError };
 
+  // stepper.cc
   void SortBusy();
   void NoticeChanges(Actor& actor);
   void JudgeRuns(Actor& actor);
   void AdvanceActor(Actor& actor, Time elapsed);
-  void Start(Actor& actor, int position);
+  bool TakeQuickStep(Actor& actor);
+  void Start(Actor& actor, int position, bool only_if_quick);
   void CallBack(Actor& actor, int position);
   void Abort(Actor& actor, int position, client::StopCause cause, Progress::Next how);
-  void End(Actor& actor, int position, const ShortList& call, Progress::Next how);
+  void Succeed(Actor& actor, const Run& run);
+  void End(Actor& actor, const Run& run, Progress::Next how);
+  void Bar(Actor& actor, const Run& run);
+  void RingAlarms();
+
+  // stepper_runs.cc
+  static bool Exists(const Actor& actor, Words call);
+  static client::StopCause CauseOf(Verdict verdict);
+  bool IsBound(const Actor& actor, const Run& run);
+  Verdict CanStart(Actor& actor, Run& run);
+  Verdict Watch(Actor& actor, const Run& run);
+  client::StepStatus CallGame(Actor& actor, Run& run);
   void Stop(const Actor& actor, const Run& run, client::StopCause cause);
   ActiveStep Describe(const Actor& actor, const Run& run) const;
-  Verdict Evaluate(Actor& actor, ActionPart part, const ShortList& call);
-  bool ApplyEffects(Actor& actor, const ShortList& call);
-  void RingAlarms();
+  Verdict Evaluate(Actor& actor, ActionPart part, const Run& run);
+  bool ApplyEffects(Actor& actor, const Run& run);
+
+  // stepper_alongside.cc
+  void AddAlongside(Actor& actor);
+  void DropAlongside(Actor& actor, client::StopCause cause);
+  void JudgeAlongside(Actor& actor);
+  void AdvanceAlongside(Actor& actor, Time elapsed);
 
   Cast& cast_;
   std::vector<Word> scratch_;

@@ -66,6 +66,11 @@ void ForEachExpression(const Task& task, ExpressionVisitor visit) {
     VisitAll(method.rank, visit);
     ForEachExpression(method.choice, visit);
     ForEachExpression(method.subtasks, visit);
+    ForEachExpression(method.alongside, visit);
+    for (const Hold& hold : method.holds) {
+      VisitAll(hold.loops, visit);
+      visit(hold.entry);
+    }
   }
   if (!task.tree) return;
   ForEachNode(*task.tree, [&](const TreeNode& node) {
@@ -79,6 +84,14 @@ LocalNumbers DecisionLocals(const Definition& task, const Choice& choice) {
   std::iota(locals.begin(), locals.end(), 0);
   locals.insert(locals.end(), choice.with.begin(), choice.with.end());
   for (const Let& let : choice.lets) locals.push_back(let.local);
+  return locals;
+}
+
+LocalNumbers LoopLocals(std::span<const Loop> loops) {
+  LocalNumbers locals;
+  for (const Loop& loop : loops) {
+    if (loop.local) locals.push_back(*loop.local);
+  }
   return locals;
 }
 

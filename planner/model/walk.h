@@ -36,6 +36,7 @@ void ForEachExpression(const Task& task, ExpressionVisitor visit);
 // `with` variables and its lets.
 using LocalNumbers = absl::InlinedVector<int, 8>;
 LocalNumbers DecisionLocals(const Definition& task, const Choice& choice);
+LocalNumbers LoopLocals(std::span<const Loop> loops);
 
 // Parents first.
 void ForEachNode(const TreeNode& node, absl::FunctionRef<void(const TreeNode&)> visit);

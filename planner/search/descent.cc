@@ -23,6 +23,7 @@ void Descent::ResetListening() {
   machine.first_step_needs_while = false;
   tests_goal = true;
   whole_calls = 0;
+  places = {};
   deepens = false;
   machine.ancestors.tolerance = 0;
 }
@@ -51,6 +52,10 @@ void Descent::BeginPass() {
     machine.memory[slot + frame::kContext] |= frame::kWhole;
     slot = machine.memory[slot + frame::kSibling];
   }
+  for (std::int64_t slot = first_.frame; const Word place : places) {
+    machine.memory[slot + frame::kPlace] = place;
+    slot = machine.memory[slot + frame::kSibling];
+  }
   first_heap_ = machine.heap;
   machine.next = first_.next;
   machine.frame = first_.frame;
@@ -58,6 +63,7 @@ void Descent::BeginPass() {
       goal.empty() && !features.valued && !features.traced && !features.recorded && !deepens;
   if (deepens) deepening.BeginPass(machine);
   if (features.recorded) machine.memory[machine.layout->control(Control::kRecord)] = 0;
+  machine.memory[machine.layout->control(Control::kResumed)] = 0;
   if (features.traced) tracer.BeginPass(machine);
   if (features.valued) {
     optimizer.BeginPass(machine);

@@ -42,7 +42,8 @@ class Descent {
   bool remembers() const { return remembers_; }
   // Runs recorded code without recording.
   void StopRecording();
-  // Undoes that, and any change to the listeners, `tests_goal`, `whole_calls` or `deepens`.
+  // Undoes that, and any change to the listeners, `tests_goal`, `whole_calls`, `places` or
+  // `deepens`.
   void ResetListening();
 
   // Starts from the machine's present state. `calls` must last until the end.
@@ -63,7 +64,7 @@ class Descent {
 
   // Whether the last descent, a plain one, left its first frames fit for another agent with the
   // same calls.
-  bool CanRepeat() const { return !machine.code->has_weights && !began_again_; }
+  bool CanRepeat() const { return !machine.code->has_draws && !began_again_; }
   void Repeat(const Budget& budget) {
     SetBudget(budget);
     WatchHeadway();
@@ -108,6 +109,7 @@ class Descent {
   bool tests_goal = true;
   bool pauses = true;    // Whether `pause` ends the plan.
   int whole_calls = 0;   // Even so, it is passed over in this many of the calls, the first.
+  Words places;          // Of the first calls, which are steps that have made their draws.
   bool deepens = false;  // Whether `deepening` sets the passes.
   Deepening deepening;
   Headway headway;

@@ -25,6 +25,8 @@ const char* Complaint(Halt error) {
       return "is outside 0..1, so it cannot be a chance";
     case Halt::kNegativeWeight:
       return "is negative, so it cannot be a weight";
+    case Halt::kEmptyRange:
+      return "has its lower end above its upper one";
     default:
       return "is not a finite number";
   }

@@ -41,6 +41,16 @@ NodeState OwnState(const PlanNode& node, Progress progress) {
   return all ? NodeState::kFinished : some ? NodeState::kBegun : NodeState::kAhead;
 }
 
+// Unless its parent is finished.
+NodeState StateWithLaps(const RunningPlan& plan, const PlanNode& node, Progress progress) {
+  const NodeState state = OwnState(node, progress);
+  if (state == NodeState::kFinished) return state;
+  const bool lap_is_over =
+      node.lap_is_over ||
+      (node.next_lap >= 0 && OwnState(plan.nodes[node.next_lap], progress) != NodeState::kAhead);
+  return lap_is_over ? NodeState::kLapIsOver : state;
+}
+
 }  // namespace
 
 bool IsWithin(Progress progress, const RunningPlan& plan) {
@@ -59,13 +69,24 @@ void FindNodeStates(const RunningPlan& plan, Progress progress, std::vector<Node
   for (std::size_t i = 0; i < plan.nodes.size(); ++i) {
     const PlanNode& node = plan.nodes[i];
     const bool parent_is_finished = node.parent >= 0 && states[node.parent] == NodeState::kFinished;
-    states[i] = parent_is_finished ? NodeState::kFinished : OwnState(node, progress);
-    if (states[i] == NodeState::kFinished) continue;
-    if (node.lap_is_over || (node.next_lap >= 0 &&
-                             OwnState(plan.nodes[node.next_lap], progress) != NodeState::kAhead)) {
-      states[i] = NodeState::kLapIsOver;
-    }
+    states[i] = parent_is_finished ? NodeState::kFinished : StateWithLaps(plan, node, progress);
   }
+}
+
+// Only a call without steps can be finished by its parent.
+NodeState StateOf(const RunningPlan& plan, Progress progress, int node) {
+  for (const PlanNode* inner = &plan.nodes[node];
+       inner->begin == inner->end && inner->parent >= 0;) {
+    inner = &plan.nodes[inner->parent];
+    if (OwnState(*inner, progress) == NodeState::kFinished) return NodeState::kFinished;
+  }
+  return StateWithLaps(plan, plan.nodes[node], progress);
+}
+
+const Method* MethodOf(const Domain& domain, const RunningPlan& plan, const PlanNode& node) {
+  if (!HasChoice(node)) return nullptr;
+  const Task& task = domain.task(plan.words[node.at]);
+  return task.tree ? nullptr : &task.methods[node.option];
 }
 
 Words CallOf(const Domain& domain, const RunningPlan& plan, const PlanNode& node) {

@@ -30,9 +30,21 @@ enum class NodeState : std::uint8_t {
   kFinished,
 };
 
+inline bool HasEnded(NodeState state) { return state >= NodeState::kLapIsOver; }
+
 // Fills `states` with one for each node. A call without steps is finished only once the step after
 // it is, so until then it can still give way to a better choice.
 void FindNodeStates(const RunningPlan& plan, Progress progress, std::vector<NodeState>& states);
+NodeState StateOf(const RunningPlan& plan, Progress progress, int node);  // For only a few.
+
+// Whether it is a decision whose choice and variables are known under this version of the domain.
+inline bool HasChoice(const RunningPlan::Node& node) {
+  return node.kind == RunningPlan::Node::Kind::kDecision && !node.lost &&
+         node.edit != RunningPlan::Node::Edit::kBody;
+}
+// Null unless that choice is a method.
+const Method* MethodOf(const Domain& domain, const RunningPlan& plan,
+                       const RunningPlan::Node& node);
 
 // The node's call. For a node of a behaviour tree, that is the tree's.
 Words CallOf(const Domain& domain, const RunningPlan& plan, const RunningPlan::Node& node);
@@ -57,7 +69,7 @@ bool HasCall(const Domain& domain, Words calls, Words call);
 
 // One of `RunningPlan::writes`: what a step does to one word of the state.
 struct PlannedWrite {
-  using Key = absl::InlinedVector<Word, 4>;
+  using Key = ShortWords;
   enum Flag : std::uint8_t { kAdds = 1, kExpected = 2 };
   static constexpr int kEarlier = -1;  // In place of a step: one of a plan that this one continues.
 

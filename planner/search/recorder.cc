@@ -12,6 +12,23 @@ using PlanNode = RunningPlan::Node;
 // The words of a logged decision, before its binding.
 enum DecisionWord { kCallee, kOption, kCalls, kBinding };
 
+// To the plan's last node.
+void AddExtra(Words logged, RunningPlan& plan) {
+  RunningPlan::Extra& extra = plan.extras.emplace_back();
+  extra.kind = static_cast<ExtraKind>(logged.front());
+  extra.node = static_cast<int>(plan.nodes.size()) - 1;
+  Words words = logged.subspan(1);
+  if (extra.kind == ExtraKind::kCall) {
+    extra.item.assign(words.begin() + 1, words.begin() + 1 + words.front());
+    words = words.subspan(1 + extra.item.size());
+    extra.is_over = words.empty();
+  }
+  extra.words.assign(words.begin(), words.end());
+  if (extra.kind != ExtraKind::kCooldown) return;
+  extra.words.insert(extra.words.end(),
+                     {plan.words[plan.nodes.back().at], plan.nodes.back().option});
+}
+
 }  // namespace
 
 bool Recorder::Hear(const Event& event, Machine& machine) {
@@ -26,11 +43,11 @@ bool Recorder::Hear(const Event& event, Machine& machine) {
     if (event.what == Event::What::kDecide) {
       const Event::Subject& subject = event.subject;
       log_.insert(log_.end(), {subject.callee, subject.option, subject.calls});
-      for (const Operand operand : event.operands) log_.push_back(machine[operand]);
     } else if (event.what == Event::What::kAborts) {
       log_.insert(log_.end(), machine.rows.words().begin(), machine.rows.words().end());
       machine.rows.Clear();
     }
+    for (const Operand operand : event.operands) log_.push_back(machine[operand]);
     log_[start - 1] = static_cast<Word>(log_.size() - start);
   }
   machine.Write(length, static_cast<Word>(log_.size()));
@@ -80,12 +97,10 @@ void Recorder::Decompose(const Domain& domain, int callee_count, Words steps,
   for (Words rest = accepted_; !rest.empty(); rest = rest.subspan(2 + rest[1])) {
     const auto what = static_cast<Event::What>(rest[0]);
     if (what == Event::What::kCall) ++parents.back().calls_to_come;
-    if (what != Event::What::kStep && what != Event::What::kDecide &&
-        what != Event::What::kPaused) {
-      continue;
-    }
+    const bool is_left_out = what == Event::What::kPaused || what == Event::What::kSkipped;
+    if (what != Event::What::kStep && what != Event::What::kDecide && !is_left_out) continue;
     while (!parents.empty() && parents.back().calls_to_come-- == 0) parents.pop_back();
-    if (what == Event::What::kPaused) continue;
+    if (is_left_out) continue;
     const Word* const decision = rest.data() + 2;
     std::size_t count = parents.empty() ? kAtRoot : parents.back().count;
     const bool is_shown = what == Event::What::kStep ||
@@ -113,6 +128,9 @@ void Recorder::AddWritesTo(RunningPlan& plan) const {
     if (what == Event::What::kStep) {
       ++plan.step_count;
       flags = 0;
+      if (rest[1] == 0) continue;
+      plan.places.resize(plan.step_count);
+      plan.places.back() = rest[2];
     } else if (what == Event::What::kExpects) {
       flags = PlannedWrite::kExpected;
     } else if (what == Event::What::kWrite) {
@@ -147,6 +165,11 @@ void Recorder::AddNodesTo(RunningPlan& plan, std::span<const int> parents) {
       add(PlanNode::Kind::kStep);
     } else if (what == Event::What::kPaused) {
       add(PlanNode::Kind::kPaused);
+    } else if (what == Event::What::kSkipped) {
+      add(PlanNode::Kind::kStep);
+      plan.nodes.pop_back();
+    } else if (what == Event::What::kExtra) {
+      AddExtra(words, plan);
     } else if (what == Event::What::kCall) {
       ++open_.back().calls_to_come;
     } else if (what == Event::What::kAborts) {

@@ -4,6 +4,7 @@
 
 #include "planner/base/hash128.h"
 #include "planner/model/weight_draw.h"
+#include "planner/search/extras.h"
 
 namespace htn {
 namespace {
@@ -29,7 +30,8 @@ Review::Next Review::Begin(const Program& program, const Agent& agent, const Opt
   is_explained_ = false;
   foreseen_moment_ = -1;
   first_state_ = machine().trail.size();
-  fingerprint_ = loader_.Fingerprint(machine()) + Hash128{}.Then(agent.bars).low;
+  fingerprint_ = state_fingerprint_ =
+      loader_.Fingerprint(machine()) + Hash128{}.Then(agent.bars).low;
   script_hash_ = agent.script != nullptr ? HashOf(*agent.script) : 0;
   const Word plans_found = running_ != nullptr ? running_->plans_found : 0;
   seed_ = plans_found == 0 ? agent.seed : htn::Descend(agent.seed, plans_found);
@@ -76,6 +78,11 @@ void Review::Listen(const Demands& demands) {
   }
   bars_.uses_past_bars = false;
   if (!bars_.bars.empty() || !bars_.past_bars.empty()) listener(Audience::kBars) = &bars_;
+  if (program_->analysis().has_past) {
+    past_.memories = demands.recorded || foreseen_moment_ >= 0 ? &plan_.memories : &memories_;
+    listener(Audience::kPast) = &past_;
+  }
+  descent_.places = demands.places;
   machine().first_step_needs_while = demands.starts_plan && options_->first_step_needs_while;
   descent_.tests_goal = demands.ends_plan;
   if (demands.starts_plan && demands.ends_plan) descent_.whole_calls = agenda_.whole_calls;
@@ -115,27 +122,40 @@ Routine<Review::Next> Review::Judge() {
     cause = CauseOfNewPlan();
   }
   if (cause == Reason::kDone) co_return Keep(Reason::kDone);
+  const Analysis& analysis = program_->analysis();
+  if (analysis.has_past ||
+      (running_ != nullptr && !(running_->memories.empty() && running_->extras.empty()))) {
+    RecallPast();
+    fingerprint_ += past_.Fingerprint();
+  }
   const bool only_applies = options_->review == Options::Review::kApplies;
   const bool steps_left = running_ != nullptr && progress().finished < running_->step_count;
   const int node_count = cause ? 0 : static_cast<int>(states_.size());
   bool edited = false;
   for (int i = 0; i < node_count; ++i)
     edited |= running_->nodes[i].edit != Node::Edit::kNone && IsLive(i);
-  if (only_applies && (cause || edited || !steps_left)) co_return Next::kDoesNotApply;
+  const int cool = cause || !analysis.has_past ? node_count : CountCoolNodes();
+  if (only_applies && (cause || edited || cool < node_count || !steps_left))
+    co_return Next::kDoesNotApply;
 
-  // The nodes before one that a new version of the domain does not allow are judged as ever.
+  // The nodes before one that a new version or a cooldown does not allow are judged as ever.
   int allowed = node_count;
   if (edited) allowed = co_await CountAllowedNodes();
+  const Reason why_not =
+      allowed < node_count && allowed <= cool ? Reason::kOutdated : Reason::kNoLongerApplies;
+  allowed = std::min(allowed, cool);
   if (!cause && (allowed < 0 || HasLostNode(allowed))) cause = Reason::kOutdated;
   if (!cause && options_->review != Options::Review::kIsBest) {
     const bool applies = co_await Applies(allowed);
-    if (!applies) cause = allowed < node_count ? Reason::kOutdated : Reason::kNoLongerApplies;
+    if (!applies) cause = why_not;
   }
   if (only_applies) co_return cause ? Next::kDoesNotApply : Keep();
   if (cause) co_return co_await Replan(*cause);
 
   // Under `any`, no plan is better.
-  if (IsAsPredicted()) {
+  if (analysis.has_uninterruptible && IsUninterruptible(domain(), *running_, progress())) {
+    // The end of that stretch is progress, and so brings another look.
+  } else if (IsAsPredicted()) {
     machine().reads |= running_->reads;
   } else if (options_->objective != Objective::kAny &&
              (allowed == node_count || !HasLostNode(node_count))) {
@@ -143,10 +163,10 @@ Routine<Review::Next> Review::Judge() {
     if (changed) co_return Next::kReplace;
   }
   if (allowed < node_count) {
-    reason_ = Reason::kOutdated;
+    reason_ = why_not;
     const bool changed = co_await ChangeFrom(allowed, 0, false);
     if (changed) co_return Next::kReplace;
-    co_return co_await Replan(Reason::kOutdated);
+    co_return co_await Replan(why_not);
   }
   if (steps_left) co_return Keep();
   co_return co_await ResumeAfterPause();
@@ -203,6 +223,7 @@ Routine<bool> Review::Applies(int end) {
   const bool is_whole = end == std::ssize(states_);
   const int step_count = is_whole ? running_->step_count : running_->nodes[end].begin;
   scratch_.clear();
+  places_.clear();
   for (int i = 0; i < end; ++i) {
     const Node& node = running_->nodes[i];
     if (states_[i] != NodeState::kBegun) continue;
@@ -210,22 +231,26 @@ Routine<bool> Review::Applies(int end) {
       continue;
     }
     const Word callee = OptionOf(*running_, node).holds_while;
-    if (callee != Code::Option::kNone) AppendCall(*running_, node, callee, true, scratch_);
+    if (callee == Code::Option::kNone) continue;
+    AppendCall(*running_, node, callee, true, scratch_);
+    if (!running_->places.empty()) places_.push_back(0);
   }
   Words steps = running_->steps;
   for (int step = 0; step < std::min(step_count, progress().past_started()); ++step) {
     const Words call = TakeCall(domain(), steps);
-    if (!progress().IsUnderWay(step) || domain().actions[call[0]].holds_while.empty()) continue;
-    scratch_.push_back(CalleeOf(ActionPart::kWatch, call[0], domain()));
-    Append(scratch_, call.subspan(1));
+    if (!progress().IsUnderWay(step)) continue;
+    const Action& action = domain().actions[call[0]];
+    if (!action.holds_while.empty() && !action.optional)
+      AddStepPart(ActionPart::kWatch, step, call);
   }
   bool applies = true;
-  if (!scratch_.empty()) applies = co_await Descend(scratch_, {});
+  if (!scratch_.empty()) applies = co_await Descend(scratch_, {.places = places_});
   if (applies) {
     UndoReportedExpects(0, step_count);
     agenda_.Clear();
     const Words remaining = UnfinishedSteps(0, step_count);
-    applies = co_await Descend(remaining, {.starts_plan = true, .ends_plan = is_whole});
+    applies = co_await Descend(remaining,
+                               {.starts_plan = true, .ends_plan = is_whole, .places = places_});
   }
   machine().Unwind(first_state_);
   co_return applies;
@@ -235,16 +260,27 @@ Routine<bool> Review::Applies(int end) {
 // unless a step has failed or broken: progress does not say which of a team's did.
 Words Review::UnfinishedSteps(int begin, int end) {
   scratch_.clear();
+  places_.clear();
   Words steps = running_->steps;
   for (int step = 0; step < end; ++step) {
     const Words call = TakeCall(domain(), steps);
     if (step < begin || progress().Has(step)) continue;
-    const bool skips_conditions =
-        progress().IsUnderWay(step) && !progress().has_ended() && call.front() != kPause;
-    scratch_.push_back(skips_conditions ? CalleeOf(ActionPart::kRest, call[0], domain()) : call[0]);
-    Append(scratch_, call.subspan(1));
+    ActionPart part = ActionPart::kAll;
+    if (call.front() != kPause && progress().IsUnderWay(step) && !progress().has_ended()) {
+      part = ActionPart::kRest;
+    } else if (call.front() != kPause && domain().actions[call.front()].optional &&
+               step >= running_->abort_steps) {
+      part = ActionPart::kPlanned;
+    }
+    AddStepPart(part, step, call);
   }
   return scratch_;
+}
+
+void Review::AddStepPart(ActionPart part, int step, Words call) {
+  scratch_.push_back(CalleeOf(part, call.front(), domain()));
+  Append(scratch_, call.subspan(1));
+  if (!running_->places.empty()) places_.push_back(running_->PlaceOf(step));
 }
 
 // A game may report what a step expects while the step is still under way. This takes those reports
@@ -288,7 +324,7 @@ Routine<bool> Review::SkipAhead(int position) {
   UndoReportedExpects(begin, position);
   const Words steps = UnfinishedSteps(begin, position);
   Charge(position);
-  co_return co_await Descend(steps, {});
+  co_return co_await Descend(steps, {.places = places_});
 }
 
 // The nodes before the first decision that the domain's new version would not allow. Negative if
@@ -327,6 +363,17 @@ bool Review::Continues() const {
 
 std::optional<Words> Review::explained_calls() const {
   return is_explained_ ? std::optional(Words(explained_)) : std::nullopt;
+}
+
+void Review::ListenAsExplained() {
+  past_.memories = &explained_memories_;
+  if (program_->analysis().has_past)
+    machine().listeners[static_cast<int>(Audience::kPast)] = &past_;
+  places_.clear();
+  for (int step = 0; step < plan_.abort_steps; ++step) places_.push_back(plan_.PlaceOf(step));
+  for (std::size_t call = 0; call < agenda_.parents.size(); ++call)
+    places_.push_back(static_cast<Word>(htn::Descend(seed_, call)));
+  descent_.places = places_;
 }
 
 }  // namespace htn

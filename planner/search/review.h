@@ -5,6 +5,7 @@
 //   review_rivals.cc     whether one of its decisions has a better choice in the present state
 //   review_building.cc   new plans: from the requested tasks, from one decision on, after a `pause`
 //   review_foresight.cc  which better choices a new plan's own steps will bring about
+//   review_past.cc       what a new plan remembers, for `stay`, `cooldown` and `resume`
 //   review_hindsight.cc  the same question for a plan that came without that list
 //
 // A better choice for a decision is found by searching for its call and all the calls that follow
@@ -23,6 +24,7 @@
 #include "planner/base/routine.h"
 #include "planner/compiler/program.h"
 #include "planner/search/descent.h"
+#include "planner/search/past.h"
 #include "planner/search/plan_parts.h"
 #include "planner/search/rivals.h"
 
@@ -60,6 +62,8 @@ class Review {
   bool Continues() const;
   // The calls for which a plain search gives the new plan, unless there are none.
   std::optional<Words> explained_calls() const;
+  // Gives that search the past and the draws that the new plan's had.
+  void ListenAsExplained();
 
  private:
   using Node = RunningPlan::Node;
@@ -74,6 +78,7 @@ class Review {
     bool filtered = false;  // By `rivals_`.
     bool recorded = false;
     std::int64_t steps = 0;  // If not 0, a budget below the agent's.
+    Words places;            // As `Descent::places`.
   };
 
   // Calls that are to be planned, and where they belong in the tree.
@@ -122,6 +127,7 @@ class Review {
   Next Keep(Reason reason = Reason::kStillRight);
   Routine<bool> Applies(int end);
   Words UnfinishedSteps(int begin, int end);
+  void AddStepPart(ActionPart part, int step, Words call);
   bool UndoReportedExpects(int begin, int end);
   Routine<bool> SkipAhead(int position);
   Routine<int> CountAllowedNodes();
@@ -130,6 +136,7 @@ class Review {
   Routine<bool> TakeBetterChoice(int end);
   bool IsAsPredicted() const;
   bool HasRivals(const RunningPlan& plan, int node, bool begun) const;
+  bool Interrupts(const RunningPlan::Foreseen& rival) const;
   void ListForeseen(int node, bool expects_are_reported);
   Routine<bool> FindRival(const RunningPlan& plan, int node, bool begun);
   Routine<bool> SearchForRival(const RunningPlan& plan, int node, int option);
@@ -148,7 +155,7 @@ class Review {
   void KeepClaims();
   void KeepNodesBefore(int node, bool only_open);
   Request Search(bool filtered);
-  void AddSearchedPlan();
+  void AddSearchedPlan(bool goes_on);
   void MarkLaps();
   bool IsSameEmptyPlan(int first_new) const;
   bool HasSameSteps(int old_aborts, int new_aborts) const;
@@ -160,6 +167,15 @@ class Review {
   ReadSet ApplyWrites(Words& writes, int step, bool only_expected);
   void AddForeseen(int node);
 
+  // review_past.cc
+  void RecallPast();
+  int CountCoolNodes() const;
+  bool IsOver(int node) const;
+  void MarkFinishedCalls(std::span<RunningPlan::Extra> calls) const;
+  void RememberDropped(std::span<const RunningPlan::Extra> calls);
+  void InheritPast(std::span<const int> copies);
+  void RememberChoices(int first_new, bool goes_on);
+
   // review_hindsight.cc
   Routine<bool> IsSameInHindsight();
   Routine<bool> HasRivalInHindsight(int node);
@@ -169,15 +185,18 @@ class Review {
   const StateLoader& loader_;
   BarFilter bars_;
   RivalFilter rivals_{bars_};
+  Past past_;
+  Memories memories_;  // The running plan's, up to date.
 
   const Program* program_ = nullptr;
   const Code* code_ = nullptr;  // Recorded.
   const Agent* agent_ = nullptr;
   const Options* options_ = nullptr;
   const RunningPlan* running_ = nullptr;
-  std::vector<NodeState> states_;  // Of the running plan's nodes.
-  std::int64_t first_state_ = 0;   // The trail's size then.
-  std::uint64_t fingerprint_ = 0;
+  std::vector<NodeState> states_;        // Of the running plan's nodes.
+  std::int64_t first_state_ = 0;         // The trail's size then.
+  std::uint64_t state_fingerprint_ = 0;  // With the bars.
+  std::uint64_t fingerprint_ = 0;        // With the cooldowns too.
   std::uint64_t script_hash_ = 0;
   std::uint64_t seed_ = 0;
 
@@ -200,9 +219,11 @@ class Review {
   Result result_;
   std::string message_;
   std::vector<Word> explained_;
+  Memories explained_memories_;
   bool is_explained_ = false;
 
   std::vector<Word> scratch_;  // These only save allocations.
+  std::vector<Word> places_;   // Of the calls in `scratch_`, if any step draws.
   std::vector<Word> aborts_;
   std::vector<Word> foreseen_words_;
   std::vector<int> numbers_;

@@ -11,6 +11,12 @@ namespace {
 constexpr std::size_t kMaxPastBarWords = 256;
 constexpr std::size_t kMaxClaims = 64;  // And it remembers this many reservations, the latest.
 
+Memories StaysOf(const RunningPlan& plan) {
+  Memories stays = plan.memories;
+  std::erase_if(stays, [](const Memory& memory) { return memory.kind != Memory::Kind::kStay; });
+  return stays;
+}
+
 }  // namespace
 
 // Plans from the requested tasks that are unfinished.
@@ -44,6 +50,7 @@ Routine<Review::Next> Review::Replan(Reason reason) {
     agenda_.parents.push_back(-1);
   }
 
+  InheritPast({});
   bool found = false;
   if (has_tasks) found = co_await Search(false);
   if (!found) {
@@ -51,10 +58,11 @@ Routine<Review::Next> Review::Replan(Reason reason) {
     plan_.tasks_left = agenda_.calls;
     plan_.nodes.resize(agenda_.parents.size(), {.kind = Node::Kind::kTaskLeft});
     plan_.Index(domain());
+    RememberChoices(0, false);
     plan_.reads = machine().reads;
     co_return Next::kReplace;
   }
-  AddSearchedPlan();
+  AddSearchedPlan(/*goes_on=*/false);
   const bool goes_round = reason == Reason::kRepeated || reason == Reason::kStepFailed;
   if (goes_round && IsSameEmptyPlan(0)) co_return Keep();
   co_await Foresee(0);
@@ -75,7 +83,7 @@ Routine<Review::Next> Review::ResumeAfterPause() {
     co_return co_await Replan(Reason::kNoLongerApplies);
   }
   if (!found) co_return Next::kLeave;
-  AddSearchedPlan();
+  AddSearchedPlan(/*goes_on=*/true);
   if (IsSameEmptyPlan(first_new)) co_return Keep();
   co_await Foresee(first_new);
   co_return Next::kReplace;
@@ -102,7 +110,7 @@ Routine<bool> Review::ChangeFrom(int node, int option, bool filtered) {
   const bool keeps_steps = !kept.empty();
   if (keeps_steps) {
     UndoReportedExpects(running_->abort_steps, end);
-    const bool applies = co_await Descend(kept, {.recorded = true});
+    const bool applies = co_await Descend(kept, {.recorded = true, .places = places_});
     if (!applies) co_return false;
     Append(plan_.steps, descent_.plan());
     descent_.recorder.AddWritesTo(plan_);
@@ -115,7 +123,7 @@ Routine<bool> Review::ChangeFrom(int node, int option, bool filtered) {
   is_explained_ = is_explained_ && found && !keeps_steps && agenda_.whole_calls == 0 &&
                   !(filtered && rivals_.met_foreseen());
   if (!found) co_return false;
-  AddSearchedPlan();
+  AddSearchedPlan(/*goes_on=*/true);
   if (filtered && HasSameSteps(old_aborts, new_aborts)) {
     is_explained_ = false;
     co_return false;
@@ -176,7 +184,7 @@ Routine<bool> Review::RunAborts() {
     }
     const std::int64_t state = machine().trail.size();
     const bool applies = co_await Descend(call, {.starts_plan = true, .recorded = true});
-    if (!applies) {
+    if (!applies || descent_.plan().empty()) {  // An optional action may have been left out.
       machine().Unwind(state);
       continue;
     }
@@ -214,6 +222,7 @@ void Review::KeepClaims() {
 // Copies the unfinished nodes before `node` to the new plan, and points the agenda at the copies.
 void Review::KeepNodesBefore(int node, bool only_open) {
   numbers_.resize(node);  // For each: its copy, or else that of its nearest ancestor that has one.
+  std::vector<int> copies(running_->extras.empty() ? 0 : node, -1);
   const auto copy_of = [&](int old) { return old < 0 ? -1 : numbers_[old]; };
   for (int i = 0; i < node; ++i) {
     Node copy = running_->nodes[i];
@@ -232,8 +241,10 @@ void Review::KeepNodesBefore(int node, bool only_open) {
       for (int* offset : {&copy.at, &copy.aborts, &copy.words_end}) *offset += shift;
     }
     numbers_[i] = static_cast<int>(plan_.nodes.size());
+    if (!copies.empty()) copies[i] = numbers_[i];
     plan_.nodes.push_back(copy);
   }
+  InheritPast(copies);
   for (int& parent : agenda_.parents) parent = copy_of(parent);
   if (running_->bars.size() > kMaxPastBarWords) return;
   for (const CallView bar : CallList(domain(), running_->bars)) {
@@ -245,6 +256,7 @@ Review::Request Review::Search(bool filtered) {
   Listen({.starts_plan = true, .ends_plan = true, .filtered = filtered, .recorded = true});
   is_explained_ = options_->explain;
   if (is_explained_) {
+    explained_memories_ = plan_.memories;
     explained_ = plan_.steps;
     Append(explained_, agenda_.calls);
   }
@@ -267,7 +279,8 @@ Review::Next Review::Conclude(const Result& search) {
   return Resume(search.outcome == Outcome::kFound);
 }
 
-void Review::AddSearchedPlan() {
+void Review::AddSearchedPlan(bool goes_on) {
+  const int first_new = static_cast<int>(plan_.nodes.size());
   Append(plan_.steps, result_.steps);
   Append(plan_.tasks_left, result_.tasks_left);
   descent_.recorder.AddWritesTo(plan_);
@@ -275,6 +288,7 @@ void Review::AddSearchedPlan() {
   ++plan_.plans_found;
   plan_.Index(domain());
   MarkLaps();
+  RememberChoices(first_new, goes_on);
 }
 
 // A task that comes back to itself through a `pause`, with nothing left to do in between, is going
@@ -303,10 +317,12 @@ void Review::MarkLaps() {
 bool Review::IsSameEmptyPlan(int first_new) const {
   const auto draws = [&](const Node& node) {
     return node.kind == Node::Kind::kDecision &&
-           domain().task(plan_.words[node.at]).order == Task::Order::kWeight;
+           (domain().task(plan_.words[node.at]).order == Task::Order::kWeight ||
+            program_->analysis().callees[plan_.words[node.at]].uses_random);
   };
   return running_->step_count == 0 && plan_.step_count == 0 && !running_->stalled &&
          plan_.tasks_left == running_->tasks_left && plan_.owed == running_->owed &&
+         plan_.extras == running_->extras && StaysOf(plan_) == StaysOf(*running_) &&
          std::none_of(plan_.nodes.begin() + first_new, plan_.nodes.end(), draws);
 }
 

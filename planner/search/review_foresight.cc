@@ -22,9 +22,11 @@ constexpr std::size_t kMaxForeseen = 4096;
 // The nodes from `first_new` are those of a search that took the best choice that it could.
 Routine<bool> Review::Foresee(int first_new) {
   const bool optimizes = Optimizes(options_->objective);
-  // Searched by itself, a call has no ancestors to repeat and no tree to commit to.
-  const bool trusts_search = result_.proven_best && !program_->analysis().has_ancestor_rule &&
-                             !program_->analysis().has_trees;
+  // Searched by itself, a call has no ancestors to repeat and no tree to commit to. It also has
+  // other draws, and what stays is now what this plan has chosen.
+  const Analysis& analysis = program_->analysis();
+  const bool trusts_search = result_.proven_best && !analysis.has_ancestor_rule &&
+                             !analysis.has_trees && !analysis.has_random && !analysis.has_stay;
   // Whether a rival has a plan can depend on the draws, so these are the ones that it will get.
   const std::uint64_t own_seed =
       std::exchange(seed_, htn::Descend(agent_->seed, plan_.plans_found));
@@ -80,7 +82,10 @@ Routine<bool> Review::Foresee(int first_new) {
     changes = ApplyWrites(writes, step, false);
     if (optimizes) changes.AddEverything();  // The total that a rival has to beat is now another.
   }
-  if (rival_steps_ >= max_rival_steps_) machine().reads.AddEverything();
+  if (rival_steps_ >= max_rival_steps_) {
+    machine().reads.AddEverything();
+    if (analysis.has_interrupts) plan_.fingerprint = 0;  // Its own steps may bring one about.
+  }
   plan_.reads = machine().reads;
   seed_ = own_seed;
   co_return true;

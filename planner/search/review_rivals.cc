@@ -24,9 +24,12 @@ void Review::Agenda::Clear() {
 
 void Review::Charge(std::int64_t steps) { rival_steps_ += steps; }
 
-// Then every better choice is one that the plan foresaw.
+// Then every better choice is one that the plan foresaw, and that does not interrupt.
 bool Review::IsAsPredicted() const {
-  if (progress().early != 0) return false;
+  const auto interrupts = [this](const RunningPlan::Foreseen& rival) { return Interrupts(rival); };
+  if (progress().early != 0 ||
+      (program_->analysis().has_interrupts && std::ranges::any_of(running_->foreseen, interrupts)))
+    return false;
   std::uint64_t predicted = running_->fingerprint;
   for (Words rest = running_->writes; !rest.empty() && rest.front() < progress().finished;) {
     const PlannedWrite write = PlannedWrite::Take(domain(), rest);
@@ -103,6 +106,12 @@ bool Review::HasRivals(const RunningPlan& plan, int node, bool begun) const {
              : task.order == Task::Order::kListed && decision.option > 0;
 }
 
+bool Review::Interrupts(const RunningPlan::Foreseen& rival) const {
+  const Method* const method =
+      OptionsOf(*running_, running_->nodes[rival.node])[rival.option].method;
+  return method != nullptr && method->interrupts.value_or(false);
+}
+
 // A team's steps finish in any order, so all that is foreseen between them counts.
 void Review::ListForeseen(int node, bool expects_are_reported) {
   const Node& decision = running_->nodes[node];
@@ -112,7 +121,9 @@ void Review::ListForeseen(int node, bool expects_are_reported) {
   list.clear();
   Charge(std::ssize(running_->foreseen) / 4);
   for (const RunningPlan::Foreseen& rival : running_->foreseen) {
-    if (rival.node != node || rival.first_moment > last || rival.last_moment < first) continue;
+    if (rival.node != node || rival.first_moment > last || rival.last_moment < first ||
+        Interrupts(rival))
+      continue;
     const std::size_t count = OptionsOf(*running_, decision)[rival.option].choice->with.size();
     list.insert(list.end(), {rival.option, static_cast<Word>(count)});
     Append(list, Words(running_->words).subspan(rival.at, count));
@@ -139,8 +150,11 @@ Routine<bool> Review::FindRival(const RunningPlan& plan, int node, bool begun) {
       remaining = UnfinishedSteps(decision.begin, plan.step_count);
     } else {
       for (int step = 0; step < foreseen_moment_ / 2; ++step) TakeCall(domain(), remaining);
+      places_.clear();
+      for (int step = foreseen_moment_ / 2; step < std::ssize(plan.places); ++step)
+        places_.push_back(plan.places[step]);
     }
-    const bool applies = co_await Descend(remaining, {.optimizes = true});
+    const bool applies = co_await Descend(remaining, {.optimizes = true, .places = places_});
     Charge(machine().steps());
     machine().Unwind(state);
     if (!applies) co_return false;

@@ -11,7 +11,8 @@ namespace {
 template <typename Plan, typename Use>
 auto WithLists(Plan& plan, Use use) {
   return use(plan.steps, plan.waits, plan.tasks_left, plan.nodes, plan.words, plan.foreseen,
-             plan.requested, plan.owed, plan.bars, plan.writes);
+             plan.requested, plan.owed, plan.bars, plan.writes, plan.extras, plan.memories,
+             plan.places);
 }
 
 }  // namespace
@@ -62,9 +63,12 @@ void RunningPlan::Trim() {
 }
 
 std::int64_t RunningPlan::bytes() const {
-  return WithLists(*this, [](const auto&... lists) {
-    return static_cast<std::int64_t>(((lists.capacity() * sizeof(lists.front())) + ...));
-  });
+  std::size_t items = 0;
+  for (const Memory& memory : memories) items += memory.finished.capacity();
+  return static_cast<std::int64_t>(items * sizeof(ShortWords)) +
+         WithLists(*this, [](const auto&... lists) {
+           return static_cast<std::int64_t>(((lists.capacity() * sizeof(lists.front())) + ...));
+         });
 }
 
 }  // namespace htn

@@ -4,14 +4,19 @@
 // for taking it anywhere else.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <limits>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "htn/planner.h"
+#include "planner/machine/event.h"
 #include "planner/machine/read_set.h"
 
 namespace htn {
+
+using ShortWords = absl::InlinedVector<Word, 4>;
 
 struct RunningPlan {
   // One call in the plan's tree.
@@ -62,6 +67,33 @@ struct RunningPlan {
     int last_moment = kUntilTheEnd;
   };
 
+  // Something that one of a method's keys adds to its decision.
+  struct Extra {
+    friend bool operator==(const Extra&, const Extra&) = default;
+
+    ExtraKind kind = ExtraKind::kAlongside;
+    bool is_over = false;  // A cooldown has started, or a call finished in an earlier plan.
+    int node = 0;
+    ShortWords words;  // A cooldown's are its time, its task and its method's position.
+    ShortWords item;   // Of a call: its position in `do`, and the values of its loop variables.
+  };
+
+  // What the agent remembers of a method that it has chosen.
+  struct Memory {
+    enum class Kind : std::uint8_t { kStay, kCooldown, kResume };
+
+    friend bool operator==(const Memory&, const Memory&) = default;
+
+    Kind kind = Kind::kStay;
+    int option = 0;
+    ShortWords choice;  // The task's call and the `with` variables; for a cooldown, only the task.
+    std::chrono::nanoseconds until{0};  // When a cooldown ends.
+    std::vector<ShortWords> finished;   // For resuming: the `Extra::item`s to leave out, sorted.
+  };
+
+  // Where a step's action draws from. See weight_draw.h.
+  Word PlaceOf(int step) const { return step < std::ssize(places) ? places[step] : 0; }
+
   // Fills in all that is derived, and `step_count`.
   void Index(const Domain& domain);
   void Clear();                // Keeps the memory.
@@ -76,6 +108,9 @@ struct RunningPlan {
   std::vector<Node> nodes;       // Parents first.
   std::vector<Word> words;
   std::vector<Foreseen> foreseen;
+  std::vector<Extra> extras;  // In the order of their nodes.
+  std::vector<Memory> memories;
+  std::vector<Word> places;  // By step, up to the last that draws.
 
   std::vector<Word> requested;    // Calls: the agent's tasks, finished ones too.
   std::uint64_t script_hash = 0;  // Of the script that gave them, or 0.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "planner/model/spelling.h"
+#include "planner/search/extras.h"
 #include "planner/search/messages.h"
 #include "planner/search/network.h"
 #include "planner/search/running_plan.h"
@@ -121,6 +122,8 @@ void Search::StartAfresh(bool same_calls) {
       return void(Refuse("progress: the running plan has no such step"));
     }
     if (!loader_.CheckCalls(agent_.bars)) return void(Refuse(loader_.error()));
+    HideOwnHolds(agent_);
+    first_state_ = machine().trail.size();
     earlier_steps_ = 0;
     machine().reads = {};
     Follow(review_.Begin(*program_, agent_, options_));
@@ -129,6 +132,21 @@ void Search::StartAfresh(bool same_calls) {
   } else {
     BeginSearch(calls_);
   }
+}
+
+// An agent reads what it holds as false, so that a new plan can hold it too.
+void Search::HideOwnHolds(const Agent& agent) {
+  if (agent.running == nullptr || agent.running->extras.empty()) return;
+  ForEachHold(*agent.running, agent.progress, [this](Words entry) {
+    loader_.SetForAgent(loader_.CellOf(entry.data(), 0), machine());
+  });
+}
+
+void Search::ReportExtras(const RunningPlan& plan) {
+  if (plan.extras.empty()) return;
+  ListExtras(plan, alongside_, holds_);
+  result_.alongside = alongside_;
+  result_.holds = holds_;
 }
 
 void Search::Stop() {
@@ -212,6 +230,7 @@ void Search::Follow(Review::Next next) {
     result_.steps = review_.plan().steps;
     result_.tasks_left = review_.plan().stalled ? Words() : review_.plan().tasks_left;
     result_.continues = review_.Continues();
+    ReportExtras(review_.plan());
   }
   result_.reason = review_.reason();
   result_.reads = &reads_;
@@ -226,6 +245,7 @@ void Search::BeginScript() {
   descent_.ResetListening();
   descent_.tests_goal = false;
   descent_.Begin(*script_code_, {}, 0, options_.budget);
+  machine().memory[machine().layout->control(Control::kSeed)] = static_cast<Word>(seed());
   machine().next = script_code_->entries.front().start;
   phase_ = Phase::kScript;
 }
@@ -264,7 +284,8 @@ void Search::BeginSearch(Words calls) {
 }
 
 void Search::BeginDescent(Words calls, const Budget& budget) {
-  const bool records = options_.running || options_.decompose;
+  const bool records =
+      options_.running || options_.decompose || program_->analysis().needs_record();
   descent_.deepens = options_.objective == Objective::kAny;
   if (descent_.deepens) descent_.deepening.Begin(program_->analysis(), budget.depth);
   descent_.Begin(descent_.Prepare(*program_, options_.objective, {.recorded = records}), calls,
@@ -302,6 +323,16 @@ void Search::EndSearch(Descent::End end) {
       descent_.recorder.Decompose(domain(), own.callee_count(), result_.steps, decomposition_);
       result_.decomposition = decomposition_;
     }
+    if (!options_.running && program_->analysis().needs_record()) {
+      recorded_.Clear();
+      Append(recorded_.steps, result_.steps);
+      Append(recorded_.tasks_left, result_.tasks_left);
+      descent_.recorder.AddWritesTo(recorded_);
+      descent_.recorder.AddNodesTo(recorded_,
+                                   std::vector<int>(CountCalls(domain(), searched_), -1));
+      recorded_.Index(domain());
+      ReportExtras(recorded_);
+    }
   }
   descent_.ResetListening();
   if (!options_.running) return Finish();
@@ -337,6 +368,8 @@ void Search::Rewind() {
 void Search::BeginTeam() {
   Rewind();
   descent_.tests_goal = false;
+  if (program_->analysis().has_random_steps)
+    descent_.places = options_.running ? review_.plan().places : recorded_.places;
   descent_.team.Begin(domain());
   descent_.Begin(program_->code({.observed = true}), steps_, 0,
                  {kNoLimit, options_.budget.depth, options_.budget.bytes});
@@ -362,7 +395,10 @@ void Search::BeginTrace() {
   if (result_.outcome == Outcome::kBudgetExhausted || stopped_) {
     budget.steps = std::min(result_.search_steps + Machine::kChunk, kTraceSampleSteps);
   }
-  if (options_.running) searched_ = *review_.explained_calls();
+  if (options_.running) {
+    searched_ = *review_.explained_calls();
+    review_.ListenAsExplained();
+  }
   descent_.tracer.Begin(domain());
   descent_.deepens = options_.objective == Objective::kAny;
   descent_.deepening.Repeat();
@@ -379,20 +415,23 @@ void Search::EndTrace(Descent::End end) {
   phase_ = Phase::kDone;
 }
 
-const Result& Search::RunPart(ActionPart part, const Agent& agent, Words step) {
+const Result& Search::RunPart(ActionPart part, const Agent& agent, Words step, Word place) {
   ClearExtras();
   options_ = {};
   phase_ = Phase::kDone;
   machine().reads = {};
   if (!LoadAgent(agent)) return result_;
+  HideOwnHolds(agent);
+  descent_.places = {&place, 1};
   other_calls_.assign(step.begin(), step.end());
   other_calls_.front() = CalleeOf(part, step.front(), domain());
   descent_.Begin(program_->code({.recorded = true}), other_calls_, 0, options_.budget);
   const Descent::End end = descent_.Advance(kNoLimit);
+  descent_.places = {};
   result_ = {.outcome = Outcome::kFound, .search_steps = machine().steps()};
   if (!descent_.HasPlan(end)) {
     ReportFailure(end);
-  } else if (part == ActionPart::kWatch) {
+  } else if (part == ActionPart::kWatch || part == ActionPart::kRetry) {
     result_.value = ToFloat(descent_.plan().front());
   } else {
     steps_.clear();
@@ -405,7 +444,7 @@ const Result& Search::RunPart(ActionPart part, const Agent& agent, Words step) {
 std::int64_t Search::bytes() const {
   return descent_.machine.held_bytes() + descent_.optimizer.bytes() + descent_.tracer.bytes() +
          descent_.team.bytes() + descent_.recorder.bytes() + review_.plan().bytes() +
-         (solver_ != nullptr ? solver_->bytes() : 0) +
+         recorded_.bytes() + (solver_ != nullptr ? solver_->bytes() : 0) +
          static_cast<std::int64_t>((steps_.capacity() + decomposition_.capacity()) * sizeof(Word)) +
          static_cast<std::int64_t>(loaded_facts_.capacity() * sizeof(Word));
 }

@@ -53,9 +53,10 @@ class Search {
   void CopyWorld(Search& other, const World& world);
 
   // Runs one part of a valid step in the agent's present state, and changes nothing. The outcome is
-  // `kFound` if its conditions hold. For `kWatch`, `value` is then the step's timeout in seconds,
-  // or infinity. For the others, `steps` are then not calls, but the facts that it would set.
-  const Result& RunPart(ActionPart part, const Agent& agent, Words step);
+  // `kFound` if its conditions hold. For `kWatch` and `kRetry`, `value` is then the time in
+  // seconds, or infinity. For the others, `steps` are then not calls, but the facts that it would
+  // set. `place` is the step's, for its draws.
+  const Result& RunPart(ActionPart part, const Agent& agent, Words step, Word place = 0);
 
   const StateLoader& loader() const { return loader_; }
   const Vacancies& vacancies() const { return descent_.machine.vacancies; }
@@ -75,11 +76,14 @@ class Search {
   bool wants_first() const { return options_.objective == Objective::kFirst; }
   bool UsesCache() const {
     return options_.cache != nullptr && !options_.explain && !options_.running && !world_changed_ &&
-           !options_.decompose && options_.objective != Objective::kAny &&
+           !options_.decompose && !program_->analysis().needs_record() &&
+           options_.objective != Objective::kAny &&
            (!options_.cache_only_if_it_pays || cache_.Pays());
   }
 
   bool LoadAgent(const Agent& agent);
+  void HideOwnHolds(const Agent& agent);
+  void ReportExtras(const RunningPlan& plan);
   void StartAfresh(bool same_calls);
   void ClearExtras();
   void DropAgent();
@@ -146,6 +150,9 @@ class Search {
   std::vector<Word> tasks_left_;
   std::vector<Word> missing_;
   std::vector<Word> decomposition_;
+  std::vector<Word> alongside_;
+  std::vector<Word> holds_;
+  RunningPlan recorded_;  // Of a request without a running plan, if it `needs_record`.
   std::string message_;
   Explanation explanation_;
   ReadSet reads_;

@@ -44,6 +44,7 @@ class TickJob final : public Job {
     }
     if (!ended) return false;
     reply_.unsettled = match_.unsettled();
+    reply_.wake_at = match_.wake_at();
     reply_.looked_at = match_.effort().looked_at;
     reply_.results.search_steps = match_.effort().search_steps;
     done_(std::move(reply_));

@@ -62,6 +62,7 @@ class LocalLink : public StreamLink {
     while (!match_->Advance(kSliceSteps, [this](const Update& update) { reply_.Add(update); })) {
     }
     reply_.unsettled = match_->unsettled();
+    reply_.wake_at = match_->wake_at();
     reply_.looked_at = match_->effort().looked_at;
     reply_.results.search_steps = match_->effort().search_steps;
   }
