@@ -12,7 +12,7 @@ pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
 
 # Everything that needs no gRPC, Protocol Buffers or Prometheus.
 file(GLOB sources CONFIGURE_DEPENDS
-     access/*.cc log/*.cc registry/*.cc scheduling/*.cc store/*.cc watch/*.cc)
+     access/*.cc host/*.cc log/*.cc registry/*.cc scheduling/*.cc store/*.cc watch/*.cc)
 add_library(htn_server_core STATIC ${sources})
 add_library(htn::server_core ALIAS htn_server_core)
 target_link_libraries(htn_server_core

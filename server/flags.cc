@@ -90,7 +90,7 @@ class Group {
 };
 
 void AddListeners(CLI::App& app, ServerOptions& options) {
-  Group group(app, "Listeners, at HOST:PORT or unix:PATH; port 0 takes a free one");
+  Group group(app, "Listeners, at HOST:PORT or unix:PATH; 0.0.0.0 is IPv4, [::] is IPv6 and IPv4");
   group.Text("--listen", options.listen, "ADDR", "gRPC");
   group.Text("--http", options.http, "ADDR", "The calls in JSON, and the debugger; '' serves none");
   group.Text("--metrics", options.metrics, "ADDR",
@@ -115,6 +115,8 @@ void AddAccess(CLI::App& app, AccessOptions& options) {
   group.File("--tls-client-ca", options.tls_client_ca,
              "Require client certificates signed by these");
   app.add_flag("--no-auth", options.no_auth, "Let anyone in, even beyond loopback")
+      ->group("Access");
+  app.add_flag("--no-reload", options.no_reload, "Read those files only at the start")
       ->group("Access");
   app.add_option("--allow-host", options.allowed_hosts, "Host names that --http answers to")
       ->group("Access")
@@ -155,6 +157,14 @@ void AddOperation(CLI::App& app, Flags& flags) {
   group.Choice("--log-format", flags.log_format, {"text", "json"}, "Of each line");
 }
 
+// A small container gets a smaller cache, and not an error about two flags that nobody gave.
+void FitDefaultCache(const CLI::App& app, ServerOptions& options) {
+  if (app.count("--memory-limit") > 0 || app.count("--cache-size") > 0) return;
+  while (options.cache_bytes > 0 && !ShareMemory(options.memory_limit, options.cache_bytes).ok()) {
+    options.cache_bytes /= 2;
+  }
+}
+
 // Returns any error. CLI11's own reading passes over an empty value, and in some releases an
 // invalid one.
 std::string ReadEnvironment(CLI::App& app) {
@@ -190,6 +200,7 @@ std::optional<int> ReadFlags(int argc, char** argv, Flags& flags) {
   try {
     app.parse(argc, argv);
     error = ReadEnvironment(app);
+    FitDefaultCache(app, flags.server);
   } catch (const CLI::ParseError& thrown) {
     if (thrown.get_exit_code() == 0) return app.exit(thrown);
     error = thrown.what();

@@ -4,17 +4,16 @@
 //   if (server.ok()) Connect((*server)->grpc_address());
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
-#include <thread>
 
 #include "absl/status/statusor.h"
 #include "server/access/access_options.h"
 #include "server/handlers/plan_limits.h"
+#include "server/host/resources.h"
 #include "server/registry/registry.h"
 #include "server/scheduling/memory_account.h"
 #include "wire/endpoint.h"
@@ -30,10 +29,10 @@ struct ServerOptions {
   StoreOptions store;
   std::string watch;  // A folder of domains. Empty watches none.
   // For searches that outlast their first slice.
-  int threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  int threads = UsableCores();
   int max_queue = 256;                  // Such searches that may wait for a thread.
   std::int64_t cache_bytes = 64 << 20;  // 0 turns the plan cache off.
-  std::int64_t memory_limit = kDefaultMemoryLimit;
+  std::int64_t memory_limit = UsableMemory(kDefaultMemoryLimit);
   PlanLimits plan_limits;
   Registry::Limits registry_limits;
   std::size_t max_http_connections = 1000;

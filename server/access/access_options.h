@@ -12,7 +12,8 @@ struct AccessOptions {
   std::string tls_cert;
   std::string tls_key;
   std::string tls_client_ca;
-  bool no_auth = false;  // Listen beyond loopback with neither tokens nor client certificates.
+  bool no_auth = false;    // Listen beyond loopback with neither tokens nor client certificates.
+  bool no_reload = false;  // Read the files only at the start.
   std::vector<std::string> allowed_hosts;  // For HTTP, besides localhost and IP addresses.
 
   bool has_tokens() const { return !plan_tokens.empty() || !manage_tokens.empty(); }

@@ -18,7 +18,7 @@ struct Address {
   std::string ToString() const;
 
   // Call it before binding. It removes a Unix socket that a dead server left, and fails on one that
-  // is alive, which gRPC would replace in silence.
+  // is alive.
   absl::Status Vacate() const;
   absl::Status CannotListen() const;  // The error for a failure to bind.
 

@@ -45,15 +45,6 @@ absl::Status CheckExposure(const AccessOptions& options, const Address& address)
   return absl::OkStatus();
 }
 
-Credentials::~Credentials() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  stop_asked_.notify_one();
-  if (thread_.joinable()) thread_.join();
-}
-
 absl::Status Credentials::Start(const AccessOptions& options, std::function<void(bool)> on_reload) {
   if (absl::Status status = CheckConsistent(options); !status.ok()) return status;
   has_tokens_ = options.has_tokens();
@@ -61,9 +52,13 @@ absl::Status Credentials::Start(const AccessOptions& options, std::function<void
   AddTokens(Right::kManage, {"--manage-tokens", options.manage_tokens});
   AddCertificate(options);
   for (SecretFiles& files : files_) {
-    if (absl::Status status = files.Load(); !status.ok()) return status;
+    absl::Status status = options.no_reload ? absl::OkStatus() : files.CheckReloadable();
+    if (status.ok()) status = files.Load();
+    if (!status.ok()) return status;
   }
-  if (!files_.empty()) thread_ = std::thread(&Credentials::Follow, this, std::move(on_reload));
+  if (!files_.empty() && !options.no_reload) {
+    reloader_.emplace(kPollInterval, [this, tell = std::move(on_reload)] { Reload(tell); });
+  }
   return absl::OkStatus();
 }
 
@@ -95,21 +90,16 @@ void Credentials::AddCertificate(const AccessOptions& options) {
   });
 }
 
-void Credentials::Follow(const std::function<void(bool)>& on_reload) {
-  std::unique_lock lock(mutex_);
-  while (!stop_asked_.wait_for(lock, kPollInterval, [this] { return stopping_; })) {
-    lock.unlock();
-    for (SecretFiles& files : files_) {
-      const std::optional<absl::Status> result = files.Poll();
-      if (!result) continue;
-      on_reload(result->ok());
-      if (result->ok()) {
-        log::Info("credentials reloaded", {{"flag", files.flag()}});
-      } else {
-        log::Error("credentials not reloaded; the last good ones stay", {{"error", *result}});
-      }
+void Credentials::Reload(const std::function<void(bool)>& on_reload) {
+  for (SecretFiles& files : files_) {
+    const std::optional<absl::Status> result = files.Poll();
+    if (!result) continue;
+    on_reload(result->ok());
+    if (result->ok()) {
+      log::Info("credentials reloaded", {{"flag", files.flag()}});
+    } else {
+      log::Error("credentials not reloaded", {{"error", *result}});
     }
-    lock.lock();
   }
 }
 

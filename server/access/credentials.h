@@ -2,11 +2,10 @@
 // the files again. Safe to share between threads.
 #pragma once
 
-#include <condition_variable>
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <thread>
+#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -15,6 +14,7 @@
 #include "server/access/certificate.h"
 #include "server/access/secret_files.h"
 #include "server/access/tokens.h"
+#include "wire/repeater.h"
 
 namespace htn::server {
 
@@ -23,29 +23,24 @@ absl::Status CheckExposure(const AccessOptions& options, const Address& address)
 
 class Credentials {
  public:
-  ~Credentials();
-
   // Call it once, before anything else. `on_reload` is told whether each later change was taken.
   absl::Status Start(const AccessOptions& options, std::function<void(bool)> on_reload);
 
-  const Tokens* tokens() const {
-    return has_tokens_ ? &tokens_ : nullptr;
-  }                                                        // Null if none is needed.
+  // Null if none is needed.
+  const Tokens* tokens() const { return has_tokens_ ? &tokens_ : nullptr; }
   std::shared_ptr<const Certificate> certificate() const;  // Null without TLS.
 
  private:
   void AddTokens(Right right, const SecretFiles::File& file);
   void AddCertificate(const AccessOptions& options);
-  void Follow(const std::function<void(bool)>& on_reload);
+  void Reload(const std::function<void(bool)>& on_reload);
 
   bool has_tokens_ = false;
   Tokens tokens_;
   std::vector<SecretFiles> files_;
   mutable std::mutex mutex_;
-  std::condition_variable stop_asked_;
-  bool stopping_ = false;                           // Guarded by `mutex_`.
   std::shared_ptr<const Certificate> certificate_;  // Guarded by `mutex_`.
-  std::thread thread_;
+  std::optional<wire::Repeater> reloader_;
 };
 
 }  // namespace htn::server

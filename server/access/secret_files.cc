@@ -2,11 +2,13 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 #include <utility>
 
 #include "planner/base/text.h"
+#include "server/host/mounts.h"
 
 namespace htn::server {
 namespace {
@@ -35,6 +37,22 @@ absl::StatusOr<std::string> ReadOne(const SecretFiles::File& file) {
 }
 
 }  // namespace
+
+absl::Status SecretFiles::CheckReloadable() const {
+  for (const File& file : files_) {
+    if (std::error_code error; std::filesystem::is_fifo(file.path, error)) {
+      return absl::InvalidArgumentError(
+          Cat(file.flag, ": a pipe can be read only once; give a file, or --no-reload"));
+    }
+    if (IsMountedAlone(file.path)) {
+      return absl::InvalidArgumentError(Cat(
+          file.flag,
+          ": the file is mounted without its folder, so it would stay in force after you replaced "
+          "it; mount the folder, or give --no-reload and restart after each change"));
+    }
+  }
+  return absl::OkStatus();
+}
 
 absl::Status SecretFiles::Load() {
   seen_ = Read();

@@ -20,11 +20,14 @@ class SecretFiles {
   };
 
   using Texts = std::vector<std::string>;  // One for each file, without a byte-order mark.
-  // Puts the texts to use, or changes nothing and says what is wrong with them.
+  // Puts the texts to use, or says what is wrong with them.
   using Apply = std::function<absl::Status(const Texts&)>;
 
   SecretFiles(std::vector<File> files, Apply apply)
       : files_(std::move(files)), apply_(std::move(apply)) {}
+
+  // Fails for a file whose replacement `Poll` would never see.
+  absl::Status CheckReloadable() const;
 
   absl::Status Load();
 

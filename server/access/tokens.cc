@@ -42,27 +42,37 @@ bool IsCutShort(const std::string& last, const std::vector<std::string>& in_use)
 }  // namespace
 
 absl::Status Tokens::Replace(Right right, std::string_view text) {
-  Group group{.loaded = true};
+  const std::unique_lock lock(mutex_);
+  Group& current = groups_[static_cast<int>(right)];
+  std::vector<std::string> lines;
+  absl::Status status;
   std::size_t number = 0;
   for (const std::string_view line : SplitLines(text)) {
     ++number;
     const std::string_view token = Trim(line.substr(0, line.find('#')));
     if (token.empty()) continue;
-    if (absl::Status status = CheckToken(token, number); !status.ok()) return status;
-    group.tokens.emplace_back(token);
-    group.digests.push_back(DigestOf(token));
+    status.Update(CheckToken(token, number));
+    lines.emplace_back(token);
   }
-
-  const std::unique_lock lock(mutex_);
-  Group& current = groups_[static_cast<int>(right)];
-  if (group.tokens.empty()) {
+  if (lines.empty()) {
     if (!current.loaded) return absl::InvalidArgumentError("the file holds no token");
-  } else if (text.ends_with(group.tokens.back()) &&
-             IsCutShort(group.tokens.back(), current.tokens)) {
+  } else if (text.ends_with(lines.back()) && IsCutShort(lines.back(), current.tokens)) {
     return absl::InvalidArgumentError("the file ends in the middle of a token");
   }
-  current = std::move(group);
-  return absl::OkStatus();
+
+  // A mistake on one line must not keep alive a token that was taken off another.
+  const auto is_gone = [&lines](const std::string& token) {
+    return std::ranges::none_of(
+        lines, [&](const std::string& line) { return line.find(token) != std::string::npos; });
+  };
+  if (status.ok()) {
+    current = {.loaded = true, .tokens = std::move(lines)};
+  } else {
+    std::erase_if(current.tokens, is_gone);
+  }
+  current.digests.clear();
+  for (const std::string& token : current.tokens) current.digests.push_back(DigestOf(token));
+  return status;
 }
 
 std::optional<Right> Tokens::RightOf(std::string_view token) const {

@@ -20,7 +20,8 @@ inline constexpr std::size_t kMaxTokenBytes = 4096;
 class Tokens {
  public:
   // Replaces the tokens that have `right` by those in a file's text: one a line, with blank lines
-  // and # comments. An error changes nothing, and gives a line's number but never its text.
+  // and # comments. An error gives a line's number but never its text. A text with a bad line adds
+  // no token, but still withdraws those that it lacks. One that is cut short changes nothing.
   // A text without tokens withdraws them all, but is an error the first time.
   absl::Status Replace(Right right, std::string_view text);
 

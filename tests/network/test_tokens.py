@@ -1,6 +1,9 @@
 """Bearer tokens, on every call of the service and on both transports."""
-from service import (BUY, CONTRACT, MANAGE_TOKEN, PLAN_TOKEN, REGISTER, SERVICE, TILL, Case, bearer,
-                     call, code_of, fetch, metric, post)
+import subprocess
+
+from htnd_process import private_environment, start_htnd
+from service import (BUY, CONTRACT, MANAGE_TOKEN, PATIENCE, PLAN_TOKEN, PROGRAMS, REGISTER, SERVICE,
+                     TILL, Case, bearer, call, code_of, fetch, metric, post)
 
 # A call that is added to the service needs the right to manage until it is listed here.
 FOR_PLANNERS = {"GetDomain", "ListDomains", "Plan", "PlanBatch", "PlanStream", "DescribeDomain",
@@ -106,6 +109,52 @@ class Files(Case):
             self.await_reload(self.server, "failed", change)
             self.assertEqual((self.accepts(PLAN_TOKEN), self.accepts(PLAN_TOKEN[:20])),
                              (True, False))
+
+    def test_a_bad_line_adds_no_token_but_keeps_no_withdrawn_one(self) -> None:
+        self.write("plan", f"{PLAN_TOKEN}\n{MANAGE_TOKEN}\n")
+        self.server = self.start("--plan-tokens", self.folder / "plan")
+        self.await_reload(self.server, "failed", lambda: self.write(
+            "plan", f"{PLAN_TOKEN} Europe\n{NEW_TOKEN}\n# {MANAGE_TOKEN}\n"))
+        self.assertEqual([self.accepts(token) for token in (PLAN_TOKEN, NEW_TOKEN, MANAGE_TOKEN)],
+                         [True, False, False])
+
+    def mount(self, source: str, point: str) -> None:
+        """Makes `htnd` in the folder run with a bind mount of its own, as in a container."""
+        private = ["unshare", "--map-root-user", "--mount"]
+        if subprocess.run([*private, "mount", "--bind", source, point], cwd=self.folder).returncode:
+            self.skipTest("this system lets no test have mounts of its own")
+        self.write("htnd", f"#!/bin/sh\ncd '{self.folder}'\nexec {' '.join(private)} sh -c "
+                           f"'mount --bind {source} \"{point}\" && exec \"$0\" \"$@\"' "
+                           f"'{PROGRAMS}/htnd' \"$@\"\n").chmod(0o755)
+
+    def test_a_rename_in_a_mounted_folder_takes_effect(self) -> None:
+        for name in ("outside", "inside"):
+            (self.folder / name).mkdir()
+        tokens = self.write("outside/plan", PLAN_TOKEN)
+        self.mount("outside", "inside")
+        self.server = self.enterContext(start_htnd(self.folder, "--plan-tokens", "inside/plan"))
+        self.await_reload(self.server, "ok",
+                          lambda: self.write("outside/new", NEW_TOKEN).replace(tokens))
+        self.assertEqual((self.accepts(PLAN_TOKEN), self.accepts(NEW_TOKEN)), (False, True))
+
+    def test_a_file_that_is_mounted_alone_needs_no_reload(self) -> None:
+        self.write("outside", PLAN_TOKEN)
+        self.write("in side", "")
+        (self.folder / "link").symlink_to("in side")
+        self.mount("outside", "in side")
+        for flags in (["--plan-tokens", "in side"], ["--manage-tokens", "link"],
+                      ["--tls-cert", "link", "--tls-key", "link"]):
+            with self.assertRaisesRegex(OSError, flags[0] + ": the file is mounted without its"):
+                self.enterContext(start_htnd(self.folder, *flags))
+        self.server = self.enterContext(
+            start_htnd(self.folder, "--plan-tokens", "in side", "--no-reload"))
+        self.assertTrue(self.accepts(PLAN_TOKEN))
+
+    def test_a_pipe_needs_no_reload(self) -> None:
+        run = subprocess.run([PROGRAMS / "htnd", "--plan-tokens", "/dev/stdin"], input=PLAN_TOKEN,
+                             env=private_environment(), capture_output=True, text=True,
+                             timeout=PATIENCE)
+        self.assertIn("--plan-tokens: a pipe can be read only once", run.stderr)
 
 
 class Exposure(Case):
