@@ -1,7 +1,9 @@
 #include "server/server.h"
 
+#include <algorithm>
 #include <atomic>
 #include <optional>
+#include <thread>
 
 #include "htn/planner.h"
 #include "server/access/credentials.h"
@@ -98,6 +100,7 @@ struct Server::Parts {
             .memory = &memory,
             .store_up = stats.store_up,
             .store_errors = stats.store_errors,
+            .store_failed_changes = stats.failed_changes,
             .store_sync_age_seconds = stats.sync_age_seconds};
   }
 

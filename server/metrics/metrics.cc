@@ -64,6 +64,8 @@ class ReadingsCollector final : public prometheus::Collectable {
         Gauge("htn_store_up", "1 if the last attempt to use the store worked.", now.store_up),
         Counter("htn_store_errors_total", "Attempts to use the store that failed.",
                 now.store_errors),
+        Counter("htn_store_failed_changes_total", "Changes that could not be written to the store.",
+                now.store_failed_changes),
         Gauge("htn_store_sync_age_seconds", "Time since the domains last matched the store.",
               now.store_sync_age_seconds),
         Gauge("htn_memory_capacity_bytes", "What the memory limit leaves for all uses together.",

@@ -33,9 +33,10 @@ class Metrics {
     std::size_t versions = 0;
     std::size_t broken_versions = 0;  // Stored, but this release cannot compile them.
     const MemoryAccount* memory = &MemoryAccount::Unlimited();
-    bool store_up = true;               // The last attempt to use the store worked.
-    std::int64_t store_errors = 0;      // Attempts that failed, since the start.
-    double store_sync_age_seconds = 0;  // Since the domains were last known to match the store.
+    bool store_up = true;                   // The last attempt to use the store worked.
+    std::int64_t store_errors = 0;          // Attempts that failed, since the start.
+    std::int64_t store_failed_changes = 0;  // Changes that the store did not take, likewise.
+    double store_sync_age_seconds = 0;      // Since the domains were last known to match the store.
   };
 
   explicit Metrics(std::function<Readings()> read);

@@ -77,6 +77,7 @@ struct Registry::Parts {
       // A lost answer may hide a commit, and only a registration does no harm if it happens twice.
       if (!absl::IsUnavailable(after.status()) || (verdict && !added) ||
           SteadyClock::now() >= deadline) {
+        ++failed_changes;
         log::Error("cannot write to the store",
                    {{"domain", change.domain}, {"error", after.status()}});
         return after;
@@ -108,6 +109,7 @@ struct Registry::Parts {
   std::atomic<bool> loaded = false;
   std::atomic<bool> store_up = false;
   std::atomic<std::int64_t> store_errors = 0;
+  std::atomic<std::int64_t> failed_changes = 0;
   std::atomic<SteadyClock::time_point> synced_at = SteadyClock::now();
   std::atomic<SteadyClock::time_point> down_since;
 
@@ -214,6 +216,7 @@ Registry::Stats Registry::stats() const {
   const std::chrono::duration<double> age = SteadyClock::now() - parts_->synced_at.load();
   Stats stats{.store_up = parts_->store_up,
               .store_errors = parts_->store_errors,
+              .failed_changes = parts_->failed_changes,
               .sync_age_seconds = age.count()};
   for (const Snapshot& history : List()) {
     ++stats.domains;

@@ -66,6 +66,7 @@ class Registry {
     std::int64_t bytes = 0;           // What counts towards `Limits::bytes`.
     bool store_up = false;            // The latest attempt to read the store succeeded.
     std::int64_t store_errors = 0;    // Failed reads and writes, since the start.
+    std::int64_t failed_changes = 0;  // Changes that failed for the store's sake, likewise.
     double sync_age_seconds = 0;      // Since the latest successful read, or else since the start.
   };
 

@@ -19,7 +19,7 @@
 
 namespace htn::server {
 
-// The longest that a call waits for a lock, a connection or an answer.
+// The longest that a call waits for a lock, an answer, or a connection to each host.
 inline constexpr std::chrono::seconds kDatabaseTimeout{5};
 
 class Database {
@@ -55,6 +55,9 @@ class Database {
   virtual absl::StatusOr<Rows> Run(const char* sql, Parameters parameters) = 0;
   // A statement that gives a row if there is a table named $1.
   virtual const char* find_table_sql() const = 0;
+  // A statement that gives a row while a restore has yet to finish the store's tables. Null if this
+  // kind of database is restored all at once.
+  virtual const char* find_restore_sql() const = 0;
 
   // Calls `on_change`, on another thread, whenever a writer may have committed. Null if this kind
   // of database cannot tell.

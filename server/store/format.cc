@@ -38,11 +38,22 @@ absl::Status PrepareTables(Database& database) {
   return create.Commit();
 }
 
+void FailAsIncomplete(Transaction& transaction, const std::string& what) {
+  const Database& database = transaction.database();
+  const bool may_pass = database.find_restore_sql() != nullptr;
+  transaction.Fail(
+      {may_pass ? absl::StatusCode::kUnavailable : absl::StatusCode::kDataLoss,
+       absl::StrCat("the store ", database.name(),
+                    may_pass ? " is being restored, or is damaged: " : " is damaged: ", what)});
+}
+
 void CheckFormat(Transaction& transaction) {
   const Database::Rows rows = transaction.Run("SELECT format FROM htn_store");
   const std::string& name = transaction.database().name();
   int format = 0;
-  if (rows.size() != 1 || !absl::SimpleAtoi(rows[0][0], &format) || format < 1) {
+  if (rows.empty()) {
+    FailAsIncomplete(transaction, "its table htn_store is empty");
+  } else if (rows.size() != 1 || !absl::SimpleAtoi(rows[0][0], &format) || format < 1) {
     transaction.Fail(absl::DataLossError(
         absl::StrCat("the store ", name, " is damaged: its table htn_store names no format")));
   } else if (format > kStoreFormat) {

@@ -4,11 +4,14 @@
 #include <poll.h>
 
 #include <array>
+#include <cstdlib>
 #include <map>
 #include <string_view>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 
 namespace htn::server {
 namespace {
@@ -22,8 +25,9 @@ absl::StatusCode CodeOf(const char* sql_state) {
   if (sql_state == nullptr) return absl::StatusCode::kUnavailable;  // From libpq itself.
   const std::string_view state = sql_state;
   if (state == "53100") return absl::StatusCode::kResourceExhausted;  // The disk is full.
-  // A lost connection, a standby, a conflict, a lack of resources, a lock's timeout, a shutdown.
-  for (const char* passing : {"08", "25", "40", "53", "55P03", "57"}) {
+  // A lost connection, a standby, a conflict, a lack of resources, a lock's timeout, a shutdown,
+  // and a table that a restore has dropped or already made.
+  for (const char* passing : {"08", "25", "40", "53", "55P03", "57", "42P01", "42P07"}) {
     if (state.starts_with(passing)) return absl::StatusCode::kUnavailable;
   }
   return absl::StatusCode::kInternal;
@@ -46,6 +50,15 @@ Database::Rows RowsOf(const PGresult* result) {
   }
   return rows;
 }
+
+// What is passed to libpq overrides its variables, so a default of ours must give way to them.
+const char* VariableOr(const char* variable, const char* otherwise) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+// libpq's own default takes the first host that answers, which after a failover may be a standby.
+const char* DefaultSessionKind() { return VariableOr("PGTARGETSESSIONATTRS", "read-write"); }
 
 // libpq would take the rest of a password with a bare '@', '/' or '?' for the host, port or
 // database, and its errors repeat those.
@@ -73,8 +86,12 @@ absl::StatusOr<PostgresAddress> PostgresAddress::Parse(const std::string& url) {
         "?OPTION=VALUE, with options that libpq knows; inside a part, write '@' as %40, '/' as "
         "%2F, '?' as %3F, '&' as %26 and '%' as %25");
   }
-  return PostgresAddress{url, absl::StrCat("postgresql://", values["host"], port.empty() ? "" : ":",
-                                           port, "/", values["dbname"])};
+  const std::string& given_kind = values["target_session_attrs"];
+  const std::string kind = given_kind.empty() ? DefaultSessionKind() : given_kind;
+  return PostgresAddress{.url = url,
+                         .name = absl::StrCat("postgresql://", values["host"],
+                                              port.empty() ? "" : ":", port, "/", values["dbname"]),
+                         .needs_writes = kind == "read-write"};
 }
 
 void PostgresConnection::Close::operator()(pg_conn* connection) const { PQfinish(connection); }
@@ -84,9 +101,10 @@ absl::Status PostgresConnection::Open() {
   // The URL overrides what comes before it. The keepalives find a silent listener's lost server.
   const auto keys = std::to_array<const char*>(
       {"connect_timeout", "keepalives_idle", "keepalives_interval", "keepalives_count",
-       "fallback_application_name", "dbname", "client_encoding", nullptr});
-  const auto values = std::to_array<const char*>(
-      {seconds.c_str(), "10", "5", "3", "htnd", address_.url.c_str(), "UTF8", nullptr});
+       "target_session_attrs", "fallback_application_name", "dbname", "client_encoding", nullptr});
+  const auto values = std::to_array<const char*>({VariableOr("PGCONNECT_TIMEOUT", seconds.c_str()),
+                                                  "10", "5", "3", DefaultSessionKind(), "htnd",
+                                                  address_.url.c_str(), "UTF8", nullptr});
   connection_.reset(PQconnectdbParams(keys.data(), values.data(), /*expand_dbname=*/1));
   if (PQstatus(connection_.get()) != CONNECTION_OK) return Lost();
   PQsetNoticeProcessor(
@@ -102,7 +120,8 @@ absl::StatusOr<Database::Rows> PostgresConnection::Run(const char* sql,
     if (absl::Status status = AwaitResult(); !status.ok()) return status;
     const Result result(PQgetResult(connection_.get()), PQclear);
     if (!result) return rows;
-    if (PQresultStatus(result.get()) == PGRES_FATAL_ERROR) {
+    if (const ExecStatusType outcome = PQresultStatus(result.get());
+        outcome != PGRES_TUPLES_OK && outcome != PGRES_COMMAND_OK) {
       const char* const reason = PQresultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY);
       if (reason == nullptr) return Lost();
       return Fail(CodeOf(PQresultErrorField(result.get(), PG_DIAG_SQLSTATE)), reason);
@@ -163,8 +182,11 @@ absl::Status PostgresConnection::AwaitResult() {
 }
 
 absl::Status PostgresConnection::Fail(absl::StatusCode code, const char* reason) {
-  std::string message = absl::StrCat("the store ", address_.name, ": ", reason);
-  message = message.substr(0, message.find('\n'));  // Further lines are advice, or other hosts.
+  // There is a line for each host that was tried, and the indented ones are advice.
+  std::vector<std::string> lines = absl::StrSplit(reason, '\n', absl::SkipEmpty());
+  std::erase_if(lines, [](const std::string& line) { return line.starts_with('\t'); });
+  const std::string message =
+      absl::StrCat("the store ", address_.name, ": ", absl::StrJoin(lines, "; "));
   connection_.reset();
   return {code, message};
 }

@@ -1,4 +1,4 @@
-// A libpq connection that never waits longer than `kDatabaseTimeout` for its server, and closes
+// A libpq connection that never waits longer than `kDatabaseTimeout` for any one host, and closes
 // after any failure. For one thread at a time.
 #pragma once
 
@@ -18,6 +18,8 @@ struct PostgresAddress {
 
   std::string url;   // May hold a password.
   std::string name;  // Holds none.
+  // Only a host that takes writes will do, unless `target_session_attrs` asks for another kind.
+  bool needs_writes = true;
 };
 
 class PostgresConnection {
@@ -35,6 +37,8 @@ class PostgresConnection {
   absl::StatusOr<bool> TakeNotifications();
   int socket() const;  // Readable when there is something to take.
 
+  absl::Status Fail(absl::StatusCode code, const char* reason);  // Closes the connection.
+
  private:
   struct Close {
     void operator()(pg_conn* connection) const;
@@ -42,7 +46,6 @@ class PostgresConnection {
 
   bool Send(const char* sql, Database::Parameters parameters);
   absl::Status AwaitResult();
-  absl::Status Fail(absl::StatusCode code, const char* reason);
   absl::Status Lost();
 
   const PostgresAddress address_;

@@ -2,12 +2,20 @@
 // leaves one file to back up, which can be read even when the disk is full.
 #include "server/store/sqlite_database.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
+#include <sys/file.h>
+#include <unistd.h>
 
+#include <cerrno>
+#include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <system_error>
+#include <thread>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 
 namespace htn::server {
@@ -54,6 +62,13 @@ class SqliteDatabase final : public Database {
   const std::string& name() const override { return path_; }
 
   absl::Status Begin(Access access) override {
+    // SQLite would go on reading the file that it opened.
+    int moved = 0;
+    sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved != 0) {
+      return absl::InternalError(absl::StrCat(
+          "the store ", path_, ": the file was moved or deleted while the server ran; restart it"));
+    }
     return Run(access == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN", {}).status();
   }
 
@@ -90,6 +105,8 @@ class SqliteDatabase final : public Database {
     return "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = $1";
   }
 
+  const char* find_restore_sql() const override { return nullptr; }
+
   std::unique_ptr<Subscription> Subscribe(std::function<void()> /*on_change*/) const override {
     return nullptr;
   }
@@ -99,9 +116,7 @@ class SqliteDatabase final : public Database {
     sqlite3* const connection = connection_.get();
     const int result = sqlite3_errcode(connection);
     std::string reason = sqlite3_errmsg(connection);
-    if (sqlite3_extended_errcode(connection) == SQLITE_READONLY_DBMOVED) {
-      reason = "the file was moved or deleted while the server ran";
-    } else if (result == SQLITE_CANTOPEN) {
+    if (result == SQLITE_CANTOPEN) {
       reason += "; its folder must exist and be writable, or choose another --store";
     }
     return {CodeOf(result), absl::StrCat("the store ", path_, ": ", reason)};
@@ -111,6 +126,34 @@ class SqliteDatabase final : public Database {
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close};
 };
 
+// SQLite takes a file of under two bytes for a new database, but such a file is what a failed copy
+// or a full disk leaves of an old one. So a new file gets its header at once, under a lock on the
+// folder that keeps a second server from seeing it before then.
+absl::Status OpenFile(SqliteDatabase& database) {
+  const std::filesystem::path path = database.name();
+  const int folder = open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const absl::Cleanup unlock = [folder] { close(folder); };
+  // Some other program may hold the lock for good, so the wait has an end.
+  const auto deadline = std::chrono::steady_clock::now() + kDatabaseTimeout;
+  while (flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+         std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+
+  std::error_code error;
+  const bool is_new = !std::filesystem::exists(path, error);
+  if (const std::uintmax_t size = std::filesystem::file_size(path, error); !error && size < 2) {
+    return absl::DataLossError(absl::StrCat(
+        "the store ", database.name(),
+        " exists but is empty; restore it from a backup, or delete it to start with no domains"));
+  }
+  absl::Status status = database.Open();
+  if (!is_new || !status.ok()) return status;
+  status = database.Run("PRAGMA user_version = 0", {}).status();
+  if (!status.ok() && std::filesystem::is_empty(path, error)) std::filesystem::remove(path, error);
+  return status;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::string& path) {
@@ -119,7 +162,8 @@ absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::string& path) {
   auto database = std::make_unique<SqliteDatabase>(
       path == ":memory:" ? path : std::filesystem::absolute(path, error).string());
   if (error) return absl::InternalError(absl::StrCat("the store ", path, ": ", error.message()));
-  if (absl::Status status = database->Open(); !status.ok()) return status;
+  const absl::Status status = path == ":memory:" ? database->Open() : OpenFile(*database);
+  if (!status.ok()) return status;
   return database;
 }
 

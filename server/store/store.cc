@@ -13,23 +13,49 @@ namespace {
 
 using SystemClock = std::chrono::system_clock;
 
-std::string ReadStamp(Transaction& transaction) {
-  CheckFormat(transaction);
-  const Database::Rows rows = transaction.Run("SELECT stamp FROM htn_store");
-  return rows.empty() ? "" : rows[0][0];
-}
-
-std::string WriteStamp(Transaction& transaction) {
-  std::random_device random;
-  std::string stamp = absl::StrCat(random(), "-", random(), "-", random());
-  transaction.Run("UPDATE htn_store SET stamp = $1", {stamp});
-  return stamp;
-}
-
 // No number that the store holds is worth a domain's service, so a damaged one reads as 0.
 std::int64_t NumberOf(const std::string& text) {
   std::int64_t number = 0;
   return absl::SimpleAtoi(text, &number) ? number : 0;
+}
+
+// In a stamp, this comes before the number of rows that htn_versions had when it was drawn.
+constexpr char kRowsMark = '/';
+
+// A restore writes the tables one after another. So the stamp may be there before the rows that it
+// stands for, and a replica that followed those would lose domains.
+std::string ReadStamp(Transaction& transaction) {
+  CheckFormat(transaction);
+  const char* const find_restore = transaction.database().find_restore_sql();
+  if (find_restore != nullptr && !transaction.Run(find_restore).empty()) {
+    FailAsIncomplete(transaction, "a table lacks its primary key");
+  }
+  const Database::Rows rows = transaction.Run(
+      "SELECT stamp, (SELECT count(*) FROM htn_versions), (SELECT count(*) FROM htn_files)"
+      " FROM htn_store");
+  if (rows.empty()) return "";
+  const std::string& stamp = rows[0][0];
+  const std::string& versions = rows[0][1];
+  // A stamp without the mark, as release 0.1.0 wrote them, promises no number of rows.
+  const std::size_t mark = stamp.find(kRowsMark);
+  if (mark != std::string::npos && NumberOf(versions) < NumberOf(stamp.substr(mark + 1))) {
+    FailAsIncomplete(transaction,
+                     absl::StrCat("htn_versions has ", versions, " of its ", stamp.substr(mark + 1),
+                                  " rows; to accept that, set htn_store.stamp to a new word"));
+  }
+  // With the counts, rows that arrive under an unchanged stamp are a change too.
+  return absl::StrCat(stamp, " ", versions, " ", rows[0][2]);
+}
+
+// Returns what `ReadStamp` gives afterwards.
+std::string WriteStamp(Transaction& transaction, const DomainRecords& domains) {
+  std::size_t versions = 0;
+  for (const auto& domain : domains) versions += domain.second.size();
+  std::random_device random;
+  transaction.Run(
+      "UPDATE htn_store SET stamp = $1",
+      {absl::StrCat(random(), "-", random(), "-", random(), std::string{kRowsMark}, versions)});
+  return ReadStamp(transaction);
 }
 
 DomainRecords ReadRecords(Transaction& transaction) {
@@ -93,9 +119,9 @@ void Apply(Transaction& transaction, const Store::Change& change, VersionRecords
   }
   if (!change.sources.empty()) WriteSources(transaction, after.front().id, change.sources);
   WriteRecords(transaction, change.domain, after);
-  contents.stamp = WriteStamp(transaction);
   versions = std::move(after);
   if (versions.empty()) contents.domains.erase(change.domain);
+  contents.stamp = WriteStamp(transaction, contents.domains);
 }
 
 }  // namespace

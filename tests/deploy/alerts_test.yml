@@ -8,6 +8,7 @@ tests:
       - &up {series: 'up{job="htnd", instance="a"}', values: 1x30}
       - {series: 'htn_store_up{instance="a"}', values: 1x10 0 1x20}
       - {series: 'htn_store_sync_age_seconds{instance="a"}', values: 1x30}
+      - {series: 'htn_store_failed_changes_total{instance="a"}', values: 3x30}
       - {series: 'htn_broken_versions{instance="a"}', values: 0x30}
       - &requests {series: 'htn_requests_total{code="OK"}', values: 0+980x30}
       - {series: 'htn_requests_total{code="RESOURCE_EXHAUSTED"}', values: 0+9x30}
@@ -58,6 +59,18 @@ tests:
         exp_samples:
           - {labels: '{alertname="HtndStoreUnreachable"}', value: 2}
           - {labels: '{alertname="HtndBrokenDomainVersions"}', value: 1}
+
+  - name: the store can be read, but refuses a change
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'htn_store_up{instance="a"}', values: 1x30}
+      - {series: 'htn_store_failed_changes_total{instance="a"}', values: 0 0 1x30}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="HtndStoreChangesFailing"}', value: 1}]
+      - {expr: *firing, eval_time: 25m}
 
   - name: overload
     interval: 1m

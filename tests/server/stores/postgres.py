@@ -28,7 +28,9 @@ def free_port() -> int:
 
 
 class Postgres:
-    def __init__(self) -> None:
+    def __init__(self, primary: "Postgres | None" = None) -> None:
+        """With a primary, it is a standby of that one."""
+        self.primary = primary
         self.folder = Path(tempfile.mkdtemp())
         self.data = self.folder / "data"
         self.port = free_port()
@@ -38,11 +40,15 @@ class Postgres:
     def __enter__(self) -> "Postgres":
         if self.owner:
             shutil.chown(self.folder, self.owner)
-        password = self.folder / "password"
-        password.write_text(PASSWORD)
-        password.chmod(0o644)
-        self.run("initdb", "--no-sync", "--no-locale", "--encoding=UTF8", f"--username={USER}",
-                 f"--pwfile={password}", "--auth=md5")
+        if self.primary:
+            self.run("pg_basebackup", "--no-sync", "--checkpoint=fast", "--write-recovery-conf",
+                     f"--pgdata={self.data}", f"--dbname={self.primary.url('postgres')}")
+        else:
+            password = self.folder / "password"
+            password.write_text(PASSWORD)
+            password.chmod(0o644)
+            self.run("initdb", "--no-sync", "--no-locale", "--encoding=UTF8", f"--username={USER}",
+                     f"--pwfile={password}", "--auth=md5")
         # Commits that do not wait for the disk are a setting that the store must override.
         with open(self.data / "postgresql.conf", "a", encoding="utf-8") as settings:
             settings.write(f"port = {self.port}\nlisten_addresses = '127.0.0.1'\n"
@@ -108,10 +114,11 @@ class Postgres:
         return self.run("psql", "--no-psqlrc", "--quiet", "--tuples-only", "--no-align",
                         "--set=ON_ERROR_STOP=1", url, stdin=script)
 
-    def dump(self, url: str) -> str:
+    def dump(self, url: str, *options: str) -> str:
         """Its statements, without the comments and psql commands that differ from run to run."""
-        lines = self.run("pg_dump", "--no-owner", "--inserts", url).splitlines(keepends=True)
-        return "".join(line for line in lines if not line.startswith(("--", "\\", "SET ", "\n")))
+        script = self.run("pg_dump", "--no-owner", "--inserts", *options, url)
+        return "".join(line for line in script.splitlines(keepends=True)
+                       if not line.startswith(("--", "\\", "SET ", "\n")))
 
 
 class WithPostgres(WithReplicas):

@@ -3,6 +3,7 @@ import resource
 import shutil
 import sqlite3
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -36,6 +37,7 @@ class Sqlite(contract.Contract):
         self.assertEqual(contract.contents(replica), before)
         self.assertEqual(replica.plan("guard"), 1)
         self.assertEqual(replica.metric("htn_store_errors_total"), 2)
+        self.assertEqual(replica.metric("htn_store_failed_changes_total"), 2)
 
     def test_a_full_disk_gives_an_error_and_harms_nothing(self) -> None:
         private = "unshare --map-root-user --mount"
@@ -95,6 +97,25 @@ class Sqlite(contract.Contract):
         with self.assertRaisesRegex(Refused, "moved or deleted"):
             replica.push("guard", 2)
         self.assertEqual(replica.plan("guard"), 1)
+
+    def test_a_file_that_was_replaced_is_not_reported_as_healthy(self) -> None:
+        replica = self.start("--store-poll", "0.05")
+        replica.push("guard", 1)
+        Path(shutil.copy(self.file, self.folder / "copy.db")).replace(self.file)
+        wait_until(lambda: replica.metric("htn_store_up") == 0)
+        self.assertEqual(replica.plan("guard"), 1)
+
+    def test_a_file_that_has_lost_its_contents_is_refused(self) -> None:
+        for remains in (b"", b"S"):
+            self.file.write_bytes(remains)
+            self.assertIn("exists but is empty", self.refusal("--store", self.store))
+            self.assertEqual(self.file.read_bytes(), remains)
+
+    def test_servers_that_start_together_on_a_new_file_all_start(self) -> None:
+        with ThreadPoolExecutor(4) as pool:
+            replicas = list(pool.map(lambda _: self.start(), range(4)))
+        replicas[0].push("guard", 1)
+        self.assertEqual([replica.plan("guard") for replica in replicas], [1] * 4)
 
     def test_a_bad_location_is_refused_and_left_alone(self) -> None:
         notes = self.write("notes.txt", "Not a database.\n" * 100)

@@ -23,6 +23,12 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot use its store, so its domains cannot change."
 
+      - alert: HtndStoreChangesFailing
+        expr: increase(htn_store_failed_changes_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} could not write a change to its store. Its log says why."
+
       - alert: HtndBrokenDomainVersions
         expr: htn_broken_versions > 0
         for: 2m
