@@ -39,6 +39,25 @@ bool IsRoot(const std::string& path, const std::string& text) {
   return false;
 }
 
+// The word after the first `domain` that is a key, or that opens an HDDL list. It needs no more of
+// the text to be well formed.
+std::string GuessDomainName(std::string_view text) {
+  constexpr std::string_view kKey = "domain";
+  constexpr std::string_view kSeparators = " \t\r\n\"':,(){}#;";
+  for (std::size_t at = text.find(kKey); at != text.npos; at = text.find(kKey, at + 1)) {
+    const std::size_t line = text.rfind('\n', at) + 1;
+    const std::size_t name = text.find_first_not_of(kSeparators, at + kKey.size());
+    if (name == text.npos) break;
+    const std::string_view before = text.substr(line, at - line);
+    const std::string_view between = text.substr(at, name - at);
+    if (before.find_first_of("#;") == before.npos &&
+        (before.ends_with('(') || between.find(':') != between.npos)) {
+      return std::string(text.substr(name, text.find_first_of(kSeparators, name) - name));
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 bool MayBeRootFile(const std::string& name) {
@@ -80,7 +99,11 @@ RootFile::Loaded RootFile::Load() {
 
   LoadedDomain on_disk = wire::LoadDomainFile(path_, read);
   loaded.diagnostics = std::move(on_disk.diagnostics);
-  if (!on_disk.domain) return loaded;
+  if (!on_disk.domain) {
+    if (text.ok() && loaded.is_root) loaded.name = GuessDomainName(*text);
+    return loaded;
+  }
+  loaded.name = on_disk.domain->name;
   const absl::StatusOr<std::vector<SourceFile>> files = wire::PortableFiles(*on_disk.domain);
   if (files.ok()) {
     loaded.domain = LoadDomain(*files).domain;

@@ -25,6 +25,8 @@ class RootFile {
  public:
   struct Loaded : LoadedDomain {
     bool is_root = true;  // False for a file that is only for importing, and for an HDDL problem.
+    // The name that it gives its domain, as far as that can be told of a file with errors.
+    std::string name;
   };
 
   explicit RootFile(std::string path) : path_(std::move(path)), inputs_{{path_, {}}} {}

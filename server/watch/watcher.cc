@@ -56,6 +56,7 @@ struct Watched {
   RootFile file;
   WatchedFile state;
   bool shown = false;
+  std::string name;  // Of the domain in its latest save, even one with errors.
   // A good save that is yet to be registered, and why the last attempt failed.
   std::shared_ptr<const Version> pending;
   absl::Status refusal;
@@ -102,17 +103,32 @@ struct Watcher::Parts {
     one.shown = loaded.is_root || !one.state.domain.empty();
     one.pending = loaded.domain ? CompileVersion(loaded.domain, registry.memory()) : nullptr;
     one.refusal = absl::OkStatus();
+    one.name = std::move(loaded.name);
     one.state.diagnostics = std::move(loaded.diagnostics);
     if (one.shown) LogDiagnostics(one.state);
   }
 
+  // A name stays with the file that registered it. If none has yet, as after a restart, nothing
+  // tells a domain's file from a stale copy. So of several, only one that changes nothing gets it.
   absl::Status Register(const Watched& one) const {
-    const std::string& name = one.pending->domain().name;
-    for (const auto& other : watched) {
-      if (&other.second != &one && other.second.state.domain == name) {
+    const std::string& name = one.name;
+    const absl::StatusOr<Registry::Snapshot> stored = registry.Find(name);
+    const auto is_current = [&stored](const Watched& file) {
+      return stored.ok() && file.pending && file.pending->id == (*stored)->current()->id;
+    };
+    const std::string* rival = nullptr;
+    for (const auto& [path, other] : watched) {
+      if (&other == &one || one.state.domain == name) continue;
+      if (other.state.domain == name ||
+          (other.name == name && is_current(other) && !is_current(one))) {
         return absl::AlreadyExistsError(
-            Cat("the domain ", Cite(name), " already comes from ", other.first));
+            Cat("the domain ", Cite(name), " already comes from ", path));
       }
+      if (other.name == name && (!is_current(one) || is_current(other))) rival = &path;
+    }
+    if (rival != nullptr) {
+      return absl::AlreadyExistsError(Cat("the domain ", Cite(name), " is in ", *rival,
+                                          " too; neither is registered until one of them goes"));
     }
     return registry.Register(one.pending).status();
   }

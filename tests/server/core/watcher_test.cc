@@ -131,6 +131,26 @@ TEST_F(WatcherTest, LetsOneFileAtATimeHaveAName) {
   EXPECT_TRUE(Serves("b"));
 }
 
+TEST_F(WatcherTest, RegistersNeitherOfTwoNewFilesUntilOneGoes) {
+  Save("backup/guard.htn.yaml", Guard("a"));
+  Save("guard.htn.yaml", Guard("b"));
+  Start();
+  EXPECT_THAT(Errors(), HasSubstr("'guard' is in " + folder / "guard.htn.yaml too"));
+  EXPECT_EQ(Actions(), "");
+  fs::remove_all(folder / "backup");
+  EXPECT_TRUE(Serves("b"));
+}
+
+TEST_F(WatcherTest, TellsTheNameInAFileWithErrors) {
+  for (const auto& [file, text] : std::vector<std::pair<std::string, std::string>>{
+           {"a.htn.yaml", "# The domain: old\r\ndomain: 'guard'  # Of the gate.\r\ntasks: ["},
+           {"a.htn.json", R"({"import": ["domain.json"], "domain": "guard", )"},
+           {"a.hddl", "; (domain old)\n(define (domain guard) (:task"}}) {
+    Save(file, text);
+    EXPECT_EQ(RootFile(folder / file).Load().name, "guard") << text;
+  }
+}
+
 TEST_F(WatcherTest, TriesARefusedSaveAgain) {
   Save("a.htn.yaml", "domain: a");
   Save("b.htn.yaml", "domain: b");

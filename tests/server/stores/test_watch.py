@@ -42,3 +42,23 @@ class Watch(WithReplicas):
         path.write_text("\ufeff" + source("guard", 3), encoding="utf-8", newline="\r\n")
         wait_until(lambda: not errors(replica))
         self.assertEqual(replica.plan("guard"), 3)
+
+    def test_a_stale_copy_does_not_take_over_after_a_restart(self) -> None:
+        self.store = str(self.folder / "htn.db")
+        path = self.folder / self.write("guard.htn.yaml", source("guard", 2))
+        self.start("--watch", str(self.folder)).stop()
+        self.write("backup/guard.htn.yaml", source("guard", 1))
+        replica = self.start("--watch", str(self.folder))
+        self.assertEqual(replica.plan("guard"), 2)
+        self.assertEqual([error["file"] for error in errors(replica)],
+                         [str(self.folder / "backup/guard.htn.yaml")])
+        path.write_text(source("guard", 3), encoding="utf-8")
+        wait_until(lambda: replica.plan("guard") == 3)
+        replica.stop()
+
+        for text in (source("guard", 4), source("guard", 4) + "tasks: [", "domain: guard\nx: 1"):
+            path.write_text(text, encoding="utf-8")
+            replica = self.start("--watch", str(self.folder))
+            self.assertEqual(replica.plan("guard"), 3)
+            self.assertIn("neither is registered", errors(replica)[0]["message"])
+            replica.stop()
