@@ -1,20 +1,31 @@
 // htnd: serves until SIGTERM or SIGINT.
+#include <fcntl.h>
 #include <openssl/crypto.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
-#include <iostream>
 
+#include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
 #include "server/flags.h"
 #include "server/http/probe.h"
 #include "server/log/log.h"
+#include "server/log/output.h"
 #include "server/server.h"
 #include "server/transport/library_log.h"
 
 namespace htn::server {
 namespace {
+
+// A socket would otherwise get the number of a closed one, and its peer would be sent the log.
+void OpenStandardStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);  // It takes the lowest number.
+  }
+}
 
 // The usual 1,024 would let one listener's connections leave none for the others.
 void RaiseOpenFileLimit() {
@@ -39,6 +50,7 @@ int Serve(const ServerOptions& options) {
   RaiseOpenFileLimit();
   KeepMemoryBetweenRequests();
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on the size of files then fails one write.
+  std::signal(SIGPIPE, SIG_IGN);  // Likewise a reader that has gone.
 
   // Blocked before any thread starts, so that only this one receives them.
   sigset_t stop_signals;
@@ -60,10 +72,12 @@ int Serve(const ServerOptions& options) {
   log::Info("ready", {{"version", HTN_VERSION},
                       {"grpc", server.grpc_address()},
                       {"metrics", server.metrics_address()},
-                      {"http", server.http_address()}});
-  std::cout << "htnd ready grpc=" << server.grpc_address()
-            << " metrics=" << server.metrics_address() << " http=" << server.http_address()
-            << std::endl;
+                      {"http", server.http_address()},
+                      {"threads", options.threads},
+                      {"memory_limit", options.memory_limit}});
+  log::Output::StandardOutput().Write(absl::StrCat("htnd ready grpc=", server.grpc_address(),
+                                                   " metrics=", server.metrics_address(),
+                                                   " http=", server.http_address(), "\n"));
 
   int received = 0;
   sigwait(&stop_signals, &received);
@@ -73,14 +87,20 @@ int Serve(const ServerOptions& options) {
   return EXIT_SUCCESS;
 }
 
+int AskWhetherReady(const ServerOptions& options) {
+  const absl::Status ready = Probe(options.metrics);
+  if (!ready.ok()) log::Error("not ready", {{"error", ready}});
+  return ready.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 int Run(int argc, char** argv) {
+  OpenStandardStreams();
   Flags flags;
   if (const std::optional<int> status = ReadFlags(argc, argv, flags)) return *status;
   log::Configure(flags.log_level, flags.log_format);
-  if (!flags.probe) return Serve(flags.server);
-  const absl::Status ready = Probe(flags.server.metrics);
-  if (!ready.ok()) log::Error("not ready", {{"error", ready}});
-  return ready.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
+  const int status = flags.probe ? AskWhetherReady(flags.server) : Serve(flags.server);
+  log::Output::StandardError().Flush(std::chrono::seconds(1));
+  return status;
 }
 
 }  // namespace

@@ -4,12 +4,14 @@
 #include <array>
 #include <atomic>
 #include <cmath>
-#include <cstdio>
+#include <cstdint>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "server/log/output.h"
 #include "server/log/quote.h"
 
 namespace htn::server::log {
@@ -20,6 +22,7 @@ constexpr std::array kLevelNames = {"debug", "info", "warning", "error"};
 
 std::atomic<Level> least_level = Level::kWarning;
 std::atomic<Format> line_format = Format::kText;
+std::atomic<std::int64_t> dropped_lines = 0;  // That the log has yet to tell of.
 
 bool IsWord(std::string_view text) {
   return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) {
@@ -63,7 +66,13 @@ std::string Line(Format format, Level level, std::string_view message, Fields fi
 }
 
 void Write(Level level, std::string_view message, Fields fields) {
-  if (Enabled(level)) std::fputs(Line(line_format, level, message, fields).c_str(), stderr);
+  if (!Enabled(level)) return;
+  std::string text = Line(line_format, level, message, fields);
+  const std::int64_t dropped = dropped_lines.exchange(0);
+  if (dropped > 0) {
+    text.insert(0, Line(line_format, Level::kError, "log lines dropped", {{"lines", dropped}}));
+  }
+  if (!Output::StandardError().Write(std::move(text))) dropped_lines += dropped + 1;
 }
 
 }  // namespace htn::server::log

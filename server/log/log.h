@@ -1,4 +1,5 @@
-// The server's log: one line for each event, on standard error. Safe on any thread.
+// The server's log: one line for each event, on standard error. Safe on any thread. It never
+// waits for a reader: lines that find no room are dropped, and the next one says how many.
 //
 //   log::Info("domain registered", {{"domain", name}, {"files", files.size()}});
 //   log::Warning("cannot reach the store", {{"error", status}});
