@@ -9,12 +9,15 @@
 #include <grpcpp/resource_quota.h>
 
 #include <array>
+#include <functional>
 #include <string>
+#include <utility>
 
 #include "planner/base/text.h"
 #include "server/transport/grpc_tls.h"
 #include "server/transport/grpc_unary.h"
 #include "server/transport/stream_reactor.h"
+#include "wire/callback_pulse.h"
 #include "wire/endpoint.h"
 
 namespace htn::server {
@@ -27,8 +30,33 @@ using grpc::ByteBuffer;
 constexpr int kMinPingIntervalMs = 5000;
 // By default, a stream whose client has vanished would keep its match for two hours.
 constexpr int kKeepaliveMs = 60'000;
+constexpr int kKeepaliveTimeoutMs = 20'000;
 // On one connection. A client's further calls wait on its own side.
 constexpr int kMaxOpenCalls = 4096;
+
+// Returns the function that gives a connection to the server that `builder` goes on to start.
+std::function<void(int)> AddEntrance(grpc::ServerBuilder& builder, [[maybe_unused]] int listener,
+                                     const std::shared_ptr<grpc::ServerCredentials>& credentials) {
+#if GRPC_CPP_VERSION_MINOR >= 65
+  // In these releases the older interface can abort on a connection that was reset.
+  std::unique_ptr<grpc::experimental::PassiveListener> passive;
+  builder.experimental().AddPassiveListener(credentials, passive);
+  return [entrance = std::shared_ptr(std::move(passive))](int connection) {
+    entrance->AcceptConnectedFd(connection).IgnoreError();
+  };
+#else
+  using grpc::experimental::ExternalConnectionAcceptor;
+  const std::shared_ptr<ExternalConnectionAcceptor> entrance =
+      builder.experimental().AddExternalConnectionAcceptor(
+          grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials);
+  return [entrance, listener](int connection) {
+    ExternalConnectionAcceptor::NewConnectionParameters parameters;
+    parameters.listener_fd = listener;
+    parameters.fd = connection;
+    entrance->HandleNewConnection(&parameters);
+  };
+#endif
+}
 
 }  // namespace
 
@@ -81,15 +109,17 @@ GrpcTransport::GrpcTransport(const Router& router, StreamHandlers& streams)
 
 GrpcTransport::~GrpcTransport() { Close(Clock::now()); }
 
-absl::StatusOr<Address> GrpcTransport::Listen(Address address, const Options& options) {
-  if (absl::Status status = address.Vacate(); !status.ok()) return status;
+absl::StatusOr<Address> GrpcTransport::Listen(const Address& address, const Options& options) {
+  auto acceptor = GrpcAcceptor::Open(address, kKeepaliveTimeoutMs);
+  if (!acceptor.ok()) return acceptor.status();
+  acceptor_ = *std::move(acceptor);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   service_ = std::make_unique<Service>(router_, streams_);
   credentials_ = GrpcCredentials(router_.credentials());
 
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(address.ToString(), credentials_, &address.port);
+  std::function<void(int)> entrance = AddEntrance(builder, acceptor_->socket(), credentials_);
   builder.RegisterService(service_.get());
   builder.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
   builder.SetMaxSendMessageSize(wire::kMaxMessageBytes);
@@ -97,10 +127,9 @@ absl::StatusOr<Address> GrpcTransport::Listen(Address address, const Options& op
   // gRPC inflates a message before it looks at its size, and before anyone has seen its token.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
-  // By default a second server would share the port in silence, and take some of the calls.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxOpenCalls);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepaliveTimeoutMs);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                              kMinPingIntervalMs);
@@ -109,9 +138,11 @@ absl::StatusOr<Address> GrpcTransport::Listen(Address address, const Options& op
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, age);
   }
   server_ = builder.BuildAndStart();
-  if (!server_) return address.CannotListen();
+  if (!server_) return absl::InternalError("gRPC did not start");
   server_->GetHealthCheckService()->SetServingStatus(kServiceName, true);
-  return address;
+  pulse_ = std::make_unique<wire::CallbackPulse>();
+  acceptor_->Start(std::move(entrance));
+  return acceptor_->address();
 }
 
 void GrpcTransport::ReportUnhealthy() {
@@ -120,6 +151,7 @@ void GrpcTransport::ReportUnhealthy() {
 
 void GrpcTransport::Drain() {
   if (!server_ || drained_.valid()) return;
+  acceptor_.reset();
   drained_ = std::async(std::launch::async, [this] { server_->Shutdown(); });
   service_->EndStreams();
 }
@@ -136,6 +168,7 @@ void GrpcTransport::Close(Clock::time_point deadline) {
   }
   drained_.get();
   server_.reset();
+  pulse_.reset();
 }
 
 }  // namespace htn::server

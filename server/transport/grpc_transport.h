@@ -10,12 +10,17 @@
 #include "absl/status/statusor.h"
 #include "server/access/address.h"
 #include "server/handlers/stream_handlers.h"
+#include "server/transport/grpc_acceptor.h"
 #include "server/transport/router.h"
 
 namespace grpc {
 class Server;
 class ServerCredentials;
 }  // namespace grpc
+
+namespace htn::wire {
+class CallbackPulse;
+}  // namespace htn::wire
 
 namespace htn::server {
 
@@ -32,7 +37,7 @@ class GrpcTransport {
   ~GrpcTransport();
 
   // Returns the address with the port that was bound.
-  absl::StatusOr<Address> Listen(Address address, const Options& options);
+  absl::StatusOr<Address> Listen(const Address& address, const Options& options);
 
   // The steps of a shutdown, in order.
 
@@ -52,6 +57,8 @@ class GrpcTransport {
   std::unique_ptr<Service> service_;
   std::shared_ptr<grpc::ServerCredentials> credentials_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<wire::CallbackPulse> pulse_;
+  std::unique_ptr<GrpcAcceptor> acceptor_;
   std::future<void> drained_;
 };
 

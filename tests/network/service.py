@@ -3,13 +3,15 @@ import http.client
 import json
 import os
 import queue
+import resource
 import socket
 import ssl
 import subprocess
 import tempfile
 import time
 import unittest
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -127,7 +129,7 @@ def connect(address: str) -> socket.socket:
         unix.connect(address.removeprefix("unix:"))
         return unix
     host, port = address.rsplit(":", 1)
-    return socket.create_connection((host, int(port)), timeout=PATIENCE)
+    return socket.create_connection((host.strip("[]"), int(port)), timeout=PATIENCE)
 
 
 def open_http(address: str, tls: ssl.SSLContext | None = None) -> http.client.HTTPConnection:
@@ -213,6 +215,17 @@ class Case(unittest.TestCase):
         while not condition():
             self.assertLess(time.monotonic(), deadline, "the condition never came to hold")
             time.sleep(0.02)
+
+    @contextmanager
+    def without_descriptors(self, server: Htnd) -> Iterator[None]:
+        """Meanwhile, the server can open no file and accept no connection."""
+        pid = server.process.pid
+        if "libubsan" in Path(f"/proc/{pid}/maps").read_text():
+            self.skipTest("UBSan needs a pipe for its checks, and fails them without one")
+        usual = resource.prlimit(pid, resource.RLIMIT_NOFILE)
+        resource.prlimit(pid, resource.RLIMIT_NOFILE, (3, usual[1]))
+        yield
+        resource.prlimit(pid, resource.RLIMIT_NOFILE, usual)
 
     def await_reload(self, server: Htnd, result: str, change: Callable[[], object]) -> None:
         """Makes a change to a file, and waits until the server has taken or refused it."""

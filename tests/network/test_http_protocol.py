@@ -1,9 +1,7 @@
 """HTTP/1.1 as RFC 9112 has it, and the sockets that carry it."""
 import json
 import re
-import resource
 import socket
-from pathlib import Path
 
 from service import BUY, PATIENCE, Case, connect, fetch, grind, metric, open_http, response_on
 from test_http import PLAN_PATH, Served
@@ -125,18 +123,13 @@ class Sockets(Served):
         self.assertEqual(fetch(self.http, "POST", PLAN_PATH, json.dumps(BUY)).status, 200)
 
     def test_the_ports_accept_again_after_running_out_of_descriptors(self) -> None:
-        pid = self.server.process.pid
-        if "libubsan" in Path(f"/proc/{pid}/maps").read_text():
-            self.skipTest("UBSan needs a pipe for its checks, and fails them without one")
-        usual = resource.prlimit(pid, resource.RLIMIT_NOFILE)
-        resource.prlimit(pid, resource.RLIMIT_NOFILE, (3, usual[1]))
-        waiting = [open_http(self.http), open_http(self.server.metrics)]
-        for connection, path in zip(waiting, ("/", "/healthz")):
-            self.addCleanup(connection.close)
-            connection.request("GET", path)
-        self.eventually(lambda: all(f'an HTTP connection" address={address} ' in self.server.log()
-                                    for address in (self.http, self.server.metrics)))
-        resource.prlimit(pid, resource.RLIMIT_NOFILE, usual)
+        with self.without_descriptors(self.server):
+            waiting = [open_http(self.http), open_http(self.server.metrics)]
+            for connection, path in zip(waiting, ("/", "/healthz")):
+                self.addCleanup(connection.close)
+                connection.request("GET", path)
+            self.eventually(lambda: all(f'HTTP connection" address={address} ' in self.server.log()
+                                        for address in (self.http, self.server.metrics)))
         self.assertEqual([response_on(connection).status for connection in waiting], [200, 200])
 
 
@@ -147,8 +140,8 @@ class Addresses(Case):
         for host, reached in [("0.0.0.0", ["127.0.0.1"]), ("[::]", ["127.0.0.1", "::1"]),
                               ("[::1]", ["::1"])]:
             server = self.start("--http", host + ":0", "--metrics", host + ":0",
-                                *self.token_flags())
-            for address in (server.http, server.metrics):
+                                "--listen", host + ":0", *self.token_flags())
+            for address in (server.grpc, server.http, server.metrics):
                 port = address.rsplit(":", 1)[1]
                 for client in ("127.0.0.1", "::1"):
                     if client in reached:
@@ -156,3 +149,7 @@ class Addresses(Case):
                     else:
                         self.assertRaises(ConnectionRefusedError, connect, f"{client}:{port}")
             self.run_program("htnd", "--probe", "--metrics", server.metrics)
+            port = server.grpc.rsplit(":", 1)[1]
+            listed = ",".join(f"[::1]:{port}" if client == "::1" else f"{client}:{port}"
+                              for client in reached)
+            self.run_program("htn", "list", "--server", listed, "--token-file", "plan")

@@ -1,5 +1,8 @@
 """Running htnd: its settings, log, probes and sockets, and how it lets its callers go."""
 import json
+import os
+import socket
+import struct
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -50,8 +53,67 @@ class Settings(Case):
         line = self.refusal("--log-format", "json", "--listen", forged)
         self.assertEqual(json.loads(line)["level"], "error")
 
+    def test_there_is_a_thread_for_each_core_that_it_may_use(self) -> None:
+        allowed = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, allowed)
+        os.sched_setaffinity(0, [min(allowed)])
+        self.assertRegex(self.start().log(), "message=ready .* threads=1 ")
+
+
+class UnreadLog(Case):
+    def setUp(self) -> None:
+        super().setUp()
+        self.process = self.enterContext(subprocess.Popen(
+            [PROGRAMS / "htnd", "--log-level", "debug"], env=private_environment(), text=True,
+            stdout=subprocess.PIPE, stderr=subprocess.PIPE))
+        self.addCleanup(self.process.kill)
+        self.http = self.process.stdout.readline().split("http=")[1].strip()
+
+    def push(self, edition: int) -> None:
+        """It is logged with the domain's long name."""
+        text = f"domain: {'d' * 250}\n# {edition}"
+        files = {"files": [{"path": "d.htn.yaml", "text": text}]}
+        self.assertEqual(post(self.http, "RegisterDomain", files).status, 200)
+
+    def check_that_it_serves_and_stops(self) -> None:
+        for edition in range(200):
+            self.push(edition)
+        self.process.terminate()
+        self.assertEqual(self.process.wait(PATIENCE), 0)
+
+    def test_a_reader_that_does_not_read_holds_nothing_up(self) -> None:
+        self.check_that_it_serves_and_stops()
+
+    def test_nor_does_one_that_has_gone(self) -> None:
+        self.process.stderr.close()
+        self.check_that_it_serves_and_stops()
+
+    def test_one_that_comes_back_is_told_what_it_missed(self) -> None:
+        for edition in range(2500):
+            self.push(edition)
+        with ThreadPoolExecutor(1) as pool:
+            told = pool.submit(lambda: next(line for line in self.process.stderr if "drop" in line))
+            try:
+                self.eventually(lambda: self.push(0) or told.done())
+            finally:
+                self.process.kill()
+        self.assertRegex(told.result(), r'^time=\S+ level=error message="log lines dropped" lines=')
+
 
 class Sockets(Case):
+    def test_grpc_accepts_again_after_running_out_of_descriptors(self) -> None:
+        server = self.start()
+        with self.without_descriptors(server), connect(server.grpc):
+            self.eventually(lambda: "Too many open files" in server.log())
+        self.assertEqual(code_of(lambda: call(self.channel(server.grpc), "ListDomains", {})), "OK")
+
+    def test_connections_that_are_reset_at_once_do_no_harm(self) -> None:
+        server = self.start()
+        for _ in range(200):
+            with connect(server.grpc) as connection:
+                connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self.assertEqual(code_of(lambda: call(self.channel(server.grpc), "ListDomains", {})), "OK")
+
     def test_a_second_server_cannot_share_a_port(self) -> None:
         server = self.start()
         for flag, address in [("--listen", server.grpc), ("--http", server.http),
