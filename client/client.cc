@@ -1,71 +1,35 @@
 #include "htn/client.h"
 
 #include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
+#include "client/channel.h"
 #include "client/connection.h"
 #include "client/exchanges.h"
 #include "client/stream_call.h"
 #include "client/unary_call.h"
 #include "planner/base/text.h"
-#include "wire/endpoint.h"
 
 namespace htn::client {
-namespace {
-
-// A replica that is draining fails its health check, and so gets no more calls.
-constexpr const char* kServiceConfig = R"({"loadBalancingConfig": [{"round_robin": {}}],
-                                          "healthCheckConfig": {"serviceName": ""}})";
-
-// gRPC takes a list of addresses only after the name of their family.
-std::string TargetOf(const std::string& address) {
-  if (address.find(',') == std::string::npos) return address;
-  const char* scheme = IsDigit(address.front()) ? "ipv4:" : address.front() == '[' ? "ipv6:" : "";
-  return scheme + absl::StrReplaceAll(address, {{", ", ","}});
-}
-
-std::shared_ptr<grpc::Channel> OpenChannel(const Endpoint& endpoint) {
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(wire::kMaxMessageBytes);
-  arguments.SetServiceConfigJSON(kServiceConfig);
-  // By default gRPC waits from one second to two minutes before it tries a lost server again, and
-  // 30 seconds before it looks a name up again, in which time every replica may have been replaced.
-  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
-  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
-  // gRPC's own layer for retries slows every call, so it is on only where the SDK's is off.
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, endpoint.retry_for > Seconds(0) ? 0 : 1);
-  // Gives up on a host that has vanished, in time for a call to be tried on another.
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20'000);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 5000);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-
-  std::shared_ptr<grpc::ChannelCredentials> credentials = grpc::InsecureChannelCredentials();
-  if (const std::optional<Tls>& tls = endpoint.tls) {
-    credentials = grpc::SslCredentials({tls->authorities, tls->key, tls->certificate});
-    if (!tls->server_name.empty()) arguments.SetSslTargetNameOverride(tls->server_name);
-  }
-  return grpc::CreateCustomChannel(TargetOf(endpoint.address), credentials, arguments);
-}
-
-}  // namespace
 
 // gRPC would end the process over a header with a line break in it.
 void Connection::SetToken(const std::string& token) {
   const std::string_view word = Trim(token);
   const bool valid = std::all_of(word.begin(), word.end(), absl::ascii_isgraph);
   authorization = valid && !word.empty() ? Cat("Bearer ", word) : "";
-  status = valid ? absl::OkStatus()
-                 : absl::InvalidArgumentError("the token is not one word of ASCII characters");
+  status = address_status;
+  if (!valid) status = absl::InvalidArgumentError("the token is not one word of ASCII characters");
 }
 
 Client::Client(const Endpoint& endpoint) {
-  Connection connection{.channel = OpenChannel(endpoint), .retry_for = endpoint.retry_for};
+  const absl::StatusOr<std::shared_ptr<grpc::Channel>> channel = OpenChannel(endpoint);
+  // Without credentials, a channel leads nowhere.
+  Connection connection{.channel = channel.ok() ? *channel : grpc::CreateChannel("", nullptr),
+                        .retry_for = endpoint.retry_for,
+                        .address_status = channel.status()};
   connection.SetToken(endpoint.token);
   connection_ = std::make_shared<Connection>(std::move(connection));
 }

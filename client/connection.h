@@ -11,6 +11,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "client/channel_keeper.h"
 #include "client/deadline.h"
 #include "htn/client.h"
 #include "htn/v1/service.grpc.pb.h"
@@ -34,9 +35,11 @@ struct Connection {
 
   std::shared_ptr<grpc::Channel> channel;
   std::shared_ptr<Stub> stub = std::make_shared<Stub>(channel);
+  std::shared_ptr<ChannelKeeper> keeper = std::make_shared<ChannelKeeper>(channel);
   Seconds retry_for = Endpoint().retry_for;
+  absl::Status address_status;
   std::string authorization;
-  absl::Status status;  // Why no call can be made.
+  absl::Status status;  // Why no call can be made: a bad address or token.
 };
 
 // When to try a call again. gRPC's own retries stop once a reply has begun to arrive, which would

@@ -40,12 +40,11 @@ absl::StatusOr<T> Finish(const Exchange<Request, Reply, T>& exchange, const grpc
   return StatusOf(status);
 }
 
-// For a call that has one try. gRPC 1.51 notices a closed connection only while a thread waits on
-// the channel, hence the first wait.
+// For a call that has one try. Reading first finds a connection that has just closed.
 inline void AwaitLiveReplica(const Connection& connection, Seconds timeout) {
-  grpc::Channel& channel = *connection.channel;
-  channel.WaitForStateChange(GRPC_CHANNEL_READY, WallClock::now() + std::chrono::milliseconds(2));
-  channel.WaitForConnected(DeadlineAfter<WallClock>(std::min(timeout / 2, connection.retry_for)));
+  connection.keeper->Read();
+  connection.channel->WaitForConnected(
+      DeadlineAfter<WallClock>(std::min(timeout / 2, connection.retry_for)));
 }
 
 template <typename Request, typename Reply, typename T>
@@ -164,6 +163,7 @@ Pending<T> Start(std::shared_ptr<const Connection> connection, AsyncMethod<Reque
     return {nullptr, std::move(result)};
   }
   flight->exchange = std::move(exchange);
+  connection->keeper->ExpectCallbacks();
   return {std::make_unique<Unary>(std::move(connection), method, std::move(flight), timeout),
           std::move(result)};
 }

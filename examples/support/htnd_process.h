@@ -26,6 +26,7 @@ class HtndProcess {
   ~HtndProcess();
 
   const std::string& address() const { return address_; }
+  pid_t id() const { return id_; }
 
  private:
   explicit HtndProcess(pid_t id) : id_(id) {}

@@ -19,6 +19,7 @@ class LiveServerTest : public testing::Test {
   void StopServer() { server_ = nullptr; }
 
   const std::string& address() const { return address_; }
+  pid_t server_id() const { return server_->id(); }
   const Client& client() const { return client_.value(); }
   // Registers a domain of one file, and fetches it back.
   RemoteDomain Register(const std::string& text) const;

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import harness
 from htnd_process import start_htnd
+from mock_proxy import MockProxy
 
 CLIENTS = harness.ROOT / "examples" / "clients"
 TOKEN = "a-token-of-this-test"
@@ -26,6 +27,9 @@ class Clients(harness.InProcess):
 
     def assert_prints(self, expected: str, *command: str | Path, **env: str) -> None:
         """The client prints that with the token, and with another says why it cannot."""
+        proxy = self.enterContext(MockProxy(self.htnd.grpc))
+        env |= proxy.variables
+
         def run(token: str) -> harness.Run:
             return subprocess.run(command, env={**os.environ, **env, "HTN_TOKEN": token},
                                   cwd=self.folder, capture_output=True, text=True, timeout=120)
@@ -36,6 +40,7 @@ class Clients(harness.InProcess):
         self.assertEqual((refused.returncode, refused.stdout), (1, ""))
         self.assertIn("UNAUTHENTICATED", refused.stderr)
         self.assertNotIn("Traceback", refused.stderr)
+        self.assertEqual(proxy.requests, [])
 
     def test_python(self) -> None:
         page = (harness.ROOT / "docs" / "clients.md").read_text("utf-8")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import grpc
 from htnd_process import Htnd
-from service import MANAGE_TOKEN, Case, bearer, call, code_of, post
+from mock_proxy import MockProxy
+from service import MANAGE_TOKEN, REGISTER, Case, bearer, call, code_of, metric, post
 
 BOTH, NEITHER = (True, True), (False, False)
 
@@ -25,6 +26,9 @@ class Tls(Case):
                 cls.issue(f"{authority}-{holder}", "-CA", f"{authority}.crt",
                           "-CAkey", f"{authority}.key", "-addext", "basicConstraints=CA:FALSE",
                           "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1")
+        cls.issue("second-server", "-CA", "old.crt", "-CAkey", "old.key",
+                  "-addext", "basicConstraints=CA:FALSE",
+                  "-addext", "subjectAltName=DNS:planner.test,IP:127.0.0.2")
 
     @classmethod
     def issue(cls, name: str, *options: str) -> None:
@@ -140,3 +144,50 @@ class Tls(Case):
         self.run_program(*listing, *trust, *own, "--tls-server-name", "localhost")
         self.run_program(*listing, *trust, *own, "--tls-server-name", "another", status=2)
         self.run_program(*listing, *trust, status=2)
+
+    def start_second(self, *flags: str | Path) -> Htnd:
+        """A server whose certificate is for another address and name than the others'."""
+        return self.start("--tls-cert", self.pem / "second-server.crt",
+                          "--tls-key", self.pem / "second-server.key", *flags)
+
+    def test_a_list_needs_certificates_for_its_addresses(self) -> None:
+        servers = [self.start(*self.mutual), self.start_second("--listen", "127.0.0.2:0")]
+        for server in servers:
+            call(self.channel(server.grpc, grpc.ssl_channel_credentials(*(
+                (self.pem / name).read_bytes()
+                for name in ("old.crt", "old-client.key", "old-client.crt")))),
+                "RegisterDomain", REGISTER)
+        listed = ("--server", ", ".join(server.grpc for server in servers))
+        trust = ("--tls-ca", self.pem / "old.crt")
+        own = ("--tls-cert", self.pem / "old-client.crt", "--tls-key", self.pem / "old-client.key")
+        self.write("many.jsonl", '{"plan": "buy"}\n' * 100)
+
+        def both_served() -> bool:
+            self.run_program("htn", "plan", "till", "many.jsonl", *listed, *trust, *own)
+            return all(metric(server, 'htn_requests_total{code="OK",method="Plan"}') > 0
+                       for server in servers)
+        self.eventually(both_served)
+        self.run_program("htn", "list", *listed, *trust)
+        self.run_program("htn", "list", *listed, "--tls", env={
+            "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH": str(self.pem / "old.crt")})
+        self.run_program("htn", "list", *listed, "--tls-ca", self.pem / "new.crt", *own, status=2)
+        self.run_program("htn", "list", *listed, "--tls", status=2)
+        stranger = self.start_second().grpc
+        self.run_program("htn", "list", "--server", f"{stranger},{stranger}", *trust, status=2)
+        self.run_program("htn", "list", "--server", f"{stranger},{stranger}", *trust,
+                         "--tls-server-name", "planner.test")
+
+    def test_only_encrypted_calls_to_another_machine_go_through_a_proxy(self) -> None:
+        plain, secure = self.start(*self.token_flags()).grpc, self.start(*self.tls).grpc
+        proxy = self.enterContext(MockProxy(self.start_second().grpc))
+        env = {**proxy.variables, "HTN_TOKEN": MANAGE_TOKEN}
+        trust = ("--tls-ca", self.pem / "old.crt")
+        for address, flags in ((plain, ()), (secure, trust)):
+            for spelt in (address, address.replace("127.0.0.1", "localhost"), f"dns:///{address}",
+                          f"ipv4:{address}", f"{address},{address}"):
+                self.run_program("htn", "list", "--server", spelt, *flags, env=env)
+        elsewhere = ("htn", "list", "--server", f"dns://{proxy.name_server}/planner.test:7420")
+        self.run_program(*elsewhere, env=env, status=2)
+        self.assertEqual(proxy.requests, [])
+        self.run_program(*elsewhere, *trust, env=env)
+        self.assertEqual(proxy.requests, ["CONNECT planner.test:7420"])

@@ -3,7 +3,8 @@ using System.Text;
 using System.Text.Json;
 using System.Text.Json.Nodes;
 
-using var http = new HttpClient
+// A proxy that the environment names could read the token.
+using var http = new HttpClient(new HttpClientHandler { UseProxy = false })
 {
     BaseAddress = new Uri(args.FirstOrDefault() ?? "http://127.0.0.1:7422"),
     Timeout = TimeSpan.FromSeconds(10),

@@ -23,7 +23,10 @@ const { htn } = grpc.loadPackageDefinition(protoLoader.loadSync('htn/v1/service.
   longs: Number, enums: String, defaults: true,
 }));
 const service = new htn.v1.PlanService(process.argv[2] || '127.0.0.1:7420',
-  grpc.credentials.createInsecure(), { 'grpc.max_receive_message_length': 64 << 20 });
+  grpc.credentials.createInsecure(), {
+    'grpc.max_receive_message_length': 64 << 20,
+    'grpc.enable_http_proxy': 0, // A proxy that the environment names could read the token.
+  });
 const metadata = new grpc.Metadata();
 if (process.env.HTN_TOKEN) metadata.set('authorization', `Bearer ${process.env.HTN_TOKEN.trim()}`);
 

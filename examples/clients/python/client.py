@@ -111,7 +111,8 @@ def plan_stream(service: Service, guard: Registered) -> None:
 
 
 def main(address: str = "127.0.0.1:7420") -> None:
-    options = [("grpc.max_receive_message_length", 64 << 20)]
+    # A proxy that the environment names could read the token.
+    options = [("grpc.max_receive_message_length", 64 << 20), ("grpc.enable_http_proxy", 0)]
     with grpc.insecure_channel(address, options) as channel:
         service = Service(channel)
         source = domain_pb2.SourceFile(path=DOMAIN.name, text=DOMAIN.read_text("utf-8"))
