@@ -23,12 +23,12 @@ COPY --from=build /opt/htn /opt/htn
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 RUN useradd --uid 65532 -K UID_MAX=65532 -K GID_MAX=65532 --home-dir /data htn && install -d -o htn -g htn /data
 # Published ports cannot reach a container's loopback. htnd therefore refuses to start until it has
-# tokens or a client CA, or HTND_NO_AUTH=true.
+# tokens or a client CA, or HTND_NO_AUTH=true. [::] is IPv4 too.
 ENV PATH=/opt/htn/bin:$PATH \
     SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt \
-    HTND_LISTEN=0.0.0.0:7420 \
-    HTND_METRICS=0.0.0.0:7421 \
-    HTND_HTTP=0.0.0.0:7422 \
+    HTND_LISTEN=[::]:7420 \
+    HTND_METRICS=[::]:7421 \
+    HTND_HTTP=[::]:7422 \
     HTND_LOG_FORMAT=json
 USER 65532:65532
 WORKDIR /data

@@ -12,8 +12,7 @@ services:
       HTND_PLAN_TOKENS: /run/secrets/plan-tokens
       HTND_MANAGE_TOKENS: /run/secrets/manage-tokens
       HTND_ALLOW_HOST: htnd
-      HTND_MEMORY_LIMIT: &memory 2GB
-    mem_limit: *memory
+    mem_limit: 2GB
     secrets: [plan-tokens, manage-tokens]
     ports: ["127.0.0.1:7420:7420", "127.0.0.1:7422:7422"]
     depends_on: [postgres]

@@ -14,7 +14,7 @@ from htnd_process import PRIVATE, Htnd, start_htnd
 DEPLOY = harness.ROOT / "deploy"
 CHART = DEPLOY / "helm" / "htn"
 EVERYTHING = {
-    "store": {"password": "p: 'w\" #"},
+    "store": {"password": "p: 'w\" #", "caSecret": "database", "caKey": "root.pem"},
     "auth": {"planTokens": ["0123456789abcdef", "fedcba9876543210"]},
     "tls": {"existingSecret": "certificate", "requireClientCertificate": True},
     "env": {"HTND_MAX_BATCH": 1000000, "HTND_THREADS": 3, "HTND_DRAIN_DELAY": 0},
@@ -126,6 +126,35 @@ class Chart(Deployed):
         self.assertIn(monitor["spec"]["endpoints"][0]["port"],
                       [port["name"] for port in headless["spec"]["ports"]])
 
+    def test_a_databases_authority_is_mounted_and_demanded(self) -> None:
+        pod = self.render(EVERYTHING)["Deployment/ai-htn"]["spec"]["template"]["spec"]
+        [container] = pod["containers"]
+        [volume] = [each for each in pod["volumes"] if each["secret"]["secretName"] == "database"]
+        [mount] = [each for each in container["volumeMounts"] if each["name"] == volume["name"]]
+        [item] = volume["secret"]["items"]
+        env = {each["name"]: each.get("value") for each in container["env"]}
+        self.assertEqual((item["key"], env["PGSSLROOTCERT"], env["PGSSLMODE"]),
+                         ("root.pem", f"{mount['mountPath']}/{item['path']}", "verify-full"))
+
+    def test_text_that_looks_like_a_number_stays_as_it_was_written(self) -> None:
+        for number in (1234567, 0):
+            objects = self.render({
+                "image": {"tag": number}, "store": {"password": number},
+                "auth": {"existingSecret": number}, "podAnnotations": {"build": number},
+                "nodeSelector": {"pool": number},
+                "monitoring": {"alerts": True, "labels": {"shard": number}}})
+            template = objects["Deployment/ai-htn"]["spec"]["template"]
+            self.assertEqual(
+                [template["spec"]["containers"][0]["image"].removeprefix("htn:"),
+                 base64.b64decode(objects["Secret/ai-htn-store"]["data"]["password"]).decode(),
+                 template["spec"]["volumes"][0]["secret"]["secretName"],
+                 template["metadata"]["annotations"]["build"],
+                 template["spec"]["nodeSelector"]["pool"],
+                 objects["PrometheusRule/ai-htn"]["metadata"]["labels"]["shard"]],
+                [str(number)] * 6)
+            self.assertEqual([name for name in objects if name.startswith("Secret/")],
+                             ["Secret/ai-htn-store"])
+
     def test_with_existing_secrets_it_makes_none(self) -> None:
         objects = self.render({"auth": {"existingSecret": "a"}, "store": {"existingSecret": "b"}})
         self.assertEqual([name for name in objects if name.startswith("Secret/")], [])
@@ -137,6 +166,8 @@ class Chart(Deployed):
         for values, named in (({"store": {"url": "htn.db"}}, "url"),
                               ({"auth": {"planTokens": ["short"]}}, "planTokens"),
                               ({"auth": {"manageTokens": ["0123456789abcdef#"]}}, "manageTokens"),
+                              ({"image": {"tag": 1.10}}, "needs quotes"),
+                              ({"store": {"password": 12345678901234567891}}, "needs quotes"),
                               ({"resources": {"limits": None}}, "limits"),
                               ({"tls": {"requireClientCertificate": True}}, "tls.existingSecret")):
             run = self.helm(values, "template")
@@ -165,3 +196,8 @@ class Containers(Deployed):
         variables = re.findall(r"HTND_\w+", (harness.ROOT / "Dockerfile").read_text("utf-8"))
         self.assertIn("HTND_LISTEN", variables)
         self.assert_flags_exist(variables)
+
+    def test_the_image_listens_over_ipv6_and_ipv4(self) -> None:
+        recipe = (harness.ROOT / "Dockerfile").read_text("utf-8")
+        hosts = re.findall(r"HTND_\w+=(\S+):742\d", recipe)
+        self.assertEqual(hosts, ["[::]"] * 3)

@@ -1,3 +1,4 @@
+# Quote text such as 0123 or 1.0, which YAML turns into another number before the chart sees it.
 image:
   repository: htn  # Build the Dockerfile and push it to your own registry.
   tag: ""          # The chart's appVersion if empty.
@@ -11,6 +12,10 @@ store:
   # A Secret of your own that holds the password, in place of the above.
   existingSecret: ""
   passwordKey: password
+  # A Secret with the authority that signed the database's certificate. With one, htnd connects only
+  # over TLS, and checks the certificate and its host name.
+  caSecret: ""
+  caKey: ca.crt
 
 # Bearer tokens: 16 or more letters, digits and -._~+/=.
 # For an empty list, one is made at install and then kept.

@@ -14,8 +14,27 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
+{{/* A value that is meant as text, but that YAML may have read as a number. toString would write a
+million as 1e+06. A fraction or a very long number has already lost digits. */}}
+{{- define "htn.text" -}}
+{{- if kindIs "string" . }}{{ . }}
+{{- else if and (kindIs "float64" .) (not (regexMatch "^-?[0-9]{1,15}$" (toJson .))) }}
+{{- fail "a tag, password, name or label that looks like a fraction or has over 15 digits needs quotes" }}
+{{- else if not (kindIs "invalid" .) }}{{ toJson . }}
+{{- end }}
+{{- end }}
+
+{{/* Labels, annotations or a selector, whose values Kubernetes takes only as text. */}}
+{{- define "htn.texts" -}}
+{{- $texts := dict }}
+{{- range $key, $value := . }}
+{{- $_ := set $texts $key (include "htn.text" $value) }}
+{{- end }}
+{{- toYaml $texts }}
+{{- end }}
+
 {{- define "htn.tokenSecret" -}}
-{{ .Values.auth.existingSecret | default (print (include "htn.name" .) "-tokens") }}
+{{ include "htn.text" .Values.auth.existingSecret | default (print (include "htn.name" .) "-tokens") }}
 {{- end }}
 
 {{/* Every name under which the cluster knows the two Services, and the user's own. */}}
@@ -36,6 +55,10 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
   "HTND_MANAGE_TOKENS" "/etc/htn/tokens/manage-tokens"
   "HTND_ALLOW_HOST" (include "htn.hosts" .)
   "HTND_DRAIN_DELAY" "5" }}
+{{- if .Values.store.caSecret }}
+{{- $_ := set $plain "PGSSLROOTCERT" "/etc/htn/store/ca.crt" }}
+{{- $_ := set $plain "PGSSLMODE" "verify-full" }}
+{{- end }}
 {{- if .Values.tls.existingSecret }}
 {{- $_ := set $plain "HTND_TLS_CERT" "/etc/htn/tls/tls.crt" }}
 {{- $_ := set $plain "HTND_TLS_KEY" "/etc/htn/tls/tls.key" }}
@@ -58,11 +81,11 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
     resourceFieldRef: {resource: {{ $resource }}}
 {{- end }}
 {{- end }}
-{{- if or .Values.store.existingSecret .Values.store.password }}
+{{- if or .Values.store.existingSecret (include "htn.text" .Values.store.password) }}
 - name: PGPASSWORD
   valueFrom:
     secretKeyRef:
-      name: {{ .Values.store.existingSecret | default (print (include "htn.name" .) "-store") | quote }}
-      key: {{ .Values.store.passwordKey | quote }}
+      name: {{ include "htn.text" .Values.store.existingSecret | default (print (include "htn.name" .) "-store") | quote }}
+      key: {{ include "htn.text" .Values.store.passwordKey | quote }}
 {{- end }}
 {{- end }}

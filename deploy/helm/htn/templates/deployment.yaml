@@ -16,7 +16,7 @@ spec:
   template:
     metadata:
       labels: {{- include "htn.labels" . | nindent 8 }}
-      annotations: {{- toYaml .Values.podAnnotations | nindent 8 }}
+      annotations: {{- include "htn.texts" .Values.podAnnotations | nindent 8 }}
     spec:
       automountServiceAccountToken: false
       # A Service named htnd would otherwise set variables that start with HTND_.
@@ -28,7 +28,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: htnd
-          image: {{ print .Values.image.repository ":" (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          image: {{ print .Values.image.repository ":" (include "htn.text" .Values.image.tag | default .Chart.AppVersion) | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           env: {{- include "htn.env" . | trim | nindent 12 }}
           ports:
@@ -52,12 +52,21 @@ spec:
             {{- if .Values.tls.existingSecret }}
             - {name: tls, mountPath: /etc/htn/tls, readOnly: true}
             {{- end }}
+            {{- if .Values.store.caSecret }}
+            - {name: store-ca, mountPath: /etc/htn/store, readOnly: true}
+            {{- end }}
       volumes:
         - name: tokens
           secret: {secretName: {{ include "htn.tokenSecret" . | quote }}, defaultMode: 0440}
         {{- with .Values.tls.existingSecret }}
         - name: tls
-          secret: {secretName: {{ quote . }}, defaultMode: 0440}
+          secret: {secretName: {{ include "htn.text" . | quote }}, defaultMode: 0440}
+        {{- end }}
+        {{- with .Values.store.caSecret }}
+        - name: store-ca
+          secret:
+            secretName: {{ include "htn.text" . | quote }}
+            items: [{key: {{ include "htn.text" $.Values.store.caKey | quote }}, path: ca.crt}]
         {{- end }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
@@ -65,7 +74,10 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels: {{- include "htn.selector" . | nindent 14 }}
-      {{- range $key, $value := pick .Values "affinity" "imagePullSecrets" "nodeSelector" "tolerations" }}
+      {{- with .Values.nodeSelector }}
+      nodeSelector: {{- include "htn.texts" . | nindent 8 }}
+      {{- end }}
+      {{- range $key, $value := pick .Values "affinity" "imagePullSecrets" "tolerations" }}
       {{- with $value }}
       {{ $key }}: {{- toYaml . | nindent 8 }}
       {{- end }}

@@ -1,4 +1,4 @@
-{{- $labels := merge (include "htn.labels" . | fromYaml) .Values.monitoring.labels }}
+{{- $labels := merge (include "htn.labels" . | fromYaml) (include "htn.texts" .Values.monitoring.labels | fromYaml) }}
 {{- if .Values.monitoring.serviceMonitor }}
 ---
 apiVersion: monitoring.coreos.com/v1

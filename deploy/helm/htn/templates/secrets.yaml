@@ -1,10 +1,10 @@
-{{- if not .Values.auth.existingSecret }}
+{{- if not (include "htn.text" .Values.auth.existingSecret) }}
 {{- $name := include "htn.tokenSecret" . }}
 {{- $installed := (lookup "v1" "Secret" .Release.Namespace $name).data | default dict }}
 apiVersion: v1
 kind: Secret
 metadata:
-  name: {{ $name }}
+  name: {{ quote $name }}
   labels: {{- include "htn.labels" . | nindent 4 }}
 data:
   {{- range $key, $tokens := dict "plan-tokens" .Values.auth.planTokens "manage-tokens" .Values.auth.manageTokens }}
@@ -18,7 +18,8 @@ data:
   {{- end }}
   {{- end }}
 {{- end }}
-{{- if and .Values.store.password (not .Values.store.existingSecret) }}
+{{- $password := include "htn.text" .Values.store.password }}
+{{- if and $password (not .Values.store.existingSecret) }}
 ---
 apiVersion: v1
 kind: Secret
@@ -26,5 +27,5 @@ metadata:
   name: {{ include "htn.name" . }}-store
   labels: {{- include "htn.labels" . | nindent 4 }}
 data:
-  {{ quote .Values.store.passwordKey }}: {{ b64enc .Values.store.password | quote }}
+  {{ include "htn.text" .Values.store.passwordKey | quote }}: {{ b64enc $password | quote }}
 {{- end }}
