@@ -143,7 +143,8 @@ void RefreshSenses(Cast& cast, bool stay_stale) {
     Actor* const actor = cast.Find(id);
     if (actor == nullptr || !actor->is_present()) continue;
     const int which = std::exchange(actor->stale_senses, 0);
-    Refresh(cast, *actor, which);
+    const int due = stay_stale ? which & ~kStalePolled : which;
+    if (due != 0) Refresh(cast, *actor, due);
     if (stay_stale) MarkSensesStale(cast, *actor, which);
   }
 }

@@ -14,7 +14,7 @@ bool Sense(Cast& cast, Actor& actor, Words entries);
 
 // Has its values asked for again in the next `RefreshSenses`. `which` has bits of `Stale`.
 void MarkSensesStale(Cast& cast, Actor& actor, int which);
-// With `stay_stale`, the next call asks for them once more.
+// With `stay_stale`, the next call asks for them once more, and polls are left to that call.
 void RefreshSenses(Cast& cast, bool stay_stale);
 
 // Sets the agent's next poll, if it needs one. Agents' polls are spread over the

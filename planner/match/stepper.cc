@@ -109,7 +109,7 @@ void Stepper::JudgeRuns(Actor& actor) {
   }
   if (actor.alongside.empty() || !actor.is_present()) return;
   DropAlongside(actor, StopCause::kMethodEnded);
-  JudgeAlongside(actor);
+  for (SideRun& side : actor.alongside) JudgeAlongside(actor, side);
 }
 
 bool Stepper::TakeQuickSteps() {

@@ -67,7 +67,7 @@ class Stepper {
   // stepper_alongside.cc
   void AddAlongside(Actor& actor);
   void DropAlongside(Actor& actor, client::StopCause cause);
-  void JudgeAlongside(Actor& actor);
+  void JudgeAlongside(Actor& actor, SideRun& side);
   void AdvanceAlongside(Actor& actor, Time elapsed);
 
   Cast& cast_;

@@ -46,21 +46,19 @@ void Stepper::DropAlongside(Actor& actor, client::StopCause cause) {
   }
 }
 
-void Stepper::JudgeAlongside(Actor& actor) {
-  for (SideRun& side : actor.alongside) {
-    if (side.state != SideRun::State::kUnderWay || !actor.is_present()) continue;
-    const Verdict verdict = Watch(actor, side.run);
-    if (verdict == Verdict::kHolds) continue;
-    side.state = SideRun::State::kOver;
-    if (verdict == Verdict::kReached) ApplyEffects(actor, side.run);
-    Stop(actor, side.run, CauseOf(verdict));
-  }
+void Stepper::JudgeAlongside(Actor& actor, SideRun& side) {
+  if (side.state != SideRun::State::kUnderWay || !actor.is_present()) return;
+  const Verdict verdict = Watch(actor, side.run);
+  if (verdict == Verdict::kHolds) return;
+  side.state = SideRun::State::kOver;
+  if (verdict == Verdict::kReached) ApplyEffects(actor, side.run);
+  Stop(actor, side.run, CauseOf(verdict));
 }
 
 void Stepper::AdvanceAlongside(Actor& actor, Time elapsed) {
-  NoticeChanges(actor);
-  if (actor.doubts_runs) JudgeAlongside(actor);
   for (SideRun& side : actor.alongside) {
+    NoticeChanges(actor);  // The action before may have changed or removed what this one needs.
+    if (actor.doubts_runs) JudgeAlongside(actor, side);
     if (side.state == SideRun::State::kOver || !actor.is_present()) continue;
     const bool was_waiting =
         std::exchange(side.state, SideRun::State::kOver) == SideRun::State::kWaiting;

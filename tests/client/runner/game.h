@@ -53,7 +53,8 @@ class Game {
     runner.BindAction(
         action, [this](const ActiveStep& step) { return Run(step); },
         [this](const ActiveStep& step, StopCause cause) {
-          const char* const causes[] = {"replaced", "broken", "timed out", "removed"};
+          const char* const causes[] = {"replaced", "broken",  "timed out",
+                                        "removed",  "reached", "method ended"};
           stops.push_back(runner.text(step) + " " + causes[static_cast<int>(cause)]);
           Write(step.agent, stops.back());
         });
