@@ -21,11 +21,12 @@ namespace fs = std::filesystem;
 constexpr const char* kDefaultName = "guard";
 
 constexpr const char* kDomain =
-    R"(# A guard fights the weakest enemy that it sees, and otherwise patrols.
+    R"(# A guard fights the weakest enemy that it sees, runs from danger, and otherwise patrols.
 domain: $0
 types:
   Enemy: object                 # each request lists its enemies
 state:                          # one agent's variables
+  health: int = 100
   ammo: int = 6
   clips: int = 1
   sees[Enemy]: bool
@@ -37,11 +38,16 @@ actions:                        # what the game can carry out
   reload:
     when: clips > 0
     effect: clips -= 1, ammo = 6
+    expect: health -= 20        # it expects to be hit meanwhile; the game says whether it was
   fire(Enemy e):
     when: ammo > 0
     effect: ammo -= 1, hp[e] -= 10
 tasks:                          # each task's methods are tried in order
   behave:
+    - method: retreat
+      when: health < 30
+      interrupts: true          # takes over even if the guard's own plan led to the danger
+      do: flee
     - method: fight
       with: Enemy e
       when: sees[e]
@@ -81,6 +87,10 @@ cases:
     objects: {Enemy: [orc]}
     state: {ammo: 0, clips: 0, sees: {orc: true}}
     expect: [flee]
+  - name: badly hurt, it retreats
+    plan: behave
+    state: {health: 20}
+    expect: [flee]
   - name: it leaves its patrol to fight     # a story, which htn play shows tick by tick
     objects: {Enemy: [orc]}
     agents:
@@ -93,6 +103,16 @@ cases:
       - wait: 2
       - began: {sentry: [patrol, fire(orc), reload]}
       - values: {world: {hp: {orc: 90}}}
+  - name: a wound cuts the fight short
+    objects: {Enemy: [orc]}
+    agents:
+      sentry: {plan: behave, state: {health: 40, ammo: 0, sees: [orc]}}
+    takes: {reload: 2, flee: forever}
+    story:
+      - wait: 1
+      - set: {sentry: {health: 20}}
+      - wait: 2
+      - began: {sentry: [reload, flee]}
 )";
 
 // Such a name needs no quotes in the files.

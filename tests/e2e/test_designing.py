@@ -101,7 +101,7 @@ class Local(harness.InProcess):
                 self.assertEqual(self.htn("init", argument).stdout,
                                  f"{stem}.htn.yaml\n{stem}.test.yaml\n")
                 self.assertEqual(self.htn("check", f"{stem}.htn.yaml").stderr, "")
-                self.assertIn("5 passed", self.htn("test", f"{stem}.test.yaml").stdout)
+                self.assertIn("7 passed", self.htn("test", f"{stem}.test.yaml").stdout)
 
     def test_init_never_overwrites(self) -> None:
         for name in ("guard.htn.yaml", "guard.test.yaml"):
