@@ -57,9 +57,8 @@ class Smith {
           return DoneIf(village_.Walk(runner_.text(step.Get<Symbol>(0)), step.elapsed.count()));
         },
         [this](const ActiveStep& step, StopCause cause) {
-          if (cause != StopCause::kTimedOut) return;
-          Say(time_, "stopped", runner_.text(step) + " timed out");
-          runner_.Set(smith_, road_blocked_(step.Get<Symbol>(0)), true);
+          if (cause == StopCause::kTimedOut)
+            Say(time_, "stopped", runner_.text(step) + " timed out");
         });
     runner_.BindAction("detour_to", [this](const ActiveStep& step) {
       return DoneIf(village_.Detour(step.elapsed.count()));
@@ -122,7 +121,6 @@ class Smith {
   Runner runner_{loop_.NewPlanner(), DomainFiles()};
   const Field<bool> has_axe_ = runner_.FindVariable<bool>("has_axe");
   const Field<std::int64_t> ore_in_mine_ = runner_.FindVariable<std::int64_t>("ore_in_mine");
-  const Table<bool, 1> road_blocked_ = runner_.FindTable<bool, 1>("road_blocked");
   const AgentId smith_ = runner_.AddAgent("");
   double time_ = 0;
   std::map<std::string, std::string> shown_;

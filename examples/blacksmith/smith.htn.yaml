@@ -6,12 +6,11 @@ types:
   Place: [home, shed, mine, forest, furnace, anvil, market]
 state:
   coins: int = 3
-  road_blocked[Place]: bool      # as far as the smith knows
 actions:
   walk_to(Place place):
-    when: not road_blocked[place]
     effect: at = place
     timeout: 8
+    retry_after: 3600            # a road that is blocked stays so for the day
   detour_to(Place place):
     effect: at = place
   buy_ore:
@@ -24,7 +23,6 @@ tasks:
     - method: by_road
       do: walk_to(place)
     - method: across_the_fields
-      when: road_blocked[place]
       do: detour_to(place)
   get_ore:
     - method: have_it

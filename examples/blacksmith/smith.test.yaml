@@ -11,7 +11,9 @@ cases:
     plan: craft_sword
     state: {ore_in_mine: 0, coins: 1}
     expect: no_plan
-  - name: a blocked road is avoided
-    plan: craft_sword
-    state: {ingots: 1, road_blocked: [anvil]}
-    expect: [detour_to(anvil), forge]
+  - name: a blocked road is not tried twice
+    agents: {smith: {plan: "craft_sword, go(home), craft_sword", state: {ingots: 2}}}
+    story:
+      - fail: [walk_to(anvil)]
+      - wait: 1
+      - began: {smith: [walk_to(anvil), detour_to(anvil), forge, walk_to(home), detour_to(anvil), forge]}

@@ -8,27 +8,20 @@ types:
 state:
   here: vec3                     # reported by the game
   load: int
-  my_pile: Pile
   strength: int = 4
 world:
-  holds[Pile]: Material
+  material[Pile]: Material
   left[Pile]: int
   spot[Pile]: vec3
-  claimed[Pile]: bool            # set and later cleared by one plan, which makes it a reservation
+  claimed[Pile]: bool            # held by the worker who is fetching from it
   to_fetch[Material]: int
   ready[Part]: bool              # its material is on site, and the part below it stands
   shifts_left[Part]: int
 actions:
-  claim(Pile p):
-    when: not claimed[p]
-    effect: claimed[p] = true, my_pile = p
-  release(Pile p):
-    when: my_pile == p
-    effect: claimed[p] = false, my_pile = null
   walk_to(Pile p): {}
   take(Pile p, int amount):
     when: left[p] >= amount
-    effect: left[p] -= amount, to_fetch[holds[p]] -= amount, load += amount
+    effect: left[p] -= amount, to_fetch[material[p]] -= amount, load += amount
   walk_to_site: {}
   unload:
     effect: load = 0
@@ -51,8 +44,8 @@ tasks:
   fetch(Material m):
     - method: nearest_free_pile
       with: Pile p
-      when: holds[p] == m and left[p] > 0 and not claimed[p]
+      when: material[p] == m and left[p] > 0
       score: -distance(here, spot[p])
       margin: 5                  # metres: turning back for less is not worth it
-      do: claim(p), walk_to(p), take(p, min(strength, left[p], to_fetch[m])), release(p)
-      on_abort: release(p)
+      holds: claimed[p]
+      do: walk_to(p), take(p, min(strength, left[p], to_fetch[m]))

@@ -44,6 +44,7 @@ class Crew {
       if (time_ >= kDaySeconds) return absl::DeadlineExceededError("the day ended first");
       Interfere();
       Report();
+      site_.BeginTick();
       if (absl::Status status = loop_.Tick(runner_, kTickSeconds); !status.ok()) return status;
     }
     return absl::OkStatus();
@@ -64,7 +65,7 @@ class Crew {
     }
     for (const Pile& pile : site_.piles()) {
       piles_.push_back(runner_.AddObject("Pile", pile.name));
-      runner_.SetWorld(runner_.FindTable<Symbol, 1>("holds")(piles_.back()),
+      runner_.SetWorld(runner_.FindTable<Symbol, 1>("material")(piles_.back()),
                        material_for(site_.parts()[pile.part]));
       runner_.SetWorld(runner_.FindTable<Vec3, 1>("spot")(piles_.back()), ToVec3(pile.spot));
     }
@@ -76,21 +77,13 @@ class Crew {
   int PileOf(const ActiveStep& step) const { return IndexOf(piles_, step.Get<Symbol>(0)); }
 
   void BindHauling() {
-    runner_.BindAction("claim", [this](const ActiveStep& step) {
-      site_.Claim(step.agent.index, PileOf(step));
-      return StepStatus::kSucceeded;
-    });
     runner_.BindAction("walk_to", [this](const ActiveStep& step) {
-      return DoneIf(site_.WalkTo(step.agent.index, site_.piles()[PileOf(step)].spot));
+      return DoneIf(site_.WalkToPile(step.agent.index, PileOf(step)));
     });
     runner_.BindAction("take", [this](const ActiveStep& step) {
       if (step.elapsed < Seconds(1)) return StepStatus::kRunning;
       const bool taken = site_.Take(step.agent.index, PileOf(step), step.Get<std::int64_t>(1));
       return taken ? StepStatus::kSucceeded : StepStatus::kFailed;
-    });
-    runner_.BindAction("release", [this](const ActiveStep& step) {
-      site_.Release(PileOf(step));
-      return StepStatus::kSucceeded;
     });
     runner_.BindAction("walk_to_site", [this](const ActiveStep& step) {
       return DoneIf(site_.WalkTo(step.agent.index, Point()));
@@ -111,7 +104,7 @@ class Crew {
     });
   }
 
-  // Both mishaps drop a plan that holds a claim, which its `on_abort` then releases.
+  // Both mishaps drop a plan that holds a claim, and the claim ends with it.
   void Interfere() {
     const Point last = site_.workers().back().pos;
     if (!back_at_ && std::abs(last) > 6) {  // It is well on its way to a pile.
@@ -154,10 +147,9 @@ absl::Status Run(const GameLoop& loop) {
   Crew crew(loop, site);
   if (absl::Status status = crew.WorkAllDay(); !status.ok()) return status;
 
-  std::cout << site.Picture() << "The house is finished: " << site.claims() << " claims, "
-            << site.double_claims() << " of a claimed pile, and " << site.surplus()
-            << " material left over.\n";
-  if (site.double_claims() == 0 && site.surplus() == 0) return absl::OkStatus();
+  std::cout << site.Picture() << "The house is finished: " << site.races()
+            << " races for a pile, and " << site.surplus() << " material left over.\n";
+  if (site.races() == 0 && site.surplus() == 0) return absl::OkStatus();
   return absl::InternalError("the workers got in each other's way");
 }
 

@@ -25,9 +25,8 @@ std::string Site::Picture() const {
   return picture;
 }
 
-void Site::Claim(int worker, int pile) {
-  ++claims_;
-  if (std::exchange(piles_[pile].claimed_by, worker) != kNobody) ++double_claims_;
+void Site::BeginTick() {
+  for (Pile& pile : piles_) pile.is_sought = false;
 }
 
 bool Site::WalkTo(int worker, Point to) {
@@ -38,8 +37,13 @@ bool Site::WalkTo(int worker, Point to) {
   return pos == to;
 }
 
+bool Site::WalkToPile(int worker, int pile) {
+  if (std::exchange(piles_[pile].is_sought, true)) ++races_;
+  return WalkTo(worker, piles_[pile].spot);
+}
+
 bool Site::Take(int worker, int pile, int amount) {
-  if (piles_[pile].claimed_by != worker || piles_[pile].left < amount) return false;
+  if (piles_[pile].left < amount) return false;
   piles_[pile].left -= amount;
   workers_[worker].load = amount;
   workers_[worker].load_for = piles_[pile].part;
@@ -52,7 +56,7 @@ void Site::Unload(int worker) {
 
 const Pile* Site::Rain() {
   for (Pile& pile : piles_) {
-    if (rained_ || pile.claimed_by == kNobody || parts_[pile.part].material != "thatch") continue;
+    if (rained_ || !pile.is_sought || parts_[pile.part].material != "thatch") continue;
     rained_ = true;
     pile.left = 0;
     return &pile;

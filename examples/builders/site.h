@@ -1,5 +1,5 @@
-// The building site. It keeps its own books, so it would notice a pile claimed twice or a load too
-// many. Nothing here knows of planning.
+// The building site. It keeps its own books, so it would notice two workers racing for a pile,
+// or a load too many. Nothing here knows of planning.
 #pragma once
 
 #include <complex>
@@ -9,7 +9,6 @@
 namespace builders {
 
 inline constexpr double kTickSeconds = 0.5;
-inline constexpr int kNobody = -1;
 
 using Point = std::complex<double>;  // Metres east and north of the house.
 
@@ -29,7 +28,7 @@ struct Pile {
   int part = 0;  // The one that it has material for.
   int left = 0;
   Point spot;
-  int claimed_by = kNobody;
+  bool is_sought = false;  // A worker has walked toward it in this tick.
 };
 
 struct Worker {
@@ -46,18 +45,17 @@ class Site {
   const std::vector<Worker>& workers() const { return workers_; }
   bool Ready(int part) const;  // To be built.
   bool finished() const { return parts_.back().stands(); }
-  int claims() const { return claims_; }
-  int double_claims() const { return double_claims_; }
-  int surplus() const;  // Material that was delivered and not needed.
+  int races() const { return races_; }  // The times that a second worker has sought a pile.
+  int surplus() const;                  // Material that was delivered and not needed.
   std::string Picture() const;
 
-  void Claim(int worker, int pile);
-  void Release(int pile) { piles_[pile].claimed_by = kNobody; }
+  void BeginTick();
   bool WalkTo(int worker, Point to);  // For a tick. Returns true on arrival.
+  bool WalkToPile(int worker, int pile);
   bool Take(int worker, int pile, int amount);
   void Unload(int worker);
   void WorkShift(int part) { ++parts_[part].shifts_done; }
-  // Spoils the first pile of thatch that is ever claimed, and returns it. Otherwise returns null.
+  // Spoils the first pile of thatch that is ever sought, and returns it. Otherwise returns null.
   const Pile* Rain();
 
  private:
@@ -69,8 +67,7 @@ class Site {
   std::vector<Worker> workers_ = {
       {"worker1", {-2, 0}}, {"worker2", {-1, 0}}, {"worker3", {1, 0}}, {"worker4", {2, 0}}};
   bool rained_ = false;
-  int claims_ = 0;
-  int double_claims_ = 0;
+  int races_ = 0;
 };
 
 }  // namespace builders

@@ -21,7 +21,7 @@ namespace {
 using namespace htn::examples;
 
 struct Options {
-  std::uint32_t seed = 1;
+  std::uint32_t seed = 4;  // A battle that red wins.
   std::string tactic = "squad";
   std::string replay = "skirmish.html";
   int compare = 0;

@@ -42,6 +42,7 @@ void RedForce::DescribeField() {
   const auto protection = runner_.FindTable<double, 1>("protection");
   const auto firepower = runner_.FindTable<double, 1>("firepower");
   const auto squad_of = runner_.FindTable<Symbol, 1>("squad_of");
+  const auto team = runner_.FindTable<Symbol, 1>("team");
   runner_.SetWorld(runner_.FindVariable<double>("rocket_range"), kRocketRange);
 
   for (const Cover& cover : battle_.forces().covers) {
@@ -59,7 +60,7 @@ void RedForce::DescribeField() {
     runner_.SetWorld(firepower(id), unit.weapon.firepower());
     if (!unit.red()) continue;
     runner_.SetWorld(squad_of(id), squads_[unit.squad]);
-    runner_.SetWorld(team_(id), runner_.FindMember("Team", unit.rank % 2 == 0 ? "alpha" : "bravo"));
+    runner_.SetWorld(team(id), runner_.FindMember("Team", unit.rank % 2 == 0 ? "alpha" : "bravo"));
   }
 }
 
@@ -77,28 +78,12 @@ void RedForce::AddAgents(Tactic tactic) {
 }
 
 void RedForce::BindSquadActions() {
-  // An order is nothing but its `effect`, which the soldiers' plans read.
-  for (const char* order : {"head_for", "tell_all", "tell_team", "tell"}) {
-    runner_.BindAction(order, [](const ActiveStep&) { return StepStatus::kSucceeded; });
-  }
   runner_.BindAction("wait", [](const ActiveStep& step) {
     return DoneIf(step.elapsed >= Seconds(step.Get<double>(0)));
   });
-  runner_.BindAction("wait_for_team", [this](const ActiveStep& step) {
-    for (int who = 0; who < std::ssize(soldiers_); ++who) {
-      const Unit& soldier = battle_.unit(who);
-      const bool on_team = soldier.squad == IndexOf(squads_, runner_.Get(step.agent, squad_)) &&
-                           runner_.GetWorld(team_(units_[who])) == step.Get<Symbol>(0);
-      const bool arrived = soldier.cover == IndexOf(covers_, step.Get<Symbol>(1));
-      if (on_team && soldier.alive() && !arrived) return StepStatus::kRunning;
-    }
-    return StepStatus::kSucceeded;
-  });
-  runner_.BindAction("wait_for_rocket", [this](const ActiveStep& step) {
-    const Unit& gunner = battle_.unit(IndexOf(units_, step.Get<Symbol>(0)));
-    const Unit& bunker = battle_.unit(IndexOf(units_, step.Get<Symbol>(1)));
-    return DoneIf(gunner.rockets == 0 || !bunker.alive());
-  });
+  for (const char* action : {"wait_for_team", "wait_for_rocket"}) {  // Their `until` ends these.
+    runner_.BindAction(action, [](const ActiveStep&) { return StepStatus::kRunning; });
+  }
 }
 
 void RedForce::BindSoldierActions() {

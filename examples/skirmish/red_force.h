@@ -53,7 +53,6 @@ class RedForce {
   const htn::client::Field<Symbol> squad_ = runner_.FindVariable<Symbol>("squad");
   const Table<Symbol> order_ = runner_.FindTable<Symbol, 1>("order");
   const Table<Symbol> goal_ = runner_.FindTable<Symbol, 1>("goal");
-  const Table<Symbol> team_ = runner_.FindTable<Symbol, 1>("team");
   const Table<Symbol> behind_ = runner_.FindTable<Symbol, 1>("behind");
   const Table<htn::client::Vec3> pos_ = runner_.FindTable<htn::client::Vec3, 1>("pos");
   const Table<bool> pinned_ = runner_.FindTable<bool, 1>("pinned");

@@ -55,18 +55,24 @@ derived:
     sum(firepower[s] / (1 + gap(e, c)) for s in Soldier for e in Enemy if ours(s) and alive(e))
     - 8 * (1 - protection[c]) * sum(firepower[e] / (1 + gap(e, c)) for e in Enemy if alive(e))
 actions:
-  # A squad's.
+  # A squad's. An order is nothing but its `effect`, which the soldiers' plans read.
   head_for(Cover c):
+    instant: true
     effect: goal[squad] = c
   tell_all(Order o):
+    instant: true
     effect: order[s] = o for s in Soldier if ours(s)
   tell_team(Team t, Order o):
+    instant: true
     effect: order[s] = o for s in Soldier if on_team(s, t)
   tell(Soldier s, Order o):
+    instant: true
     effect: order[s] = o
   wait(float seconds): {}
-  wait_for_team(Team t, Cover c): {}
+  wait_for_team(Team t, Cover c):
+    until: all(behind[s] == c for s in Soldier if on_team(s, t))
   wait_for_rocket(Soldier s, Bunker b):
+    until: rockets[s] == 0 or not alive(b)
     while: alive(s)
   # A soldier's. The game counts the rounds and the wounds, so these outcomes are only expected.
   run_to(Cover c):

@@ -72,12 +72,13 @@ class Builders(Example):
     def test_the_house_rises_and_dropped_plans_release_their_claims(self) -> None:
         for output in self.tell_every_way("example-builders"):
             self.assert_in_order(output, "built +foundation", "built +walls", "built +roof",
-                                 r"finished: [1-9]\d* claims, 0 of a claimed pile, and 0 material")
+                                 r"finished: 0 races for a pile, and 0 material")
             for worker in range(1, 5):
-                self.assertRegex(output, rf"worker{worker} +claim\(")
+                self.assertRegex(output, rf"worker{worker} +walk_to\(")
             self.assertRegex(output, r"worker\d +walk_to_site, build\(")
-            self.assertRegex(output, r"(?s)(worker\d) is called away.*\1 +release\(\w+\) on abort")
-            self.assertRegex(output, r"(?s)rain spoils (\w+)\n.*release\(\1\) on abort")
+            left = re.findall(r"(?s)worker4 +walk_to\((\w+)\).*?called away", output)[0]
+            self.assert_in_order(output, "worker4 is called away", rf"worker\d +walk_to\({left}\)")
+            self.assert_in_order(output, "rain spoils reed_bed", r"walk_to\(barn\)")
 
     def test_a_missing_server_is_named(self) -> None:
         alone = Path(shutil.copy(PROGRAMS / "example-builders", self.folder))
