@@ -105,7 +105,7 @@ class DocsTest(unittest.TestCase):
 
     def test_the_rules_examples_are_among_the_stories(self) -> None:
         examples = "".join(path.read_text("utf-8") for path in Path("examples/stories").iterdir())
-        for page in ("docs/running-plans.md", "docs/runner.md"):
+        for page in ("docs/running-plans.md", "docs/behavior.md", "docs/runner.md"):
             for language, text in blocks(page):
                 if language == "yaml":
                     self.assertTrue(text in examples, text)

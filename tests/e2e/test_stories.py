@@ -99,6 +99,8 @@ class Stories(harness.InProcess):
         self.assertEqual(run.stdout, "23 passed, 0 failed\n")
         run = self.htn("test", harness.ROOT / "examples" / "stories" / "miner.test.yaml")
         self.assertEqual(run.stdout, "7 passed, 0 failed\n")
+        run = self.htn("test", harness.ROOT / "examples" / "stories" / "language.test.yaml")
+        self.assertEqual(run.stdout, "13 passed, 0 failed\n")
 
     def test_the_faults_that_the_twin_found_stay_fixed(self) -> None:
         run = self.htn("test", harness.ROOT / "tests" / "twin" / "found" / "found.test.yaml")
