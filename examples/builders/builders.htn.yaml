@@ -32,6 +32,7 @@ tasks:
   work:                          # a worker with nothing to do has no plan, and waits for a change
     - method: deliver
       when: load > 0
+      interrupts: false
       do: walk_to_site, unload
     - method: haul
       with: Material m

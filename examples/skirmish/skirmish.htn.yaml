@@ -137,6 +137,7 @@ tasks:
     - method: breach
       with: Bunker b
       when: order[me] in [breach, assault] and can_breach(me, b)
+      interrupts: false
       while: alive(b)
       do: launch(b)
     - method: patch_up
