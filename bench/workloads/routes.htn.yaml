@@ -23,7 +23,7 @@ actions:
     effect: gold += price[at]
 tasks:
   travel(Town goal):
-    - {method: arrived, when: at == goal, do: deliver}
+    - {method: arrived, when: at == goal, interrupts: false, do: deliver}
     - method: hop
       with: Town next
       when: road[at, next]

@@ -25,7 +25,7 @@ actions:
   ride_lift: {when: lift_up}
 tasks:
   commute:
-    - {method: already_there, when: at == mine, do: dig}
+    - {method: already_there, when: at == mine, interrupts: false, do: dig}
     - {method: walk, do: "walk_to(mine), unpack, dig"}
   live:
     - {method: rest, when: night, do: sleep}
@@ -41,3 +41,7 @@ tasks:
     - {method: whole_day, do: "unpack, labour, stand"}
   labour:
     - {method: by_hand, do: "stretch, dig"}
+  work_lift:
+    - {method: raise, do: raise_lift}
+  go_up:
+    - {method: ride, do: ride_lift}

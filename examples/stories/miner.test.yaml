@@ -50,7 +50,7 @@ cases:
       - began: {a: [take_pick, dig, return_pick], b: [take_pick, dig]}
   - name: a rider waits for the lift
     cooperative: true
-    agents: {a: {plan: raise_lift}, b: {plan: ride_lift}}
+    agents: {a: {plan: work_lift}, b: {plan: go_up}}
     takes: {raise_lift: 2, ride_lift: forever}
     story:
       - wait: 1.5

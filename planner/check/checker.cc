@@ -88,9 +88,10 @@ bool Checker::Grow(std::int64_t size, const Syntax& syntax) {
   if (context_.expanded_size > kMaxExpandedSize) return false;
   context_.expanded_size += size;
   if (context_.expanded_size <= kMaxExpandedSize) return true;
-  Fail(syntax.text, Cat("with derived values, chained comparisons and 'in' written out, the "
-                        "expressions have more terms than the limit of ",
-                        kMaxExpandedSize));
+  Fail(syntax.text,
+       Cat("with derived values, chained comparisons, 'in' and 'alongside' written out, the "
+           "expressions have more terms than the limit of ",
+           kMaxExpandedSize));
   return false;
 }
 

@@ -33,6 +33,7 @@ struct Context {
   std::int64_t expanded_size = 0;
   // The terms that may yet be built. Each byte of an expression adds one.
   std::int64_t spare_terms = kMaxCopiedTerms;
+  bool has_totals = false;  // An action so far has a `cost`, a `chance` or a `reward`.
 
   Phrase Read(const Node& node) { return {node, reporter, store}; }
 };
@@ -55,6 +56,9 @@ class Checker {
   // From here on, an expression may use `random`.
   void AllowDraws() { allows_draws_ = true; }
 
+  // Counts terms towards `kMaxExpandedSize`. False once that is passed.
+  bool Grow(std::int64_t size, const Syntax& syntax);
+
   // The operands of `call` as the parameters of `callee`.
   std::optional<std::vector<Expression>> Arguments(const Syntax& call, const Definition& callee);
 
@@ -76,7 +80,6 @@ class Checker {
   Result Dispatch(const Syntax& syntax, Hint hint);
   bool IsDeclaredOutOfSight(std::string_view name) const;
   bool TakeTerm(const Syntax& syntax);
-  bool Grow(std::int64_t size, const Syntax& syntax);
   Expression Make(Op op, Type type, std::string_view text, Operands operands = {}) const;
   Expression Constant(Type type, Word value, std::string_view text) const;
   Expression AsFloat(Expression whole) const;

@@ -10,6 +10,7 @@
 #include "planner/base/text.h"
 #include "planner/check/warnings.h"
 #include "planner/model/comparison.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {
@@ -69,6 +70,8 @@ class Fingerprint {
   }
 
   void Add(const Subtask& subtask) { AddAll(subtask.callee, subtask.loops, subtask.arguments); }
+
+  void Add(const Hold& hold) { AddAll(hold.loops, hold.entry); }
 
   void Add(const Choice& choice) {
     Add(static_cast<Word>(choice.with.size()));
@@ -181,11 +184,16 @@ void CheckMethods(const Domain& domain, const Task& task, bool copies_are_dead,
   for (const Method& method : task.methods) {
     const std::string subject = Cat("the method ", Cite(method.name), " can never be chosen");
     if (!CanHold(domain, method.choice.when, subject, reporter)) continue;
-    const auto [earlier, added] =
-        bodies.try_emplace(Fingerprint(&task).Of(method.choice, method.rank, method.subtasks,
-                                                 method.any_order, method.holds_while),
-                           &method);
-    if (!added && copies_are_dead && task.order != Task::Order::kWeight) {
+    CanHold(domain, method.stay, Cat("the method ", Cite(method.name), " can never stay"),
+            reporter);
+    // What the agent remembers of one method says nothing of its copy.
+    const bool has_past = method.cooldown || method.resume || !method.stay.empty();
+    const auto [earlier, added] = bodies.try_emplace(
+        Fingerprint(&task).Of(method.choice, method.rank, method.subtasks, method.any_order,
+                              method.holds_while, method.alongside, method.holds, has_past,
+                              method.interrupts.value_or(false), method.interruptible),
+        &method);
+    if (!added && !has_past && copies_are_dead && task.order != Task::Order::kWeight) {
       reporter.Warn(method.location, Cat(subject, ": it is the same as ",
                                          Cite(earlier->second->name), " before it"));
     } else if (StartsWithItself(domain, task, method)) {
@@ -199,16 +207,34 @@ void CheckMethods(const Domain& domain, const Task& task, bool copies_are_dead,
   }
 }
 
+bool Draws(const Expression& term) {
+  bool draws = term.op == Op::kRandom;
+  ForEachChild(term, [&](const Expression& child) { draws = draws || Draws(child); });
+  return draws;
+}
+
+bool HasRandom(const Domain& domain) {
+  bool found = false;
+  const auto note = [&](const Expression& term) { found = found || Draws(term); };
+  for (const Action& action : domain.actions) ForEachExpression(action, note);
+  for (const Task& task : domain.tasks) ForEachExpression(task, note);
+  return found;
+}
+
 }  // namespace
 
 void WarnOfDeadChoices(const Domain& domain, Reporter& reporter) {
-  // A copy of a method draws other weights below it, and a tree keeps whatever it draws first.
+  // A copy of a method makes other draws below it. Other weights matter only to a tree, which keeps
+  // whatever it draws first.
   const auto any_task = [&](auto test) { return std::ranges::any_of(domain.tasks, test); };
-  const bool copies_are_dead =
-      !any_task([](const Task& task) { return task.tree.has_value(); }) ||
-      !any_task([](const Task& task) { return task.order == Task::Order::kWeight; });
+  const bool keeps_draws =
+      any_task([](const Task& task) { return task.tree.has_value(); }) &&
+      any_task([](const Task& task) { return task.order == Task::Order::kWeight; });
+  const bool copies_are_dead = !keeps_draws && !HasRandom(domain);
   for (const Action& action : domain.actions) {
     CanHold(domain, action.when, Cat("the action ", Cite(action.name), " can never run"), reporter);
+    CanHold(domain, action.until, Cat("the 'until' of ", Cite(action.name), " has no effect"),
+            reporter);
   }
   for (const Task& task : domain.tasks) CheckMethods(domain, task, copies_are_dead, reporter);
 }

@@ -7,6 +7,7 @@
 #include "planner/base/literal.h"
 #include "planner/base/text.h"
 #include "planner/check/constant_value.h"
+#include "planner/check/idle_keys.h"
 #include "planner/check/statements.h"
 #include "planner/document/fields.h"
 #include "planner/document/keys.h"
@@ -166,11 +167,6 @@ Method ReadMethod(Context& context, const Node& node, const Fields& fields) {
   if (const Node* margin = fields.Value("margin")) {
     method.margin = ParseFloat(Trim(margin->text)).value_or(-1);
     if (method.margin < 0) Mismatch(*margin, "a number of at least 0", reporter);
-    if (fields.Value("score") == nullptr && fields.Value("utility") == nullptr &&
-        fields.understood()) {
-      reporter.Warn(reporter.Locate(*fields.Key("margin")),
-                    "'margin' has no effect on a method without 'score' or 'utility'");
-    }
   }
   method.on_abort = ReadCalls(context, fields.Value("on_abort"), CallSite::kOnAbort);
   method.alongside = ReadCalls(context, fields.Value("alongside"), CallSite::kAlongside);
@@ -191,6 +187,7 @@ void ReadAction(Context& context, const Node& body, Action& action) {
   action.cost = ReadFloat(context, fields, "cost", kNotNegative);
   action.chance = ReadFloat(context, fields, "chance", kChance);
   action.reward = ReadFloat(context, fields, "reward", kAnyNumber);
+  context.has_totals |= action.cost || action.chance || action.reward;
   action.effects = ReadAssignments(context, fields.Value("effect"));
   action.expects = ReadAssignments(context, fields.Value("expect"));
   action.holds_while = ReadWatched(context, fields.Value("while"));
@@ -200,6 +197,7 @@ void ReadAction(Context& context, const Node& body, Action& action) {
   action.interruptible = ReadFlag(context, fields, "interruptible").value_or(true);
   action.optional = ReadFlag(context, fields, "optional").value_or(false);
   action.instant = ReadFlag(context, fields, "instant").value_or(false);
+  WarnOfIdleKeys(fields, action, context.reporter);
   ForEachEntry(fields.Value("meta"), "pairs of text, as in {animation: hammer}", context.reporter,
                [&](const Node& key, const Node& value) {
                  if (value.is_list() || value.is_map()) Mismatch(value, "text", context.reporter);
@@ -223,6 +221,7 @@ void ReadMethods(Context& context, const Node& body, Task& task) {
     if (!fields.understood()) continue;
     task.order = first_order.value_or(OrderOf(fields));
     first_order = task.order;
+    WarnOfIdleKeys(fields, task, body.items.size(), context);
     if (OrderOf(fields) != task.order) {
       context.reporter.Error(method.location,
                              Cat("this method has ", kRanks[static_cast<int>(OrderOf(fields))],

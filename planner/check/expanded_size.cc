@@ -75,6 +75,10 @@ std::int64_t ExpandedSize(const Domain& domain, const Script& script) {
   return Counter(domain).Sum(script.choice, script.subtasks, script.goal);
 }
 
+std::int64_t ExpandedSize(const Domain& domain, const std::vector<Expression>& conditions) {
+  return Counter(domain).Sum(conditions);
+}
+
 std::int64_t ExpandedSize(const Domain& domain) {
   return Counter(domain).Sum(domain.actions, domain.tasks);
 }

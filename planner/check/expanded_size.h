@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "htn/domain.h"
 #include "htn/problem.h"
@@ -10,7 +11,9 @@
 namespace htn {
 
 std::int64_t ExpandedSize(const Domain& domain, const Script& script);
-// Of all definitions together. It takes time in proportion to the domain as written.
+std::int64_t ExpandedSize(const Domain& domain, const std::vector<Expression>& conditions);
+// Of all definitions together. It takes time in proportion to the domain as written, and to the
+// conditions that `alongside` copies.
 std::int64_t ExpandedSize(const Domain& domain);
 
 }  // namespace htn

@@ -302,6 +302,11 @@ Checker::Result Checker::BuiltIn(const Syntax& call, Hint hint) {
   if (function.aggregate && given == 1 && call.operands[0].form == Form::kGenerator) {
     return Aggregate(call, *function.aggregate);
   }
+  if (function.op == Op::kRandom && !allows_draws_) {
+    return Fail(call.text,
+                "'random' is allowed only in 'let' and in a call's arguments; to choose a method "
+                "at random, give it a 'weight'");
+  }
   if (function.arity == 0 && (!function.op || given < 2)) {
     return Fail(call.text,
                 Cat(Cite(call.word), " takes ", function.op ? "two or more numbers, or " : "",
@@ -330,11 +335,6 @@ Checker::Result Checker::BuiltIn(const Syntax& call, Hint hint) {
 }
 
 Checker::Result Checker::Random(const Syntax& call, Operands ends, Hint hint) {
-  if (!allows_draws_) {
-    return Fail(call.text,
-                "'random' is allowed only in 'let' and in a call's arguments; to choose a method "
-                "at random, give it a 'weight'");
-  }
   if (hint == kFloat && ends[0].type == kInt) ends[0] = AsFloat(std::move(ends[0]));
   const Type type = Widen(ends);
   const std::optional<double> low = ConstantValue(ends[0]);

@@ -4,6 +4,7 @@
 
 #include "planner/base/input_limits.h"
 #include "planner/base/text.h"
+#include "planner/check/expanded_size.h"
 #include "planner/model/name_table.h"
 #include "planner/model/names.h"
 
@@ -128,6 +129,9 @@ std::optional<Subtask> ReadCall(Context& context, Checker& checker, const Item& 
       *callee == kPause ? std::vector<Expression>()
                         : checker.Arguments(*item.value, context.domain.callee(*callee));
   if (!arguments || !loops) return std::nullopt;
+  // Each method that names an action `alongside` gets a copy of its `when`.
+  if (site == CallSite::kAlongside && context.expanded_size <= kMaxExpandedSize)
+    checker.Grow(ExpandedSize(context.domain, context.domain.actions[*callee].when), *item.value);
   return Subtask{*callee, *std::move(arguments), *std::move(loops), checker.Locate(item.text)};
 }
 

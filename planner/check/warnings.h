@@ -13,6 +13,10 @@ void WarnOfUnused(const Domain& domain, Reporter& reporter);
 // Methods that can never be chosen, and actions that can never run.
 void WarnOfDeadChoices(const Domain& domain, Reporter& reporter);
 
+// Methods that a later method's own steps can enable, until they say whether they interrupt; and
+// later steps whose `while` nothing has tested.
+void WarnOfOwnSteps(const Domain& domain, Reporter& reporter);
+
 // Tasks whose every decomposition leads back into recursion.
 void WarnOfEndlessRecursion(const Domain& domain, Reporter& reporter);
 

@@ -8,9 +8,11 @@
 #include "planner/check/definitions.h"
 #include "planner/check/derived.h"
 #include "planner/check/entries.h"
+#include "planner/check/idle_keys.h"
 #include "planner/check/imports.h"
 #include "planner/check/types.h"
 #include "planner/check/warnings.h"
+#include "planner/document/curly_quotes.h"
 #include "planner/document/notation.h"
 #include "planner/hddl/domain_reader.h"
 #include "planner/model/names.h"
@@ -34,6 +36,7 @@ class Loader {
     for (const Entry& entry : entries) Declare(entry);
     for (const int file : parsed.merge_order) {
       Enter(file);
+      CurlyQuotes().Warn(parsed.files[file].root, reporter_);
       ReadDefaults(parsed.files[file].sections.Value("defaults"), domain_, reporter_);
     }
     LayOutValues(domain_, names_);
@@ -163,6 +166,8 @@ LoadedDomain LoadDomain(const std::string& path, const FileReader& read) {
   WarnOfDeadChoices(*domain, reporter);
   WarnOfEndlessRecursion(*domain, reporter);
   WarnOfUnused(*domain, reporter);
+  WarnOfIdleKeysAlongside(*domain, reporter);
+  WarnOfOwnSteps(*domain, reporter);
   return {domain, reporter.Diagnostics(domain->files)};
 }
 

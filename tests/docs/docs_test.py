@@ -92,7 +92,7 @@ class DocsTest(unittest.TestCase):
         for domain in domains:
             (self.folder / "shown.htn.yaml").write_text(domain, "utf-8")
             checked = run("htn check shown.htn.yaml", self.folder)
-            self.assertEqual(checked.returncode, 0, checked.stdout)
+            self.assertEqual(checked.stdout, "shown.htn.yaml: ok\n")
 
     def test_tutorial(self) -> None:
         self.follow("docs/tutorial.md")

@@ -159,16 +159,16 @@ TEST(Loading, FilesAsPeopleSaveThemMeanTheSame) {
   }
 }
 
-TEST(Loading, TheExamplesHaveNoFalseWarnings) {
+TEST(Loading, TheExamplesHaveNoWarnings) {
   std::vector<std::string> messages;
-  for (const char* folder : {"examples/domains", "bench/workloads"}) {
+  for (const char* folder : {"examples", "bench"}) {
     for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
       if (!file.path().string().ends_with(".htn.yaml")) continue;
       for (const std::string& message : Messages(LoadDomain(file.path(), ReadFile)))
         messages.push_back(message);
     }
   }
-  EXPECT_THAT(messages, ElementsAre(HasSubstr("the action 'double_after_adding' is never used")));
+  EXPECT_THAT(messages, IsEmpty());
 }
 
 const SourceFile kBase = {"lib/base.yaml",

@@ -61,7 +61,7 @@ TEST(Mistakes, HabitsFromOtherLanguages) {
           {"when: alert.bag > 0",
            "members have no fields; look it up in a table, as in 'bag[alert]'"},
           {"cost: round(speed)", "unknown function 'round'; the built-in ones are "},
-          {"when: random() < 0.5", "give methods a 'weight'"},
+          {"when: random() < 0.5", "at random, give it a 'weight'"},
           {"cost: speed ^ 2", "write '**' instead of '^'"},
           {"cost: 0,5", "5 => expected one expression, but a comma starts another"},
           {"timeout: 10s", "10s => '10s' is not a number"},

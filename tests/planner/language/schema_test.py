@@ -39,12 +39,28 @@ class SchemaTest(unittest.TestCase):
                 del case["name"], case["expect"]
                 self.assertEqual(errors("problem", case), [])
 
+    def test_the_keys_that_shape_behaviour_are_valid(self) -> None:
+        self.assertEqual(errors("domain", yaml.safe_load("""
+            sensed: {near: {type: bool, every: 0.2}, far: {type: bool, every: never}}
+            actions:
+              a: {until: [near, far], optional: true, instant: false, interruptible: false,
+                  retry_after: 2 * n}
+            tasks:
+              t: [{method: m, interrupts: true, interruptible: false, stay: near, cooldown: 5,
+                   resume: true, alongside: [a, a], holds: "taken[i]"}]""")), [])
+
     def test_mistakes_are_refused(self) -> None:
         for kind, text in [
             ("domain", "actions: {fire: {wehn: x}}"),
             ("domain", "tasks: {fight: {method: m}}"),
             ("domain", "tasks: {fight: [{method: m, score: 1}]}"),
             ("domain", "trees: {lead: {do: a, condition: b}}"),
+            ("domain", "tasks: {fight: [{method: m, interrupts: 3}]}"),
+            ("domain", "tasks: {fight: [{method: m, until: x}]}"),
+            ("domain", "actions: {fire: {cooldown: 1}}"),
+            ("domain", "sensed: {near: {every: 1}}"),
+            ("domain", "sensed: {near: {type: bool, every: -1}}"),
+            ("domain", "state: {near: {type: bool, every: 1}}"),
             ("problem", "{plan: a, objective: best}"),
             ("problem", "{state: {}}"),
             ("test", "{domain: d, cases: [{name: n, plan: a, expect: noplan}]}"),
