@@ -1,8 +1,11 @@
 #include "wire/domain_files.h"
 
+#include <iconv.h>
+
 #include <array>
 #include <cerrno>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -25,6 +28,21 @@ fs::path Absolute(const std::string& path) {
 
 }  // namespace
 
+std::string FromUtf16(std::string bytes) {
+  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return bytes;
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  return unread == 0 ? text : bytes;
+}
+
 absl::StatusOr<std::string> ReadFileUpTo(const std::string& path, std::size_t max_bytes) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
@@ -40,7 +58,7 @@ absl::StatusOr<std::string> ReadFileUpTo(const std::string& path, std::size_t ma
           absl::StrCat("it is larger than ", max_bytes >> 20, " MiB"));
     }
   }
-  if (file.eof()) return text;
+  if (file.eof()) return FromUtf16(std::move(text));
   return absl::Status(absl::ErrnoToStatusCode(errno), std::generic_category().message(errno));
 }
 

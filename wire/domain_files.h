@@ -11,7 +11,10 @@
 
 namespace htn::wire {
 
-// An error's message is the reason alone, without the path.
+// A file's bytes as UTF-8 if they are UTF-16 with a byte-order mark, and otherwise as they are.
+std::string FromUtf16(std::string bytes);
+
+// The text has been through `FromUtf16`. An error's message is the reason alone, without the path.
 absl::StatusOr<std::string> ReadFileUpTo(const std::string& path, std::size_t max_bytes);
 absl::StatusOr<std::string> ReadFile(const std::string& path);  // Up to `kMaxDocumentBytes`.
 

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <fstream>
 #include <iostream>
+#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/domain_files.h"
 #include "planner/base/input_limits.h"
+#include "planner/document/curly_quotes.h"
 #include "planner/document/notation.h"
 #include "wire/domain_files.h"
 #include "wire/nodes.h"
@@ -22,19 +24,41 @@ absl::Status Unreadable(const std::string& path, absl::string_view reason) {
   return absl::NotFoundError(absl::StrCat(path, ": error: cannot read the file: ", reason));
 }
 
+absl::StatusOr<Node> WithWarnings(const std::string& name, absl::StatusOr<Node> document,
+                                  CurlyQuotes& quotes) {
+  Reporter reporter;
+  if (document.ok()) quotes.Warn(*document, reporter);
+  const SourceFile file{name};
+  const std::vector<Diagnostic> warnings = reporter.Diagnostics({&file, 1});
+  if (!warnings.empty()) std::cerr << FormatDiagnostics(warnings);
+  return document;
+}
+
 absl::Status ForEachLine(const std::string& name, std::istream& input,
                          const ProblemVisitor& visit) {
   bool any = false;
   std::string line;
+  CurlyQuotes quotes;
   for (int number = 1; std::getline(input, line); ++number) {
     if (absl::StripAsciiWhitespace(line).empty()) continue;
     any = true;
-    absl::Status status = visit(ParseDocumentAs(Notation::kJson, name, line, number));
+    absl::Status status =
+        visit(WithWarnings(name, ParseDocumentAs(Notation::kJson, name, line, number), quotes));
     if (!status.ok()) return status;
   }
   if (!input.eof()) return Unreadable(name, std::generic_category().message(errno));
   if (!any) return absl::InvalidArgumentError(absl::StrCat(name, ": error: it holds no problem"));
   return absl::OkStatus();
+}
+
+// UTF-16 is read whole before its first line is answered. No UTF-8 text starts with these bytes.
+absl::Status ForEachLineOfText(const std::string& name, std::istream& input,
+                               const ProblemVisitor& visit) {
+  if (input.peek() < 0xfe) return ForEachLine(name, input, visit);
+  std::ostringstream bytes;
+  bytes << input.rdbuf();
+  std::istringstream text(wire::FromUtf16(std::move(bytes).str()));
+  return ForEachLine(name, text, visit);
 }
 
 void SetObjective(const std::string& objective, Node& problem) {
@@ -57,7 +81,8 @@ absl::StatusOr<std::string> ReadText(const std::string& path, std::size_t max_by
 absl::StatusOr<Node> ReadDocument(const std::string& path) {
   const absl::StatusOr<std::string> text = ReadText(path, kMaxDocumentBytes);
   if (!text.ok()) return text.status();
-  return ParseDocument(path, *text);
+  CurlyQuotes quotes;
+  return WithWarnings(path, ParseDocument(path, *text), quotes);
 }
 
 absl::StatusOr<TestFile> ReadTests(const std::string& path) {
@@ -83,9 +108,9 @@ absl::Status ForEachProblem(const std::string& path, const std::string& objectiv
     return visit(std::move(problem));
   };
   if (!HoldsManyProblems(path)) return amend(ReadDocument(path));
-  if (path == "-") return ForEachLine(DisplayName(path), std::cin, amend);
+  if (path == "-") return ForEachLineOfText(DisplayName(path), std::cin, amend);
   std::ifstream file(path, std::ios::binary);
-  return ForEachLine(path, file, amend);
+  return ForEachLineOfText(path, file, amend);
 }
 
 }  // namespace htn::cli

@@ -9,6 +9,7 @@
 
 #include "planner/base/text.h"
 #include "server/host/mounts.h"
+#include "wire/domain_files.h"
 
 namespace htn::server {
 namespace {
@@ -29,9 +30,11 @@ absl::StatusOr<std::string> ReadOne(const SecretFiles::File& file) {
     return absl::InvalidArgumentError(
         Cat(file.flag, ": cannot read the file: ", std::generic_category().message(errno)));
   }
+  text = wire::FromUtf16(std::move(text));
   if (text.find('\0') != std::string::npos) {
     return absl::InvalidArgumentError(
-        Cat(file.flag, ": the file is binary or UTF-16; save it as UTF-8 text"));
+        Cat(file.flag,
+            ": the file is binary, or UTF-16 with no byte-order mark; save it as UTF-8 text"));
   }
   return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
 }

@@ -6,7 +6,10 @@ import {notify} from './notices.js';
 /** @param {File} file */
 async function textOf(file) {
   try {
-    return new TextDecoder('utf-8', {fatal: true}).decode(await file.arrayBuffer());
+    const bytes = new Uint8Array(await file.arrayBuffer());
+    const mark = bytes[0] << 8 | bytes[1];
+    const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
+    return new TextDecoder(encoding, {fatal: true}).decode(bytes);
   } catch {
     return undefined;
   }
