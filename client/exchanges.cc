@@ -124,6 +124,8 @@ PlanExchange PreparePlan(const std::string& domain, const Node& problem,
   exchange.request.set_version(options.version);
   exchange.request.set_explain(options.explain);
   exchange.request.set_decompose(options.decompose);
+  exchange.request.set_time_nanoseconds(options.time.count());
+  if (options.plans != 1) exchange.request.set_plans(options.plans);
   if (options.running) wire::EncodeRunning(*options.running, *exchange.request.mutable_running());
   WriteSearchOptions(options.search, exchange.request);
   exchange.read = [](const v1::PlanReply& reply) -> absl::StatusOr<PlanReply> {

@@ -65,6 +65,48 @@ std::optional<Step> DecodeStep(const v1::Step& in) {
   return step;
 }
 
+// These two are for a missing fact or a held entry.
+template <typename Entry, typename Message>
+void EncodeEntry(Entry& entry, Message& out) {
+  out.set_variable(std::move(entry.variable));
+  out.mutable_keys()->Assign(entry.keys.begin(), entry.keys.end());
+  out.set_text(std::move(entry.text));
+}
+
+template <typename Entry, typename Message>
+Entry DecodeEntry(const Message& in) {
+  return {in.variable(), {in.keys().begin(), in.keys().end()}, in.text()};
+}
+
+void EncodeExtras(Answer& answer, v1::PlanReply& reply) {
+  for (Alongside& action : answer.alongside) {
+    v1::Alongside& message = *reply.add_alongside();
+    EncodeStep(action.step, *message.mutable_step());
+    message.set_first_step(action.first_step);
+    message.set_last_step(action.last_step.value_or(-1));
+  }
+  for (HeldEntry& entry : answer.holds) {
+    v1::HeldEntry& message = *reply.add_holds();
+    EncodeEntry(entry, message);
+    message.set_last_step(entry.last_step.value_or(-1));
+  }
+}
+
+// Returns false for an unknown kind of argument.
+bool DecodeExtras(const v1::PlanReply& reply, Answer& answer) {
+  const auto last_step = [](const auto& message) {
+    return message.last_step() < 0 ? std::nullopt : std::optional<int>(message.last_step());
+  };
+  for (const v1::Alongside& message : reply.alongside()) {
+    std::optional<Step> step = DecodeStep(message.step());
+    if (!step) return false;
+    answer.alongside.push_back({*std::move(step), message.first_step(), last_step(message)});
+  }
+  for (const v1::HeldEntry& message : reply.holds())
+    answer.holds.emplace_back(DecodeEntry<HeldEntry>(message)).last_step = last_step(message);
+  return true;
+}
+
 void EncodeExplanation(Explanation& explanation, v1::Explanation& out) {
   out.set_summary(std::move(explanation.summary));
   out.set_omitted(explanation.omitted);
@@ -117,12 +159,9 @@ void EncodeAnswer(Answer answer, v1::PlanReply& reply) {
   reply.mutable_steps()->Reserve(static_cast<int>(answer.steps.size()));
   for (Step& step : answer.steps) EncodeStep(step, *reply.add_steps());
   for (std::string& task : answer.tasks_left) reply.add_tasks_left(std::move(task));
-  for (MissingFact& fact : answer.missing) {
-    v1::MissingFact& message = *reply.add_missing();
-    message.set_variable(std::move(fact.variable));
-    message.mutable_keys()->Assign(fact.keys.begin(), fact.keys.end());
-    message.set_text(std::move(fact.text));
-  }
+  for (MissingFact& fact : answer.missing) EncodeEntry(fact, *reply.add_missing());
+  EncodeExtras(answer, reply);
+  for (Answer& other : answer.more_plans) EncodeAnswer(std::move(other), *reply.add_more_plans());
   if (answer.value) {
     reply.mutable_total()->set_value(*answer.value);
     reply.mutable_total()->set_proven_best(answer.proven_best);
@@ -162,9 +201,13 @@ absl::StatusOr<Answer> DecodeAnswer(const v1::PlanReply& reply) {
     if (!step) return unknown("kind of argument");
     answer.steps.push_back(*std::move(step));
   }
-  for (const v1::MissingFact& fact : reply.missing()) {
-    answer.missing.push_back(
-        {fact.variable(), {fact.keys().begin(), fact.keys().end()}, fact.text()});
+  for (const v1::MissingFact& fact : reply.missing())
+    answer.missing.push_back(DecodeEntry<MissingFact>(fact));
+  if (!DecodeExtras(reply, answer)) return unknown("kind of argument");
+  for (const v1::PlanReply& message : reply.more_plans()) {
+    absl::StatusOr<Answer> other = DecodeAnswer(message);
+    if (!other.ok()) return other;
+    answer.more_plans.push_back(*std::move(other));
   }
   if (reply.has_total()) {
     answer.value = reply.total().value();

@@ -142,6 +142,7 @@ void EncodeBatch(const Batch& batch, v1::PlanBatchRequest& request) {
   EncodeWords(seeds, *request.mutable_seeds());
 
   request.set_cooperative(batch.cooperative);
+  request.set_time_nanoseconds(batch.time.count());
   request.clear_running();
   if (batch.running) EncodeRunningStates(agents, *request.mutable_running());
 
@@ -215,6 +216,10 @@ void EncodeResults(const BatchResults& results, Objective objective, v1::PlanBat
   if (!results.tasks_left.words.empty()) {
     EncodeLists(results.tasks_left, count, *reply.mutable_tasks_left());
   }
+  if (!results.holds.words.empty()) EncodeLists(results.holds, count, *reply.mutable_holds());
+  if (!results.alongside.words.empty()) {
+    EncodeLists(results.alongside, count, *reply.mutable_alongside());
+  }
   if (Optimizes(objective)) {
     reply.mutable_totals()->Assign(results.totals.begin(), results.totals.end());
     for (std::size_t agent = results.totals.size(); agent < count; ++agent) reply.add_totals(0);
@@ -259,6 +264,8 @@ absl::Status DecodeResults(const v1::PlanBatchReply& reply, std::size_t agent_co
   read.Lists(reply.tasks_left(), "tasks_left", results.tasks_left);
   read.Lists(reply.waits(), "waits", results.waits);
   read.Lists(reply.missing(), "missing", results.missing);
+  read.Lists(reply.alongside(), "alongside", results.alongside);
+  read.Lists(reply.holds(), "holds", results.holds);
   read.Array(reply.abort_steps(), "abort_steps").Unpack(results.aborts);
   if (!read.status().ok()) {
     return absl::InternalError(absl::StrCat("the reply is malformed: ", read.status().message()));

@@ -8,7 +8,7 @@ namespace htn::wire {
 std::size_t BatchResults::bytes() const {
   std::size_t words =
       totals.size() + unproven.size() + continuing.size() + token_ends.size() + aborts.size();
-  for (const WordLists* lists : {&steps, &tasks_left, &waits, &missing}) {
+  for (const WordLists* lists : {&steps, &tasks_left, &waits, &missing, &alongside, &holds}) {
     words += lists->words.size() + lists->ends.size();
   }
   return words * sizeof(Word) + outcomes.size() + reasons.size() + tokens.size() +
@@ -22,6 +22,8 @@ void BatchResults::AddBesidesSteps(const Result& result) {
   tasks_left.Set(agent, result.tasks_left);
   waits.Set(agent, result.waits);
   missing.Set(agent, result.missing);
+  alongside.Set(agent, result.alongside);
+  holds.Set(agent, result.holds);
   if (result.value != 0) {
     totals.resize(agent);
     totals.push_back(result.value);
@@ -67,6 +69,8 @@ void BatchResults::Add(const BatchResults& later) {
   tasks_left.Append(first, later.tasks_left);
   waits.Append(first, later.waits);
   missing.Append(first, later.missing);
+  alongside.Append(first, later.alongside);
+  holds.Append(first, later.holds);
   for (const std::size_t agent : later.unproven) unproven.push_back(first + agent);
   for (const std::size_t agent : later.continuing) continuing.push_back(first + agent);
   for (const auto& [agent, text] : later.messages) messages.push_back({first + agent, text});

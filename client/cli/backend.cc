@@ -31,7 +31,8 @@ class LocalBackend : public Backend {
                           .budget = BudgetOf(search),
                           .explain = extras.explain,
                           .cache = search.no_cache ? nullptr : &cache_,
-                          .decompose = extras.decompose};
+                          .decompose = extras.decompose,
+                          .plans = extras.plans};
     const Agent agent = AgentOf(problem);
     planner_.Start(agent, options);
     while (!planner_.Advance(kStepsBetweenLooksAtTheClock)) {
@@ -63,7 +64,8 @@ class RemoteBackend : public Backend {
               {.version = version_,
                .explain = extras.explain,
                .decompose = extras.decompose,
-               .search = search});
+               .search = search,
+               .plans = extras.plans});
   }
 
   client::Client client_;

@@ -22,6 +22,7 @@ inline constexpr client::Seconds kSearchTimeout{300};
 struct Extras {
   bool explain = false;
   bool decompose = false;  // Then it may lack the steps, which the decomposition lists.
+  int plans = 1;
 };
 
 // One version of one domain.

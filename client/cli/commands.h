@@ -26,6 +26,7 @@ struct Arguments {
   std::string objective;  // In place of the problems' own, unless it is empty.
   Format format = Format::kText;
   bool explain = false;
+  int plans = 1;
   client::SearchOptions search;
   std::size_t batch = 0;  // Agents in a call of `PlanBatch`; 0 calls `Plan`.
 };

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <utility>
 #include <variant>
 
@@ -64,14 +65,28 @@ Json ExplanationJson(const Explanation& explanation) {
   return json;
 }
 
-}  // namespace
+// `last_step` is null past a `pause`.
+void AddExtras(const Answer& answer, Json& json) {
+  const auto or_null = [](std::optional<int> step) { return step ? Json(*step) : Json(); };
+  for (const Alongside& action : answer.alongside) {
+    Json& item = json["alongside"].emplace_back(StepJson(action.step));
+    item["first_step"] = action.first_step;
+    item["last_step"] = or_null(action.last_step);
+  }
+  for (const HeldEntry& entry : answer.holds) {
+    json["holds"].push_back({{"variable", entry.variable},
+                             {"keys", entry.keys},
+                             {"last_step", or_null(entry.last_step)}});
+  }
+}
 
-std::string ToJson(const Answer& answer) {
+Json AnswerJson(const Answer& answer) {
   Json json;
   json["outcome"] = OutcomeName(answer.outcome);
   Json& steps = json["steps"] = Json::array();
   for (const Step& step : answer.steps) steps.push_back(StepJson(step));
   SetUnlessEmpty(json, "tasks_left", answer.tasks_left);
+  AddExtras(answer, json);
   for (const MissingFact& fact : answer.missing) {
     json["missing"].push_back({{"variable", fact.variable}, {"keys", fact.keys}});
   }
@@ -81,8 +96,13 @@ std::string ToJson(const Answer& answer) {
   }
   SetUnlessEmpty(json, "message", answer.message);
   if (answer.explanation) json["explanation"] = ExplanationJson(*answer.explanation);
-  return Dump(json);
+  for (const Answer& other : answer.more_plans) json["more_plans"].push_back(AnswerJson(other));
+  return json;
 }
+
+}  // namespace
+
+std::string ToJson(const Answer& answer) { return Dump(AnswerJson(answer)); }
 
 std::string ToJson(const BenchReport& report) {
   Json json;

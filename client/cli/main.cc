@@ -13,6 +13,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/server_flags.h"
 #include "planner/document/keys.h"
+#include "planner/search/plan_list.h"
 #include "wire/endpoint.h"
 
 namespace htn::cli {
@@ -75,6 +76,9 @@ class CommandLine {
     CLI::App& plan = Add("plan", "Find the plan for a problem, or for each of many", RunPlan);
     AddProblems(plan, {"text", "json", "ipc"});
     plan.add_flag("--explain", arguments_.explain, "Show what the search tried, and why it failed");
+    plan.add_option("--plans", arguments_.plans, "Find up to this many different plans")
+        ->type_name("N")
+        ->check(PositiveUpTo(kMaxPlans));
     plan.add_option_function<double>(
             "--time-limit",
             [this](double seconds) { arguments_.search.time_limit = client::Seconds(seconds); },

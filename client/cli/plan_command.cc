@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "client/cli/backend.h"
 #include "client/cli/commands.h"
 #include "client/cli/json_output.h"
@@ -49,8 +50,9 @@ class PlanCommand {
   // A mistake in one problem is that problem's answer, so that results keep their order.
   absl::Status Solve(const absl::StatusOr<Node>& node) {
     const absl::StatusOr<Answer> answer =
-        node.ok() ? backend_.Plan(file_, *node, search_,
-                                  {arguments_.explain, arguments_.format == Format::kIpc})
+        node.ok() ? backend_.Plan(
+                        file_, *node, search_,
+                        {arguments_.explain, arguments_.format == Format::kIpc, arguments_.plans})
                   : node.status();
     if (answer.ok()) {
       Print(*answer);
@@ -70,6 +72,9 @@ class PlanCommand {
       std::cout << ToJson(answer);
     } else if (arguments_.format == Format::kText) {
       std::cout << FormatSteps(answer);
+      // With many problems, an empty line ends a whole answer.
+      for (const Answer& other : answer.more_plans)
+        std::cout << (many_ ? "--\n" : "\n") << FormatSteps(other);
     } else if (!answer.decomposition.empty()) {
       std::cout << answer.decomposition;
     } else if (answer.outcome == Outcome::kFound) {  // There were no tasks.
@@ -80,6 +85,12 @@ class PlanCommand {
 
   void Remark(const Node& node, const Answer& answer) {
     std::string text = FormatRemarks(answer);
+    for (int number = 2; const Answer& other : answer.more_plans) {
+      const std::string remarks = FormatRemarks(other);
+      for (const absl::string_view line : absl::StrSplit(remarks, '\n', absl::SkipEmpty()))
+        absl::StrAppend(&text, "plan ", number, ": ", line, "\n");
+      ++number;
+    }
     if (!answer.explanation) {
       if (!many_) text += Advice(node, answer);
     } else if (arguments_.format != Format::kJson) {
@@ -118,6 +129,9 @@ class PlanCommand {
 }  // namespace
 
 ExitStatus RunPlan(const Arguments& arguments) {
+  if (arguments.plans > 1 && arguments.format == Format::kIpc)
+    return Fail(
+        absl::InvalidArgumentError("--format ipc holds one plan; use text or json with --plans"));
   auto backend = OpenBackend(arguments.domain, arguments.server);
   if (!backend.ok()) return Fail(backend.status());
   const ExitStatus status = PlanCommand(arguments, **backend).Run();

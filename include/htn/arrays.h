@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -129,6 +130,7 @@ struct Batch {
   Packer earlier_values;  // Those that come before `agents.values`.
   bool running = false;   // The agents carry their plans out and ask again. Needs the objects' ids.
   bool cooperative = false;
+  std::chrono::nanoseconds time{0};  // On the game's clock, for cooldowns.
 
   // As `Agents::Add`, but packs the values of earlier agents.
   // So `agents.values` holds only the latest, always with this agent's.
@@ -157,6 +159,8 @@ struct BatchResults {
   WordLists tasks_left;
   WordLists waits;
   WordLists missing;
+  WordLists alongside;
+  WordLists holds;
   std::vector<double> totals;         // `Result::value`. Agents past its end have 0.
   std::vector<std::size_t> unproven;  // The agents whose plan is not proven best, ascending.
   std::vector<Message> messages;      // By agent, ascending.
@@ -175,7 +179,8 @@ struct BatchResults {
   // The least that a reply can take to carry these results.
   std::size_t least_bytes() const {
     return size() + steps.words.size() + tasks_left.words.size() + waits.words.size() +
-           missing.words.size() + message_bytes + tokens.size();
+           missing.words.size() + alongside.words.size() + holds.words.size() + message_bytes +
+           tokens.size();
   }
 
   // The memory that they fill.
@@ -183,7 +188,8 @@ struct BatchResults {
 
   // Views into this object, without `cached`, `search_steps`, `running`, `reads` or an explanation.
   Result operator[](std::size_t agent) const;
-  // Of the agent's new plan. In a batch, an agent without one is to go on as it is.
+  // Of the agent's new plan, or of a kept one that has changed. In a batch, an agent without one is
+  // to go on as it is.
   std::string_view token(std::size_t agent) const {
     if (agent >= token_ends.size()) return {};
     const std::size_t begin = agent == 0 ? 0 : token_ends[agent - 1];
@@ -214,7 +220,9 @@ inline Result BatchResults::operator[](std::size_t agent) const {
                 .tasks_left = tasks_left[agent],
                 .waits = waits[agent],
                 .missing = missing[agent],
-                .value = agent < totals.size() ? totals[agent] : 0};
+                .value = agent < totals.size() ? totals[agent] : 0,
+                .alongside = alongside[agent],
+                .holds = holds[agent]};
   if (!reasons.empty()) {
     result.reason = reasons[agent];
     result.continues = std::binary_search(continuing.begin(), continuing.end(), agent);

@@ -16,6 +16,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -152,6 +153,9 @@ class Batch {
     if (CheckForBatch(field, value, status_)) field.AppendFact(value, data_.shared.world.facts);
   }
 
+  // The game's clock, for the cooldowns of running plans. It lasts until it is set again.
+  void SetTime(std::chrono::nanoseconds time) { data_.time = time; }
+
   AgentWriter AddAgent() { return AddResolved(AgentOf(first_)); }
   // An agent with other tasks: from `FindTasks`, or an earlier result's `tasks_left`. The problem's
   // own `plan` must then be calls with literal arguments too.
@@ -246,7 +250,8 @@ class BatchPlans {
     return {{context_.get(), words.data()}, {context_.get(), words.data() + words.size()}};
   }
 
-  // Everything about one agent, as words: the tasks left, waits, missing facts and any message.
+  // Everything about one agent, as words: the tasks left, waits, missing facts, actions
+  // alongside, holds and any message.
   Result result(std::size_t agent) const { return results_[agent]; }
 
   // The same with names. Far slower than reading words, so it suits logs and rare outcomes.
@@ -259,7 +264,8 @@ class BatchPlans {
   }
 
   // With `BatchOptions::running`. If it is not empty, the steps replace the agent's plan and its
-  // progress starts again. Otherwise the agent goes on as it is.
+  // progress starts again. With `Outcome::kKept` only the token is replaced. Without one, the agent
+  // goes on as it is.
   std::string_view token(std::size_t agent) const { return results_.token(agent); }
 
   // The domain's current version if that is no longer the batch's, and otherwise empty. Get the

@@ -158,8 +158,10 @@ struct PlanOptions {
   bool decompose = false;  // Fill `Answer::decomposition`.
   SearchOptions search;
   // Set this, even empty, if the agent will carry its plan out and ask again. A reply with a token
-  // replaces the plan.
+  // replaces the plan, or with `Outcome::kKept` only the token.
   std::optional<Running> running;
+  std::chrono::nanoseconds time{0};  // On the game's clock, for the cooldowns of a running plan.
+  int plans = 1;  // Look for this many different plans, up to 1,000; see `Answer::more_plans`.
 };
 
 struct PlanReply : Answer {

@@ -109,6 +109,10 @@ Answer MakeAnswer(const Domain& domain, const Objects& objects, Objective object
     answer.tasks_left.push_back(SpellCall(domain, objects, call.words.data()));
   }
   AddExtras(domain, objects, result, answer);
+  if (result.more_plans != nullptr) {
+    for (const Result& other : *result.more_plans)
+      answer.more_plans.push_back(MakeAnswer(domain, objects, objective, other));
+  }
   if (result.outcome == Outcome::kFound && Optimizes(objective)) {
     answer.value = result.value;
   }

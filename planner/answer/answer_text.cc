@@ -30,6 +30,11 @@ std::string Headline(const char* what, const std::string& detail) {
   return absl::StrCat(what, detail.empty() ? "" : ": ", detail, "\n");
 }
 
+// Steps count from 1 here, as lines do.
+std::string StepOrPause(std::optional<int> step) {
+  return step ? absl::StrCat("step ", *step + 1) : "past the pause";
+}
+
 }  // namespace
 
 std::string_view OutcomeName(Outcome outcome) {
@@ -62,7 +67,18 @@ std::string FormatRemarks(const Answer& answer) {
       break;
   }
   std::string text;
-  if (!answer.proven_best) text += Headline("not proven best", answer.message);
+  for (const auto& [step, first, last] : answer.alongside) {
+    absl::StrAppend(&text, "alongside ", StepOrPause(first),
+                    last == first ? "" : " to " + StepOrPause(last), ": ", step.text, "\n");
+  }
+  for (const HeldEntry& entry : answer.holds)
+    absl::StrAppend(&text, "held ", entry.last_step ? "through " : "", StepOrPause(entry.last_step),
+                    ": ", entry.text, "\n");
+  if (!answer.proven_best) {
+    text += Headline("not proven best", answer.message);
+  } else if (!answer.message.empty()) {
+    text += Headline("there may be more plans", answer.message);
+  }
   if (!answer.tasks_left.empty()) {
     text += Headline("paused; tasks left", absl::StrJoin(answer.tasks_left, ", "));
   }

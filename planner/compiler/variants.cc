@@ -5,7 +5,7 @@
 namespace htn {
 
 Variants VariantsFor(const Program& program, const Options& options, SearchLength length) {
-  const bool is_watched = options.explain || options.running;
+  const bool is_watched = options.explain || options.running || options.plans > 1;
   // The solver for HDDL runs no code.
   if (program.domain().hddl && options.objective == Objective::kAny && !is_watched) return 0;
 

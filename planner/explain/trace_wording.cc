@@ -1,5 +1,6 @@
 #include "planner/explain/trace_wording.h"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -20,6 +21,19 @@ std::string Shorten(std::string text) {
   std::size_t size = kMaxText;
   while ((text[size] & 0xc0) == 0x80) --size;  // Not inside a character.
   return text.erase(size).append("...");
+}
+
+// What goes before a method's condition that is not of its own `when`.
+std::string SourceOf(const Domain& domain, const Event& rejection) {
+  const Method* const method = rejection.subject.method;
+  if (method == nullptr) return "";
+  const auto is_it = [&](const Expression& item) { return &item == rejection.expression; };
+  if (std::ranges::any_of(method->stay, is_it)) return "to stay, it needs ";
+  for (const Subtask& call : method->alongside) {
+    const Action& action = domain.actions[call.callee];
+    if (std::ranges::any_of(action.when, is_it)) return action.name + ", alongside, needs ";
+  }
+  return "";
 }
 
 }  // namespace
@@ -65,8 +79,9 @@ std::string TraceWording::Reason(const Trace::Record& record) const {
   if (rejection.what == Event::What::kCooling) return "its cooldown is not over";
   if (rejection.what == Event::What::kHeld)
     return absl::StrCat(Excerpt(rejection.expression->text), " is held already");
-  std::string reason = rejection.what == Event::What::kReject ? Excerpt(rejection.expression->text)
-                                                              : NoBindingReason(rejection);
+  std::string reason = rejection.what == Event::What::kReject
+                           ? SourceOf(domain_, rejection) + Excerpt(rejection.expression->text)
+                           : NoBindingReason(rejection);
   const char* separator = ": ";
   for (const Trace::Note& note : record.notes) {
     const Expression& part = *note.expression;

@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "planner/live/edited_whens.h"
+
 namespace htn {
 namespace {
 
@@ -88,11 +90,7 @@ void LiveAgent::Restore(Plan plan) {
   TakeEarlierPlan();
 }
 
-void LiveAgent::ForgetEdits() {
-  for (RunningPlan::Node& node : plan_->running.nodes) {
-    if (node.edit == RunningPlan::Node::Edit::kWhen) node.edit = RunningPlan::Node::Edit::kNone;
-  }
-}
+void LiveAgent::ForgetEdits() { ForgetEditedWhens(plan_->running); }
 
 void LiveAgent::LoseHolds() {
   std::erase_if(plan_->running.extras,

@@ -43,6 +43,7 @@ double ValueBetween(const Point& left, const Point& right, double chance) {
 void Optimizer::Begin(Objective objective, bool has_rewards) {
   objective_ = objective;
   value_only_falls_ = objective != Objective::kBestUtility || !has_rewards;
+  floor_ = nullptr;
   answer_.reset();
   nodes_.clear();
   points_ = pass_ = 0;
@@ -51,6 +52,11 @@ void Optimizer::Begin(Objective objective, bool has_rewards) {
   settled_.clear();
   settling_ = false;
   narrowest_loss_ = kInfinity;
+}
+
+void Optimizer::OfferAll(Floor& floor) {
+  floor_ = &floor;
+  answer_.reset();
 }
 
 void Optimizer::BeginPass(Machine& machine) {
@@ -67,7 +73,7 @@ void Optimizer::BeginPass(Machine& machine) {
 bool Optimizer::Hear(const Event& event, Machine& machine) {
   if (event.what == Event::What::kVisit) {
     return (machine.memory[machine.frame + frame::kContext] & frame::kInTree) != 0 ||
-           Visit(machine);
+           (floor_ == nullptr ? Visit(machine) : IsAboveFloor(machine));
   }
   if (objective_ == Objective::kFirst) return true;
   const auto amount = [&](int i) { return ToFloat(machine[event.operands[i]]); };
@@ -93,6 +99,13 @@ void Optimizer::Account(double cost, double chance, double reward, Machine& mach
     Write(machine, Control::kEffort, effort + reached * cost);
     Write(machine, Control::kChance, reached * chance);
   }
+}
+
+bool Optimizer::IsAboveFloor(const Machine& machine) {
+  const double value = Read(machine, Control::kValue);
+  if (!value_only_falls_ || value >= floor_->value) return true;
+  floor_->best_cut = std::max(floor_->best_cut.value_or(value), value);
+  return false;
 }
 
 bool Optimizer::Visit(Machine& machine) {
@@ -228,7 +241,7 @@ bool Optimizer::Offer(const Machine& machine) {
 }
 
 bool Optimizer::NeedsAnotherPass() {
-  if (settling_ || objective_ == Objective::kFirst) return false;
+  if (settling_ || objective_ == Objective::kFirst || floor_ != nullptr) return false;
   if (pass_++ == 0) {
     Forget();
     return has_answer();

@@ -32,7 +32,15 @@ namespace htn {
 
 class Optimizer final : public Listener {
  public:
+  struct Floor {
+    double value = 0;  // Greater is better, under every objective.
+    std::optional<double> best_cut;
+  };
+
   void Begin(Objective objective, bool has_rewards);
+  // After `Begin`, and after each plan: the next plan ends the descent, however poor it is. No
+  // prefix is dropped unless it is sure to end below the floor.
+  void OfferAll(Floor& floor);
   // The machine is in the agent's first state.
   void BeginPass(Machine& machine);
   bool Hear(const Event& event, Machine& machine) override;
@@ -71,6 +79,7 @@ class Optimizer final : public Listener {
 
   void Account(double cost, double chance, double reward, Machine& machine) const;
   bool Visit(Machine& machine);
+  bool IsAboveFloor(const Machine& machine);
   // The points that `chance` lies between, or twice the one that has it; null if outside them all.
   static std::pair<Point*, Point*> Around(Hull& hull, double chance);
   bool IsOutOfReach(Hash128 node, const Point& point);
@@ -83,6 +92,7 @@ class Optimizer final : public Listener {
 
   Objective objective_ = Objective::kCheapest;
   bool value_only_falls_ = true;
+  Floor* floor_ = nullptr;
   std::optional<Answer> answer_;
   absl::flat_hash_map<Hash128, Hull> nodes_;
   absl::flat_hash_map<Hash128, Hull> settled_;  // In the settling pass, the nodes of the others.

@@ -86,6 +86,7 @@ void Search::DropAgent() {
 void Search::ClearExtras() {
   DropNetwork();
   solver_.reset();
+  list_.reset();
   is_usual_ = stores_ = stopped_ = is_trial_ = false;
   result_ = {};
   descent_.goal.clear();
@@ -108,6 +109,8 @@ void Search::StartAfresh(bool same_calls) {
   is_usual_ = false;
   result_ = {};
   first_state_ = machine().trail.size();
+  if (const std::string wrong = CheckPlanCount(options_); !wrong.empty())
+    return void(Refuse(wrong));
   if (agent_.script == nullptr && !same_calls) {
     if (!loader_.CheckCalls(agent_.calls)) return void(Refuse(loader_.error()));
     calls_.assign(agent_.calls.begin(), agent_.calls.end());
@@ -183,6 +186,10 @@ void Search::EndPhase(Descent::End end) {
       return EndSolving(any::Solver::End::kNone, end);
     case Phase::kTeam:
       return EndTeam(end);
+    case Phase::kList:
+      return ContinueList(end);
+    case Phase::kListedTeam:
+      return EndListedTeam(end);
     default:
       return EndTrace(end);
   }
@@ -296,7 +303,7 @@ void Search::BeginDescent(Words calls, const Budget& budget) {
     descent_.UseCache(subtasks_);
   }
   phase_ = Phase::kSearch;
-  is_usual_ = descent_.pauses && !stores_ && !options_.explain && !records &&
+  is_usual_ = descent_.pauses && !stores_ && !options_.explain && !records && options_.plans == 1 &&
               agent_.script == nullptr && !program_->analysis().has_teams;
 }
 
@@ -324,13 +331,7 @@ void Search::EndSearch(Descent::End end) {
       result_.decomposition = decomposition_;
     }
     if (!options_.running && program_->analysis().needs_record()) {
-      recorded_.Clear();
-      Append(recorded_.steps, result_.steps);
-      Append(recorded_.tasks_left, result_.tasks_left);
-      descent_.recorder.AddWritesTo(recorded_);
-      descent_.recorder.AddNodesTo(recorded_,
-                                   std::vector<int>(CountCalls(domain(), searched_), -1));
-      recorded_.Index(domain());
+      Record(result_.steps, result_.tasks_left);
       ReportExtras(recorded_);
     }
   }
@@ -341,13 +342,24 @@ void Search::EndSearch(Descent::End end) {
   Follow(review_.Conclude(result_));
 }
 
-// Goes on to whichever of the team, the trace and the cache are still to come.
+// The plan that the descent has just found, for a request without a running plan.
+void Search::Record(Words steps, Words tasks_left) {
+  recorded_.Clear();
+  Append(recorded_.steps, steps);
+  Append(recorded_.tasks_left, tasks_left);
+  descent_.recorder.AddWritesTo(recorded_);
+  descent_.recorder.AddNodesTo(recorded_, std::vector<int>(CountCalls(domain(), searched_), -1));
+  recorded_.Index(domain());
+}
+
+// Goes on to whichever of the team, the trace, the list and the cache are still to come.
 void Search::Finish() {
   if (phase_ != Phase::kTeam && program_->analysis().has_teams &&
       Team::IsNeeded(domain(), result_.steps)) {
     return BeginTeam();
   }
   if (options_.explain) return BeginTrace();
+  if (BeginList()) return;
   phase_ = Phase::kDone;
   cache_.Earn(result_.search_steps);
   if (stores_) cache_.Store(*options_.cache, result_);
@@ -364,16 +376,19 @@ void Search::Rewind() {
   machine().ResetSteps();
 }
 
-// The replay takes time in proportion to the search that it follows, so only memory bounds it.
 void Search::BeginTeam() {
   Rewind();
-  descent_.tests_goal = false;
-  if (program_->analysis().has_random_steps)
-    descent_.places = options_.running ? review_.plan().places : recorded_.places;
-  descent_.team.Begin(domain());
-  descent_.Begin(program_->code({.observed = true}), steps_, 0,
-                 {kNoLimit, options_.budget.depth, options_.budget.bytes});
+  ReplayForTeam(steps_, options_.running ? review_.plan().places : recorded_.places);
   phase_ = Phase::kTeam;
+}
+
+// The replay takes time in proportion to the search that it follows, so only memory bounds it.
+void Search::ReplayForTeam(Words steps, Words places) {
+  descent_.tests_goal = false;
+  if (program_->analysis().has_random_steps) descent_.places = places;
+  descent_.team.Begin(domain());
+  descent_.Begin(program_->code({.observed = true}), steps, 0,
+                 {kNoLimit, options_.budget.depth, options_.budget.bytes});
 }
 
 void Search::EndTeam(Descent::End end) {
@@ -412,7 +427,7 @@ void Search::EndTrace(Descent::End end) {
   explanation_ = Describe(descent_.tracer.Finish(machine()), domain(), world_->objects, result_,
                           end == Descent::End::kHalted);
   result_.explanation = &explanation_;
-  phase_ = Phase::kDone;
+  if (!BeginList()) phase_ = Phase::kDone;
 }
 
 const Result& Search::RunPart(ActionPart part, const Agent& agent, Words step, Word place) {
@@ -445,6 +460,7 @@ std::int64_t Search::bytes() const {
   return descent_.machine.held_bytes() + descent_.optimizer.bytes() + descent_.tracer.bytes() +
          descent_.team.bytes() + descent_.recorder.bytes() + review_.plan().bytes() +
          recorded_.bytes() + (solver_ != nullptr ? solver_->bytes() : 0) +
+         (list_ != nullptr ? list_->bytes() : 0) +
          static_cast<std::int64_t>((steps_.capacity() + decomposition_.capacity()) * sizeof(Word)) +
          static_cast<std::int64_t>(loaded_facts_.capacity() * sizeof(Word));
 }

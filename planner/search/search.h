@@ -6,6 +6,7 @@
 //   solve    instead of that, for the objective `any` on a relational request (see any/solver.h)
 //   team     replays a team's plan to order its steps
 //   trace    searches again to explain the result
+//   list     searches again for more plans, and replays those of a team
 #pragma once
 
 #include <algorithm>
@@ -26,6 +27,7 @@
 #include "planner/machine/read_set.h"
 #include "planner/machine/state_loader.h"
 #include "planner/search/descent.h"
+#include "planner/search/plan_list.h"
 #include "planner/search/review.h"
 
 namespace htn {
@@ -69,7 +71,17 @@ class Search {
   }
 
  private:
-  enum class Phase : std::uint8_t { kReview, kScript, kSearch, kSolve, kTeam, kTrace, kDone };
+  enum class Phase : std::uint8_t {
+    kReview,
+    kScript,
+    kSearch,
+    kSolve,
+    kTeam,
+    kTrace,
+    kList,
+    kListedTeam,
+    kDone
+  };
 
   Machine& machine() { return descent_.machine; }
   bool optimizes() const { return Optimizes(options_.objective); }
@@ -77,7 +89,7 @@ class Search {
   bool UsesCache() const {
     return options_.cache != nullptr && !options_.explain && !options_.running && !world_changed_ &&
            !options_.decompose && !program_->analysis().needs_record() &&
-           options_.objective != Objective::kAny &&
+           options_.objective != Objective::kAny && options_.plans == 1 &&
            (!options_.cache_only_if_it_pays || cache_.Pays());
   }
 
@@ -98,12 +110,23 @@ class Search {
   void BeginSearch(Words calls);
   void BeginDescent(Words calls, const Budget& budget);
   void EndSearch(Descent::End end);
+  void Record(Words steps, Words tasks_left);
   void Finish();
   void Rewind();
   void BeginTeam();
+  void ReplayForTeam(Words steps, Words places);
   void EndTeam(Descent::End end);
   void BeginTrace();
   void EndTrace(Descent::End end);
+
+  bool BeginList();
+  double MeritOf(double value) const;
+  void BeginListPass();
+  void ContinueList(Descent::End end);
+  void AddToList();
+  void EndList(Descent::End end);
+  void OrderNextListedTeam();
+  void EndListedTeam(Descent::End end);
 
   bool MaySolve() const;
   bool BeginSolving(Words calls, const Script* script);
@@ -156,6 +179,12 @@ class Search {
   std::string message_;
   Explanation explanation_;
   ReadSet reads_;
+
+  // For `Options::plans`.
+  std::unique_ptr<PlanList> list_;
+  Optimizer::Floor floor_;
+  std::size_t next_listed_ = 0;  // Whose team is to be ordered.
+  std::vector<Word> first_waits_;
 };
 
 HTN_INLINE bool Search::LoadAgent(const Agent& agent) {
@@ -175,7 +204,8 @@ HTN_INLINE void Search::Start(const Agent& agent, const Options& options) {
       agent.script == nullptr && agent.calls.size() == calls_.size() &&
       std::equal(calls_.begin(), calls_.end(), agent.calls.begin(), std::equal_to());
   if (follows_usual && same_calls && options.goal.empty() && wants_first() && !options.explain &&
-      !options.decompose && !options.running && !UsesCache() && descent_.CanRepeat()) {
+      !options.decompose && !options.running && options.plans == 1 && !UsesCache() &&
+      descent_.CanRepeat()) {
     descent_.Repeat(options.budget);
     phase_ = Phase::kSearch;
   } else {
@@ -203,7 +233,7 @@ HTN_INLINE bool Search::Advance(std::int64_t steps) {
     }
     steps -= machine().steps() - before;
     EndPhase(end);
-    if (steps <= 0 && phase_ == Phase::kReview) return false;
+    if (steps <= 0 && (phase_ == Phase::kReview || phase_ == Phase::kList)) return false;
   }
   return true;
 }

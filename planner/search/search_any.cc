@@ -50,7 +50,8 @@ void Search::EndSolving(any::Solver::End end, Descent::End cause) {
     ReportFailure(end == any::Solver::End::kOutOfMemory ? Descent::End::kOutOfMemory : cause);
   }
   solver_.reset();
-  if (options_.explain) {  // The machine's first pass shows where the tasks fail.
+  // The machine's first pass shows where the tasks fail, and only the machine lists more plans.
+  if (options_.explain || options_.plans > 1) {
     descent_.deepening.Begin(program_->analysis(), options_.budget.depth);
     if (agent_.script != nullptr && IsNetwork(*agent_.script) && !LoadNetwork()) return;
   }

@@ -1,9 +1,12 @@
 #include "server/debugger/debug_handlers.h"
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
+#include "planner/compiler/program.h"
 #include "planner/search/plan_parts.h"
 #include "server/debugger/live_report.h"
 #include "server/debugger/namer.h"
@@ -79,19 +82,26 @@ void DebugHandlers::Replay(const std::string& domain, Problem problem, Words ste
   reply.set_truncated(!whole || !left.empty());
   if (steps.empty()) return call->Finish(absl::OkStatus());
 
-  problem.calls.assign(steps.begin(), steps.end() - std::ssize(left));
-  problem.script = nullptr;
-  problem.goal.clear();
-  problem.objective = Objective::kFirst;
+  // A step's draws follow from its place among the tasks, so those are planned again instead.
+  if (found->version->program->analysis().has_random_steps) {
+    left = {};
+  } else {
+    problem.calls.assign(steps.begin(), steps.end() - std::ssize(left));
+    problem.script = nullptr;
+    problem.goal.clear();
+    problem.objective = Objective::kFirst;
+  }
+  std::vector<Word> expected(steps.begin(), steps.end() - std::ssize(left));
   Order order{.program = found->version->program, .options = {.running = true}, .caller = &*call};
   const absl::Status status = ReadBudget({}, limits_.budget, call->arrival(), order);
   if (!status.ok()) return call->Finish(status);
   SchedulePlan(scheduler_, std::move(order), std::move(problem),
-               [&pinned, &reply, call = std::move(call)](const Problem& replayed,
-                                                         const absl::StatusOr<Result>& result) {
+               [&pinned, &reply, expected = std::move(expected), call = std::move(call)](
+                   const Problem& replayed, const absl::StatusOr<Result>& result, LentPlan&) {
                  if (!result.ok()) return call->Finish(result.status());
                  const Namer namer(pinned, replayed.world.objects);
                  if (result->outcome != Outcome::kFound ||
+                     !std::ranges::equal(result->steps, expected) ||
                      !namer.AddChanges(result->running->writes, reply)) {
                    reply.set_truncated(true);
                  }

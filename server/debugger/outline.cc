@@ -42,6 +42,11 @@ class Outliner {
     AddClause(clauses, "chance", Text(action.chance));
     AddClause(clauses, "reward", Text(action.reward));
     AddClause(clauses, "timeout", Text(action.timeout));
+    AddClause(clauses, "until", Text(action.until));
+    AddClause(clauses, "retry_after", Text(action.retry_after));
+    if (action.optional) AddClause(clauses, "optional", "true");
+    if (action.instant) AddClause(clauses, "instant", "true");
+    if (!action.interruptible) AddClause(clauses, "interruptible", "false");
   }
 
   void Add(const Task& task) {
@@ -52,9 +57,19 @@ class Outliner {
       Clauses& clauses = *branch.mutable_clauses();
       AddClause(clauses, task.order == Task::Order::kWeight ? "weight" : "utility",
                 Text(method.rank));
-      AddClause(clauses, "while", Text(method.holds_while));
+      AddClause(clauses, "stay", Text(method.stay));
+      // A method without a `while` has its `stay` for one.
+      if (Text(method.holds_while) != Text(method.stay))
+        AddClause(clauses, "while", Text(method.holds_while));
       if (method.margin != 0) AddClause(clauses, "margin", SpellFloat(method.margin));
       if (method.any_order) AddClause(clauses, "any_order", "true");
+      if (method.interrupts)
+        AddClause(clauses, "interrupts", *method.interrupts ? "true" : "false");
+      if (!method.interruptible) AddClause(clauses, "interruptible", "false");
+      AddClause(clauses, "cooldown", Text(method.cooldown));
+      if (method.resume) AddClause(clauses, "resume", "true");
+      AddClause(clauses, "alongside", Text(method.alongside));
+      AddClause(clauses, "holds", Text(method.holds));
       AddSubtasks(method.subtasks, /*on_abort=*/false, branch);
       AddSubtasks(method.on_abort, /*on_abort=*/true, branch);
     }
@@ -87,11 +102,9 @@ class Outliner {
 
   void AddSubtasks(const std::vector<Subtask>& subtasks, bool on_abort, v1::Branch& branch) const {
     for (const Subtask& subtask : subtasks) {
-      std::string text = subtask.callee == kPause ? "pause" : domain_.callee(subtask.callee).name;
-      if (!subtask.arguments.empty()) text += Cat("(", Text(subtask.arguments), ")");
       v1::SubtaskOutline& out = *branch.add_subtasks();
       out.set_callee(subtask.callee);
-      out.set_text(text + Suffix(subtask.loops));
+      out.set_text(Text(subtask));
       out.set_on_abort(on_abort);
     }
   }
@@ -116,6 +129,12 @@ class Outliner {
     return Cat(Text(assignment.target), kSigns[static_cast<int>(assignment.mode)],
                Text(assignment.value), Suffix(assignment.loops));
   }
+  std::string Text(const Subtask& call) const {
+    std::string text = call.callee == kPause ? "pause" : domain_.callee(call.callee).name;
+    if (!call.arguments.empty()) text += Cat("(", Text(call.arguments), ")");
+    return text + Suffix(call.loops);
+  }
+  std::string Text(const Hold& hold) const { return Text(hold.entry) + Suffix(hold.loops); }
   template <typename Item>
   std::string Text(const std::vector<Item>& items) const {
     std::string text;

@@ -16,6 +16,17 @@ class Measurer {
   Measurer(const Domain& domain, const Objects& objects) : domain_(domain), objects_(objects) {}
 
   AnswerSize Measure(const Result& result) && {
+    AddResult(result);
+    if (result.more_plans == nullptr) return size_;
+    for (const Result& other : *result.more_plans) {
+      Add(0);
+      AddResult(other);
+    }
+    return size_;
+  }
+
+ private:
+  void AddResult(const Result& result) {
     for (const Words calls : {result.steps, result.tasks_left}) {
       for (const Word* word = calls.data(); word != calls.data() + calls.size();) AddCall(word);
     }
@@ -25,16 +36,21 @@ class Measurer {
       AddCall(word);
       if (callee != kPause && !domain_.is_action(callee)) AddMethod(domain_.task(callee), word);
     }
-    for (const EntryView entry : EntryList(domain_, result.missing)) {
-      Add(entry.variable().name.size());
-      ForEachKey(domain_, entry.words.data(),
-                 [&](Type type, const Word* key) { AddValue(type, key); });
-    }
+    for (const Word* word = result.alongside.data();
+         word != result.alongside.data() + result.alongside.size();)
+      AddCall(word += 2);
+    for (Words rest = result.holds; !rest.empty();
+         rest = rest.subspan(1 + EntryView::Size(domain_, rest[1])))
+      AddEntry(&rest[1]);
+    for (const EntryView entry : EntryList(domain_, result.missing)) AddEntry(entry.words.data());
     size_.text_bytes += std::ssize(result.waits);
-    return size_;
   }
 
- private:
+  void AddEntry(const Word* entry) {
+    Add(domain_.variables[*entry].name.size());
+    ForEachKey(domain_, entry, [&](Type type, const Word* key) { AddValue(type, key); });
+  }
+
   void Add(std::size_t text_bytes) {
     ++size_.items;
     size_.text_bytes += static_cast<std::int64_t>(text_bytes);

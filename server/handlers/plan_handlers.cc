@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "htn/answer.h"
+#include "planner/search/plan_list.h"
 #include "server/handlers/answer_size.h"
 #include "server/handlers/request_memory.h"
 #include "server/scheduling/batch_job.h"
@@ -66,7 +67,7 @@ absl::StatusOr<Problem> ReadRequest(const Domain& domain, const v1::PlanRequest&
 }
 
 absl::Status WriteReply(const Program& program, const Problem& problem, const Result& result,
-                        MemoryCharge& memory, v1::PlanReply& reply) {
+                        LentPlan& lent, MemoryCharge& memory, v1::PlanReply& reply) {
   const Domain& domain = DomainOf(program);
   const Objects& objects = problem.world.objects;
   const AnswerSize size = MeasureAnswer(domain, objects, result);
@@ -79,7 +80,7 @@ absl::Status WriteReply(const Program& program, const Problem& problem, const Re
   if (absl::Status status = memory.Resize(memory.bytes() + size.memory_bytes()); !status.ok())
     return status;
   Answer answer = MakeAnswer(domain, objects, problem.objective, result);
-  answer.token = TokenOf(PlanTokens(program, reply.version(), objects), result);
+  answer.token = lent.TokenAfter(result, PlanTokens(program, reply.version(), objects));
   wire::EncodeAnswer(std::move(answer), reply);
   return absl::OkStatus();
 }
@@ -155,6 +156,7 @@ absl::Status PlanHandlers::Prepare(const Request& request, const Registry::Found
   if (request.has_running()) {
     order.options.running = true;
     order.version = version.id;
+    order.game_time = std::chrono::nanoseconds(request.time_nanoseconds());
   }
   absl::Status status =
       ReadBudget(request.budget(), limits_.budget, admitted.call->arrival(), order);
@@ -179,19 +181,24 @@ void PlanHandlers::StartPlan(const v1::PlanRequest& request, v1::PlanReply& repl
   Order& order = admitted.order;
   order.options.explain = request.explain();
   order.options.decompose = request.decompose();
+  if (request.plans() != 0) order.options.plans = request.plans();
+  if (const std::string wrong = CheckPlanCount(order.options); !wrong.empty())
+    return admitted.call->Finish(absl::InvalidArgumentError(wrong));
   const Domain& domain = DomainOf(*order.program);
   absl::StatusOr<Problem> read = ReadRequest(domain, request, *admitted.call);
   if (!read.ok()) return admitted.call->Finish(read.status());
   PlanTokens tokens(*order.program, reply.version(), read->world.objects);
-  absl::StatusOr<LentPlan> lent = LentPlan::Read(tokens, wire::DecodeRunning(request.running()));
+  absl::StatusOr<LentPlan> lent =
+      LentPlan::Read(tokens, wire::DecodeRunning(request.running()), order.game_time);
   if (!lent.ok()) return admitted.call->Finish(lent.status());
 
   auto done = [this, &program = *order.program, &reply, call = std::move(admitted.call),
                memory = std::move(admitted.memory), sequel = std::move(sequel)](
-                  const Problem& problem, const absl::StatusOr<Result>& result) mutable {
+                  const Problem& problem, const absl::StatusOr<Result>& result,
+                  LentPlan& held) mutable {
     if (!result.ok()) return call->Finish(result.status());
     metrics_.RecordPlan(result->outcome, result->search_steps);
-    const absl::Status status = WriteReply(program, problem, *result, memory, reply);
+    const absl::Status status = WriteReply(program, problem, *result, held, memory, reply);
     if (!status.ok() || !sequel) return call->Finish(status);
     sequel(problem, *result, std::move(call));
   };

@@ -12,6 +12,7 @@
 #include <string>
 #include <utility>
 
+#include "planner/compiler/program.h"
 #include "server/scheduling/cooperative_job.h"
 #include "server/scheduling/lent_plan.h"
 #include "server/scheduling/sliced_search.h"
@@ -228,7 +229,7 @@ class Part final : public Job {
   // Charges `steps` for the token. If that or the progress is bad, the agent has its error instead.
   bool StartRunning(const Agent& agent, const wire::Running& running, std::int64_t& steps) {
     steps -= kAgentSteps + kTokenByteSteps * std::ssize(running.token);
-    absl::StatusOr<LentPlan> lent = LentPlan::Read(tokens_, running);
+    absl::StatusOr<LentPlan> lent = LentPlan::Read(tokens_, running, shared_->order.game_time);
     if (!lent.ok()) {
       Refuse(lent.status());
       return false;
@@ -251,7 +252,7 @@ class Part final : public Job {
       results_.Add(result);
       return 0;
     }
-    const std::string token = TokenOf(tokens_, result);
+    const std::string token = lent_.TokenAfter(result, tokens_);
     results_.AddRunning(result, token);
     return kTokenByteSteps * std::ssize(token);
   }
@@ -290,7 +291,7 @@ class Part final : public Job {
 
 void ScheduleBatch(const Scheduler& scheduler, Order order, wire::PackedBatch batch,
                    std::size_t max_bytes, BatchDone done) {
-  if (batch.cooperative) {
+  if (batch.cooperative || order.program->analysis().has_holds) {
     return ScheduleCooperativeBatch(scheduler, std::move(order), std::move(batch), max_bytes,
                                     std::move(done));
   }

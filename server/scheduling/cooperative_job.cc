@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -79,7 +80,8 @@ class CooperativeJob final : public Job {
     }
     if (!in_round_ && !Enrol(steps)) return false;
     const auto report = [this](std::size_t position, const Result& result) {
-      Add(enrolled_[position], result);
+      Add(enrolled_[position], result,
+          batch_.running ? plans_[position].TokenAfter(result, tokens_) : "");
     };
     if (search_.out_of_time()) {
       round_.Stop(report);
@@ -102,7 +104,7 @@ class CooperativeJob final : public Job {
       if (batch_.running) {
         const wire::Running& running = (*batch_.running)[next_];
         steps -= kTokenByteSteps * std::ssize(running.token);
-        absl::StatusOr<LentPlan> lent = LentPlan::Read(tokens_, running);
+        absl::StatusOr<LentPlan> lent = LentPlan::Read(tokens_, running, order_.game_time);
         if (!lent.ok()) {
           Refuse(next_, lent.status());
           continue;
@@ -112,18 +114,19 @@ class CooperativeJob final : public Job {
       agents_.push_back(agent);
       enrolled_.push_back(next_);
     }
-    round_.Start(search_.planner(), agents_, search_.options());
+    round_.Start(search_.planner(), agents_, search_.options(),
+                 /*has_only_holds=*/!batch_.cooperative);
     return in_round_ = true;
   }
 
   void Refuse(std::size_t agent, const absl::Status& mistake) {
     const std::string message(mistake.message());
-    Add(agent, {.outcome = Outcome::kError, .message = message});
+    Add(agent, {.outcome = Outcome::kError, .message = message}, "");
   }
 
-  void Add(std::size_t agent, const Result& result) {
+  void Add(std::size_t agent, const Result& result, std::string_view token) {
     places_[agent] = results_.size();
-    if (batch_.running) return results_.AddRunning(result, TokenOf(tokens_, result));
+    if (batch_.running) return results_.AddRunning(result, token);
     results_.Add(result);
   }
 
@@ -142,8 +145,8 @@ class CooperativeJob final : public Job {
   bool in_round_ = false;
 
   wire::Agents words_;
-  std::size_t next_ = 0;  // To be enrolled.
-  std::deque<LentPlan> plans_;
+  std::size_t next_ = 0;               // To be enrolled.
+  std::deque<LentPlan> plans_;         // As `agents_`, if the batch has running plans.
   std::vector<Agent> agents_;          // Those who take part in the round,
   std::vector<std::size_t> enrolled_;  // and their positions in the batch.
   Cooperation round_;

@@ -1,5 +1,5 @@
-// A cooperative batch's round, in slices. Each agent depends on those before it, so it has one
-// thread at a time.
+// The round of a batch that is cooperative or whose domain has `holds`, in slices. Each agent
+// depends on those before it, so it has one thread at a time.
 #pragma once
 
 #include <cstddef>

@@ -1,6 +1,7 @@
 // A running plan that a client holds, and lends to the server for one request.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -14,22 +15,26 @@ namespace htn::server {
 
 struct LentPlan {
   // INVALID_ARGUMENT for a corrupt token or impossible progress.
-  static absl::StatusOr<LentPlan> Read(PlanTokens& tokens, const wire::Running& running);
+  static absl::StatusOr<LentPlan> Read(PlanTokens& tokens, const wire::Running& running,
+                                       std::chrono::nanoseconds game_time);
 
   // The agent then points into this.
   Agent GiveTo(Agent agent) const {
     agent.running = plan ? &*plan : nullptr;
     agent.progress = progress;
     agent.repeat = repeat;
+    agent.time = time;
     return agent;
   }
+
+  // The token that answers the request: of the result's new plan, or of this one if keeping it has
+  // changed it. Otherwise empty.
+  std::string TokenAfter(const Result& result, const PlanTokens& tokens);
 
   std::optional<RunningPlan> plan;
   Progress progress;
   bool repeat = false;
+  std::chrono::nanoseconds time{0};
 };
-
-// Of the result's new plan. Empty if it has none.
-std::string TokenOf(const PlanTokens& tokens, const Result& result);
 
 }  // namespace htn::server

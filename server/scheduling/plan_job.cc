@@ -40,7 +40,7 @@ class PlanJob final : public Job {
   bool Advance() override {
     const absl::StatusOr<std::int64_t> steps = search_.BeginSlice();
     if (steps.ok() && *steps > 0 && RunSlice(*steps)) {
-      done_(problem_, search_.planner().result());
+      done_(problem_, search_.planner().result(), lent_);
       return true;
     }
     const absl::Status status = steps.ok() ? Pause() : steps.status();
@@ -48,7 +48,7 @@ class PlanJob final : public Job {
     return !status.ok();
   }
 
-  void Abandon(const absl::Status& reason) override { done_(problem_, reason); }
+  void Abandon(const absl::Status& reason) override { done_(problem_, reason, lent_); }
   Clock::time_point deadline() const override { return order_.caller->deadline(); }
 
  private:
@@ -70,12 +70,12 @@ class PlanJob final : public Job {
     if (has_resumed_) return planner.Advance(steps);
     planner.Start(lent_.GiveTo(AgentOf(problem_)), search_.options());
     return planner.Advance(std::min(steps, kFirstSliceSteps)) &&
-           planner.result().steps.size() <= kSlowWords;
+           planner.result().steps.size() <= kSlowWords && planner.result().more_plans == nullptr;
   }
 
   const Order order_;
   const Problem problem_;
-  const LentPlan lent_;
+  LentPlan lent_;
   PlanDone done_;
   SlicedSearch search_;
   const std::int64_t most_reserved_;

@@ -9,8 +9,8 @@
 
 namespace htn::server {
 
-// Both arguments are valid only during the call.
-using PlanDone = absl::AnyInvocable<void(const Problem&, const absl::StatusOr<Result>&)>;
+// The arguments are valid only during the call. The last is the plan that was lent.
+using PlanDone = absl::AnyInvocable<void(const Problem&, const absl::StatusOr<Result>&, LentPlan&)>;
 
 // Calls `done` once, before returning or later on another thread. It gets a status if the world is
 // invalid, the caller has gone, or the executor abandoned the job. `lent` counts with

@@ -67,6 +67,7 @@ struct Order {
   const Caller* caller = nullptr;  // Must live until the job has given its result.
   Clock::time_point time_limit = Clock::time_point::max();  // Ends it as budget exhausted.
   std::string version;  // Of the program. Only running plans need it, for their tokens.
+  std::chrono::nanoseconds game_time{0};  // For their cooldowns.
 
   Options OptionsFor(const Problem& problem) const {
     Options filled = options;

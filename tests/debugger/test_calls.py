@@ -36,6 +36,27 @@ class Designing(WithServer):
                          [(0, "reload"), (FIGHT, "fight")])
         self.assertEqual(self.call("DescribeDomain", name="other")["code"], "NOT_FOUND")
 
+    def test_the_changes_are_those_of_the_plans_own_draws(self) -> None:
+        self.register("""{domain: dice, state: {n: int},
+            actions: {roll: {let: "r = random(1, 1000000)", effect: n = r}, say(int k): {}},
+            tasks: {t: [{method: m, do: "roll, u"}], u: [{method: m, do: say(n)}]}}""", "d.yaml")
+        reply = self.call("TracePlan", domain="dice", plan="t", seed=7)
+        self.assertEqual([f"say({each['entry']['value']})" for each in reply["changes"]],
+                         [reply["plan"]["steps"][1]["text"]])
+
+    def test_the_network_has_the_keys_that_shape_behaviour(self) -> None:
+        action = {"until": "taken[s]", "retry_after": "2", "optional": "true", "instant": "true",
+                  "interruptible": "false"}
+        method = {"stay": "n < 6", "interrupts": "false", "interruptible": "false",
+                  "cooldown": "n + 1", "resume": "true", "alongside": "a(s) for s in Side",
+                  "holds": "taken[left] if n > 0"}
+        self.register(f"""{{domain: keys, types: {{Side: [left]}}, state: {{n: int}},
+            world: {{"taken[Side]": bool}}, actions: {{a(Side s): {action}}},
+            tasks: {{t: [{({"method": "m"} | method)}]}}}}""", "keys.htn.yaml")
+        a, t = self.call("DescribeDomain", name="keys")["callees"]
+        for outline, keys in [(a, action), (t["branches"][0], method)]:
+            self.assertEqual({each["key"]: each["text"] for each in outline["clauses"]}, keys)
+
     def test_changes_are_effects_and_expectations_that_alter_a_value(self) -> None:
         for objective in ("first", "cheapest", "any"):
             self.assertEqual(

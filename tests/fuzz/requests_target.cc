@@ -127,13 +127,14 @@ class SmallServer final : server::Executor, server::Caller {
   bool Plan(server::Order order, Problem problem, const wire::Running& running) {
     const Domain& domain = example_.domain();
     PlanTokens tokens(*example_.program, example_.version, problem.world.objects);
-    absl::StatusOr<server::LentPlan> lent = server::LentPlan::Read(tokens, running);
+    absl::StatusOr<server::LentPlan> lent = server::LentPlan::Read(tokens, running, {});
     if (!lent.ok()) return false;
-    const auto done = [&](const Problem& solved, const absl::StatusOr<Result>& result) {
+    const auto done = [&](const Problem& solved, const absl::StatusOr<Result>& result,
+                          server::LentPlan& held) {
       if (!Answered(result.ok())) return;
       const Objects& objects = solved.world.objects;
       server::MeasureAnswer(domain, objects, *result);
-      server::TokenOf(PlanTokens(*example_.program, example_.version, objects), *result);
+      held.TokenAfter(*result, PlanTokens(*example_.program, example_.version, objects));
       v1::PlanReply reply;
       wire::EncodeAnswer(MakeAnswer(domain, objects, solved.objective, *result), reply);
       Require(wire::DecodeAnswer(reply).ok(), "a client can read a plan's reply");

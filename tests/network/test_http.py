@@ -56,6 +56,21 @@ class Json(Served):
             reply = post(self.http, "Plan", {**BUY, "state": {"gold": str(gold)}}).json
             self.assertEqual(reply["steps"][0]["args"][0], {"intValue": written})
 
+    def test_several_plans_with_what_they_hold(self) -> None:
+        post(self.http, "RegisterDomain", {"files": [{"path": "d.yaml", "text": """
+            domain: d
+            types: {Side: [left, right]}
+            world: {"taken[Side]": bool}
+            actions: {a: {}, b: {}}
+            tasks:
+              t: [{method: m, with: Side s, do: "a, pause, a", alongside: b, holds: "taken[s]"}]
+            """}]})
+        reply = post(self.http, "Plan", {"domain": "d", "plan": "t", "plans": 3}).json
+        self.assertEqual([(each["step"]["text"], each["firstStep"], each["lastStep"])
+                          for each in reply["alongside"]], [("b", 0, -1)])
+        self.assertEqual([other["holds"] for other in reply["morePlans"]], [[
+            {"variable": "taken", "keys": ["right"], "text": "taken[right]", "lastStep": -1}]])
+
     def test_bodies_as_clients_write_them(self) -> None:
         text = json.dumps(BUY)
         godot = {**BUY, "state": {"gold": 3.0, "share": 0.1}, "seed": 7.0, "goal": None,

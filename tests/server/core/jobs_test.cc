@@ -62,7 +62,7 @@ class JobsTest : public testing::Test {
  protected:
   void Plan(const std::string& text) {
     SchedulePlan(scheduler, order, ReadProblem(*domain, ParseDocument("", text).value()).value(),
-                 [this](const Problem&, const absl::StatusOr<Result>& result) {
+                 [this](const Problem&, const absl::StatusOr<Result>& result, LentPlan&) {
                    End(result.status());
                    if (result.ok()) results.Add(*result);
                  });
