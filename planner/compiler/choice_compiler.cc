@@ -25,6 +25,18 @@ std::vector<Operand> WordsOfChoice(const Choice& choice, const Environment& envi
   return words;
 }
 
+void CompileForRunningPlans(Unit& unit, absl::FunctionRef<void()> emit) {
+  if (!unit.analysis.needs_record()) return emit();
+  Assembler& assembler = unit.assembler;
+  const Label is_running = assembler.NewLabel();
+  const Label done = assembler.NewLabel();
+  assembler.Ask(Audience::kPast, {Event::What::kIsSingle}, is_running);
+  assembler.Jump(done);
+  assembler.Bind(is_running);
+  emit();
+  assembler.Bind(done);
+}
+
 void ChoiceCompiler::SetProbe(const Choice& choice, std::span<const Subtask> subtasks,
                               const Environment& environment, const Method* method) {
   if (!unit_.analysis.has_sensed) return;
@@ -36,8 +48,10 @@ void ChoiceCompiler::SetProbe(const Choice& choice, std::span<const Subtask> sub
       method != nullptr && (std::ranges::any_of(method->holds_while, senses) ||
                             std::ranges::any_of(method->alongside, acts_on_senses));
   if (unit_.features.recorded && (has_more || std::ranges::any_of(subtasks, acts_on_senses))) {
-    expressions_.ProbeNow(
-        [&](Label done) { Probe(choice, subtasks, environment, method, true, done); });
+    CompileForRunningPlans(unit_, [&] {
+      expressions_.ProbeNow(
+          [&](Label done) { Probe(choice, subtasks, environment, method, true, done); });
+    });
   }
   bool reads_sensed = false;
   const auto add = [&](const Expression& part) { reads_sensed |= senses(part); };
@@ -229,8 +243,15 @@ void ChoiceCompiler::RequireUnheld(Environment& environment, Label otherwise,
   for (const Hold& hold : subject.method->holds) {
     expressions_.ForEachBinding(hold.loops, environment, [&] {
       const Label is_held = assembler_.NewLabel();
+      const Label is_false = assembler_.NewLabel();
       const Label is_free = assembler_.NewLabel();
-      expressions_.Branch(hold.entry, environment, is_held, is_free);
+      expressions_.Branch(hold.entry, environment, is_held, is_false);
+      assembler_.Bind(is_false);  // An earlier step's effect may hide another agent's hold.
+      assembler_.Ask(
+          Audience::kHolds,
+          {Event::What::kIsFree, &hold.entry, expressions_.Locate(hold.entry, environment).keys},
+          is_held);
+      assembler_.Jump(is_free);
       assembler_.Bind(is_held);
       if (unit_.features.traced)
         assembler_.Notify(Audience::kTracer, {Event::What::kHeld, &hold.entry, bound, subject});

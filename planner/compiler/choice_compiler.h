@@ -14,6 +14,10 @@ namespace htn {
 // The task's arguments and the `with` variables, by which an agent remembers a choice.
 std::vector<Operand> WordsOfChoice(const Choice& choice, const Environment& environment);
 
+// Compiles recorded code that only a running plan needs. A single request can be recorded too, and
+// must not meet its errors or be asked for its sensed values.
+void CompileForRunningPlans(Unit& unit, absl::FunctionRef<void()> emit);
+
 class ChoiceCompiler {
  public:
   ChoiceCompiler(Unit& unit, ExpressionCompiler& expressions, ActionCompiler& actions)

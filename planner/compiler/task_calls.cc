@@ -113,8 +113,10 @@ void TaskCompiler::Announce(const Choice& choice, std::span<const Subtask> subta
   if (subject.method == nullptr) return;
   AnnounceExtras(*subject.method, environment);
   if (subject.method->on_abort.empty()) return;
-  ListCalls(subject.method->on_abort, environment, false);
-  assembler_.Notify(Audience::kDecisions, {Event::What::kAborts});
+  CompileForRunningPlans(unit_, [&] {
+    ListCalls(subject.method->on_abort, environment, false);
+    assembler_.Notify(Audience::kDecisions, {Event::What::kAborts});
+  });
 }
 
 void TaskCompiler::CallThroughAgenda(bool any_order, Position position) {

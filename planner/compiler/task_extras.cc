@@ -32,8 +32,10 @@ void TaskCompiler::AnnounceExtras(const Method& method, Environment& environment
     });
   }
   if (!method.cooldown) return;
-  const Assembler::TempScope temps(assembler_);
-  AnnounceExtra(ExtraKind::kCooldown, {expressions_.Evaluate(*method.cooldown, environment)});
+  CompileForRunningPlans(unit_, [&] {
+    const Assembler::TempScope temps(assembler_);
+    AnnounceExtra(ExtraKind::kCooldown, {expressions_.Evaluate(*method.cooldown, environment)});
+  });
 }
 
 void TaskCompiler::AnnounceExtra(ExtraKind kind, std::vector<Operand> words) {

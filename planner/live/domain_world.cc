@@ -189,12 +189,14 @@ DomainWorld::Held* DomainWorld::FindHeld(Words entry) {
 bool DomainWorld::Hold(const ShortWords& entry, Word agent) {
   const auto [held, is_new] = held_.try_emplace(entry, Held{agent});
   if (!is_new) return false;
+  search_.holds().Add(entry);
   held->second.value = search_.WriteWorld(entry.data(), 0, 1);
   NoteChange(entry.front(), Words(entry).subspan(1));
   return true;
 }
 
 void DomainWorld::Release(const ShortWords& entry) {
+  search_.holds().Remove(entry);
   search_.WriteWorld(entry.data(), 0, held_.extract(entry).mapped().value);
   NoteChange(entry.front(), Words(entry).subspan(1));
 }

@@ -51,6 +51,7 @@ void Holds::Take(LiveAgent& agent) {
 }
 
 std::vector<LiveAgent*> Holds::Update() {
+  if (noted_.empty()) return {};
   std::ranges::sort(noted_, {}, &LiveAgent::id);
   for (LiveAgent* agent : noted_) {
     agent->schedule.has_noted_holds = false;

@@ -1,6 +1,7 @@
 #include "planner/live/promises.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "planner/search/search.h"
 
@@ -26,7 +27,7 @@ std::size_t Promises::PositionOf(Words word) {
 
 void Promises::Hold(Words word) {
   Entry& entry = entries_[PositionOf(word)];
-  entry.is_held = true;
+  if (!std::exchange(entry.is_held, true)) search_.holds().Add(word.first(word.size() - 1));
   Suppose(entry, 1);
 }
 
@@ -64,7 +65,8 @@ void Promises::SetStanding(std::size_t agent, bool stands) {
 
 void Promises::End() {
   for (Entry& entry : entries_) {
-    entry.is_held = false;
+    if (std::exchange(entry.is_held, false))
+      search_.holds().Remove(Words(entry.word).first(entry.word.size() - 1));
     Suppose(entry, entry.real);
   }
   entries_.clear();

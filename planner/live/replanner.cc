@@ -18,7 +18,6 @@ constexpr std::int64_t kMostWaste = 250'000;
 // The slow queue and the lanes are each sure of one such part of a tick's steps, and the usual
 // queue of two.
 constexpr std::int64_t kParts = 8;
-constexpr std::int64_t kStepsOfOrderedLook = 1000;  // A generous guess.
 
 LiveAgent* TakeByTurns(std::deque<LiveAgent*>& agents, bool& takes_newest) {
   LiveAgent* const agent = takes_newest ? agents.back() : agents.front();
@@ -43,7 +42,9 @@ Replanner::Replanner(const MatchOptions& options,
                .budget = options.budget,
                .running = true,
                .first_step_needs_while = options.runner},
-      spare_(spare) {}
+      spare_(spare) {
+  round_.has_only_holds = !cooperative_;
+}
 
 void Replanner::AddWorld(DomainWorld& world) {
   round_.stages.push_back({&world.promises(), &world});
@@ -59,6 +60,7 @@ void Replanner::ReplaceWorld(DomainWorld& old, DomainWorld& fresh) {
   UpdateHolds();
   for (const auto& [id, agent] : agents_) holds_.Release(*agent);
   std::ranges::replace(holds_.worlds, &old, &fresh);
+  has_holds_ |= fresh.program()->analysis().has_holds;
   const Renumbering renumbering = fresh.TakeOver(old);
   for (const auto& [id, agent] : agents_) {
     holds_.Note(*agent);
@@ -200,27 +202,13 @@ bool Replanner::MustWait(Queue queue) const {
 
 bool Replanner::has_long_searches() const { return std::ranges::any_of(lanes_, &Lane::is_busy); }
 
-// The first to be looked at gets an entry. So the agents' order decides, and not that in which they
-// became due, unless the tick cannot look at them all.
-void Replanner::OrderRivalsForHolds() {
-  std::deque<LiveAgent*>& urgent = QueueOf(Queue::kUrgent);
-  std::deque<LiveAgent*>& usual = QueueOf(Queue::kUsual);
-  if (std::ssize(urgent) + std::ssize(usual) > steps_left_ / kStepsOfOrderedLook) return;
-  for (LiveAgent* agent : std::exchange(urgent, {})) {
-    if (agent->schedule.queue == Queue::kUrgent) Enqueue(*agent, Queue::kUsual);
-  }
-  std::ranges::sort(usual, {}, &LiveAgent::id);
-  usual.erase(std::unique(usual.begin(), usual.end()), usual.end());
-}
-
 void Replanner::BeginPass(bool lockstep) {
   Wake();
-  if (has_holds_) OrderRivalsForHolds();
   lockstep_ = lockstep;
   in_pass_ = has_due_agents();
   pass_queue_ = Queue::kUrgent;
   for (std::size_t i = 0; i < queues_.size(); ++i) pass_entries_[i] = queues_[i].size();
-  if (in_pass_ && cooperative_) BeginRound();
+  if (in_pass_ && has_rounds()) BeginRound();
 }
 
 const LiveAgent& Replanner::PeekDue(Queue queue) {
@@ -239,7 +227,7 @@ LiveAgent* Replanner::TakeDue(Queue queue) {
 }
 
 bool Replanner::AdvancePass(std::int64_t steps, Report report) {
-  if (in_pass_ && cooperative_) {
+  if (in_pass_ && has_rounds()) {
     if (!AdvanceRound(steps)) return false;
     EndPass(report);
   }
@@ -273,7 +261,7 @@ bool Replanner::AdvancePass(std::int64_t steps, Report report) {
 }
 
 void Replanner::EndPass(Report report) {
-  if (std::exchange(in_pass_, false) && cooperative_) EndRound(report);
+  if (std::exchange(in_pass_, false) && has_rounds()) EndRound(report);
 }
 
 // Null if the search takes too long. The agent then has its place in the slow queue or a lane.
@@ -341,6 +329,9 @@ void Replanner::Conclude(LiveAgent& agent, const Result& result, Report report) 
     const bool is_partly_new =
         result.reason == Reason::kBetterChoice || result.reason == Reason::kOutdated;
     if (result.continues && is_partly_new) Mark(agent);
+    // The new plan has given it another past, and may foresee a choice that interrupts.
+    const Analysis& analysis = agent.world().program()->analysis();
+    if (analysis.has_past || (analysis.has_interrupts && !plan.foreseen.empty())) Mark(agent);
   }
   if (news != LiveAgent::News::kNone) report(agent, news, result);
 }

@@ -11,7 +11,7 @@
 // ever, and one that comes after a crowd of runaways does not wait for them all.
 //
 //   replanner.cc        the queues, the short tries and the lanes
-//   replanner_round.cc  a pass over cooperative agents
+//   replanner_round.cc  a pass over agents who cooperate or compete for holds
 #pragma once
 
 #include <algorithm>
@@ -146,7 +146,6 @@ class Replanner {
   std::int64_t StepsOfTry(const LiveAgent& agent, bool may_try_long) const;
   std::int64_t StepsKeptFrom(Queue queue) const;
   bool MustWait(Queue queue) const;
-  void OrderRivalsForHolds();
   const LiveAgent& PeekDue(Queue queue);
   LiveAgent* TakeDue(Queue queue);
   const Result* Try(LiveAgent& agent, Options::Review review, bool may_try_long);
@@ -162,6 +161,7 @@ class Replanner {
   std::size_t StageOf(const LiveAgent& agent) const;
   void NotePromises(const LiveAgent& agent);
   void ListMembers(const LiveAgent* left_out);
+  bool has_rounds() const { return cooperative_ || has_holds_; }
   void BeginRound();
   bool Wants(std::size_t member);
   bool AdvanceRound(std::int64_t steps);

@@ -1,4 +1,5 @@
-// The parts of `Replanner` that take cooperative agents through a `Round`.
+// The parts of `Replanner` that take agents through a `Round`, if they cooperate or a domain has
+// `holds`.
 //
 // A round ends within its tick. It searches for those who have been due longest, as far as the
 // tick's steps go, and for those whose answers its own changes put in doubt. The others' plans

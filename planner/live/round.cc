@@ -10,14 +10,15 @@ using Pass = Options::Review;
 
 void Round::Begin(bool hold_dropped) {
   hold_dropped_ = hold_dropped;
-  pass_ = Pass::kApplies;
+  pass_ = has_only_holds ? Pass::kAll : Pass::kApplies;
   sweep_ = 0;
   sweep_accepted_ = false;
   next_ = 0;
   for (Stage& stage : stages) stage.promises->Begin(members.size());
+  if (has_only_holds && stages.front().world != nullptr) return;  // That has the holds already.
   for (const Member& member : members) {
     if (member.plan != nullptr && IsWithin(member.progress, *member.plan))
-      Hold(member.stage, *member.plan, member.progress);
+      Hold(member.stage, *member.plan, member.progress, /*is_new=*/false);
   }
 }
 
@@ -85,7 +86,7 @@ bool Round::Settle(const Result& result, const RunningPlan* fresh) {
   if (member.plan != nullptr) NoteChange(member.stage, *member.plan);
   NoteChange(member.stage, *fresh);
   Promise(next_, *fresh, {});
-  Hold(member.stage, *fresh, {});
+  Hold(member.stage, *fresh, {}, /*is_new=*/true);
   KeepReserved(next_++);
   member.sweep = fresh->step_count > 0 && !fresh->stalled ? 0 : kNoSweep;  // No other applies.
   member.is_counted = true;
@@ -112,7 +113,7 @@ void Round::End() {
 bool Round::MayApply(std::size_t member) const {
   const Member& own = members[member];
   return own.standing == Standing::kApplies ||
-         (pass_ == Pass::kApplies && own.plan != nullptr && !own.was_refused);
+         ((pass_ == Pass::kApplies || has_only_holds) && own.plan != nullptr && !own.was_refused);
 }
 
 void Round::Accept(std::size_t member) {
@@ -167,19 +168,21 @@ void Round::Promise(std::size_t member, const RunningPlan& plan, Progress progre
   }
 }
 
-void Round::Hold(std::size_t stage, const RunningPlan& plan, Progress progress) {
+void Round::Hold(std::size_t stage, const RunningPlan& plan, Progress progress, bool is_new) {
   ForEachHold(plan, progress, [&](Words entry) {
     ShortWords word(entry.begin(), entry.end());
     word.push_back(0);
-    Share(stage, {.word = word},
-          [](Stage& to, const PlannedWrite& own) { to.promises->Hold(own.word); });
+    Share(stage, {.word = word}, [is_new](Stage& to, const PlannedWrite& own) {
+      to.promises->Hold(own.word);
+      if (is_new) to.changed.AddChange(own.variable(), own.keys());
+    });
   });
 }
 
 // Counts the bools that the member's dropped plan has yet to set or to clear, all as set.
 void Round::KeepReserved(std::size_t member) {
   const Member& own = members[member];
-  if (!hold_dropped_ || own.plan == nullptr) return;
+  if (!hold_dropped_ || has_only_holds || own.plan == nullptr) return;
   const Domain& domain = stages[own.stage].promises->domain();
   for (Words rest = own.plan->writes; !rest.empty();) {
     PlannedWrite write = PlannedWrite::Take(domain, rest);
@@ -194,6 +197,7 @@ void Round::KeepReserved(std::size_t member) {
 }
 
 void Round::NoteChange(std::size_t stage, const RunningPlan& plan) {
+  if (has_only_holds) return;
   const Domain& domain = stages[stage].promises->domain();
   for (Words rest = plan.writes; !rest.empty();) {
     const PlannedWrite write = PlannedWrite::Take(domain, rest);

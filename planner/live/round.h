@@ -75,7 +75,8 @@ class Round {
 
   std::vector<Stage> stages;
   std::vector<Member> members;
-  bool has_only_holds = false;  // Plans promise nothing, as the agents are not cooperative.
+  // The agents are not cooperative. So plans promise nothing, and there is only the third pass.
+  bool has_only_holds = false;
 
  private:
   using Standing = Member::Standing;
@@ -87,7 +88,7 @@ class Round {
   void Count(std::size_t member);
   void Promise(std::size_t member, const RunningPlan& plan, Progress progress);
   void KeepReserved(std::size_t member);
-  void Hold(std::size_t stage, const RunningPlan& plan, Progress progress);
+  void Hold(std::size_t stage, const RunningPlan& plan, Progress progress, bool is_new);
   void ForgetPromises(std::size_t member);
   template <typename Use>
   void Share(std::size_t stage, const PlannedWrite& write, Use use);

@@ -97,8 +97,10 @@ class ExtraReader {
     } else {
       std::optional<Named> method;
       if (MethodOf(domain_, plan_, node) != nullptr) method = {plan_.words[node.at], node.option};
-      is_known = ReadItem(method, extra.item);
-      if (!extra.is_over) is_known &= in_.Call(in_.Text(), NameReader::Callees::kAny, words_);
+      // A call that has lost an object stays, as a `pause`, since it may turn out to be finished.
+      ReadItem(method, extra.item);
+      is_known = !extra.item.empty();
+      if (!extra.is_over) in_.Call(in_.Text(), NameReader::Callees::kAny, words_);
     }
     extra.words.assign(words_.begin(), words_.end());
     return is_known ? std::optional(std::move(extra)) : std::nullopt;
@@ -170,6 +172,7 @@ class ExtraReader {
     return is_known;
   }
 
+  // The item is empty if the method has no such call, and has nulls if an object is gone.
   bool ReadItem(std::optional<Named> method, ShortWords& item) {
     std::vector<Word> words = {in_.Within(0)};
     const Task* const task = method ? &domain_.task(method->callee) : nullptr;
@@ -178,6 +181,7 @@ class ExtraReader {
     const bool fits = words.front() < std::ssize(subtasks);
     const Types types = fits ? LoopTypes(*task, subtasks[words.front()]) : Types();
     const bool is_known = in_.Values(fits ? &types : nullptr, types.size(), words);
+    words.resize(fits ? 1 + types.size() : 0, kNull);
     item.assign(words.begin(), words.end());
     return is_known;
   }

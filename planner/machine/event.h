@@ -22,6 +22,7 @@ enum class Audience : std::uint8_t {
   kRivals,  // The search for a better choice than a running plan's.
   kBars,    // Told of each step before its `when`. `operands`: its arguments.
   kPast,    // What a live agent remembers of its earlier plans.
+  kHolds,   // What other agents hold.
   kCount,
 };
 
@@ -66,9 +67,13 @@ struct Event {
     // For an agent's past. `operands`: the task's arguments and the `with` variables, unless it
     // says otherwise. All but kResume are questions, which an agent with no past answers with yes.
     kIsCool,        // Whether the method's cooldown is over. It has no operands.
+    kIsSingle,      // Whether the request is without a running plan. Nor has this.
     kIsNewChoice,   // Whether `when` applies, and not `stay`.
     kResume,        // The method's calls are about to be listed.
     kIsUnfinished,  // Whether this one is still to be done. `operands`: as `Extra::item`.
+
+    // Whether no other agent holds the entry in `expression`. `operands`: its keys.
+    kIsFree,
 
     // For the tracer.
     kEnter,      // The frame's task or action begins.

@@ -63,7 +63,9 @@ bool Director::Settle(std::int64_t steps, std::int64_t long_steps,
       if (!replanner.has_long_searches()) break;
       advance_long_searches();
     }
-    if (!Announce() && !TakeQuickSteps()) break;
+    if (Announce()) continue;
+    if (!TakeQuickSteps()) break;
+    turn = 0;  // A tick has only so many of those.
   }
   replanner.Wake();
   return is_restless_ || (!replanner.has_due_agents() && !replanner.has_long_searches());

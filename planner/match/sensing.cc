@@ -24,7 +24,7 @@ Time NextPoll(const Actor& actor, std::optional<double> every, Time after) {
 bool IsStale(const Cast& cast, const Actor& actor, int stale, const Variable& variable) {
   return (stale & kStaleAll) != 0 || ((stale & kStaleUsual) != 0 && !variable.every) ||
          ((stale & kStalePolled) != 0 &&
-          NextPoll(actor, variable.every, actor.polled_from - Time{1}) <= cast.now);
+          NextPoll(actor, variable.every, actor.polled_from - Time{1}) <= cast.now + kPollLead);
 }
 
 // Appends a fact for each of the entries that still exists. All are in the game's words, since a
@@ -157,7 +157,8 @@ void SchedulePoll(Cast& cast, Actor& actor) {
     next = std::min(next, NextPoll(actor, fact.variable().every, cast.now));
   }
   if (next >= kForever || (actor.poll_at != Time{0} && actor.poll_at <= next)) return;
-  cast.SetAlarm(actor, actor.poll_at = next);
+  actor.poll_at = next;
+  cast.SetAlarm(actor, next - kPollLead);
 }
 
 }  // namespace htn::match

@@ -8,6 +8,9 @@
 
 namespace htn::match {
 
+// A poll is due this much early, so that one with `every: 0` comes in the very next tick.
+inline constexpr Time kPollLead{1};
+
 // Adds these entries, in the game's words, to what the agent knows. Returns false if the game could
 // not give one of them.
 bool Sense(Cast& cast, Actor& actor, Words entries);

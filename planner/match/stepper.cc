@@ -79,13 +79,29 @@ void Stepper::NoticeChanges(Actor& actor) {
 
 void Stepper::StopBrokenSteps() {
   SortBusy();
+  do {
+    has_consequences_ = false;
+    JudgeDoubtedRuns();
+  } while (has_consequences_);
+}
+
+void Stepper::JudgeDoubtedRuns() {
   std::vector<Actor*> in_doubt;
   for (Actor* actor : cast_.busy) {
     NoticeChanges(*actor);
     if (actor->doubts_runs) in_doubt.push_back(actor);
   }
   for (const auto& domain : cast_.domains) domain->world().changes.for_steps = {};
-  for (Actor* actor : in_doubt) JudgeRuns(*actor);
+  for (Actor* actor : in_doubt) {
+    JudgeRuns(*actor);
+    if (!has_consequences_) continue;
+    // Now anyone after it may be in doubt.
+    for (Actor* later : std::vector(std::ranges::find(cast_.busy, actor) + 1, cast_.busy.end())) {
+      NoticeChanges(*later);
+      if (later->doubts_runs) JudgeRuns(*later);
+    }
+    return;
+  }
 }
 
 void Stepper::JudgeRuns(Actor& actor) {
@@ -96,6 +112,7 @@ void Stepper::JudgeRuns(Actor& actor) {
     if (!actor.is_present()) return;
     Verdict verdict = Watch(actor, *FindRun(actor, position));
     if (verdict == Verdict::kHolds) continue;
+    has_consequences_ |= verdict == Verdict::kReached || !actor.plan().extras.empty();
     if (verdict == Verdict::kReached && !ApplyEffects(actor, *FindRun(actor, position)))
       verdict = Verdict::kError;
     if (verdict == Verdict::kReached) {
@@ -121,11 +138,11 @@ bool Stepper::TakeQuickSteps() {
   for (const AgentId id : ids) {
     Actor* const actor = cast_.Find(id);
     if (actor == nullptr) continue;
-    while (actor->is_present() && !IsHeld(*actor) && TakeQuickStep(*actor)) has_taken = true;
-    const bool must_wait = IsHeld(*actor) || (actor->quick_tick == cast_.tick &&
-                                              actor->progress().past_finished() == 0);
-    actor->may_be_quick = must_wait;
-    if (must_wait) cast_.maybe_quick.push_back(id);
+    has_taken |= actor->is_present() && !IsHeld(*actor) && TakeQuickStep(*actor);
+    // Another agent's step may yet make a step that is ready a quick one.
+    const bool has_ready_step = !ReadySteps(actor->plan(), actor->progress()).empty();
+    actor->may_be_quick = has_ready_step;
+    if (has_ready_step) cast_.maybe_quick.push_back(id);
   }
   return has_taken;
 }
@@ -143,7 +160,8 @@ bool Stepper::TakeQuickStep(Actor& actor) {
 }
 
 std::vector<AgentId> Stepper::Advance(Time elapsed) {
-  TakeQuickSteps();
+  while (TakeQuickSteps()) {  // Those that no planner has had the time to judge in between.
+  }
   cast_.now = std::min(cast_.now + elapsed, kForever);
   cast_.replanner.SetTime(cast_.now);
   SortBusy();
@@ -264,7 +282,7 @@ void Stepper::Abort(Actor& actor, int position, StopCause cause, Next how) {
 void Stepper::Succeed(Actor& actor, const Run& run) {
   if (actor.bars.Succeed(run.call)) cast_.TakeBars(actor);
   cast_.SetProgress(actor, AfterSuccess(actor.progress(), run.position));
-  MarkSensesStale(cast_, actor, kStaleUsual);
+  NoteEnd(actor);
 }
 
 // The plan goes on without an optional step, unless that has lost an object.
@@ -275,6 +293,13 @@ void Stepper::End(Actor& actor, const Run& run, Next how) {
   actor.failed_step = run.position;
   cast_.SetProgress(actor, is_optional ? AfterSuccess(actor.progress(), run.position)
                                        : AfterEnd(actor.progress(), run.position, how));
+  NoteEnd(actor);
+}
+
+// The step's methods may have ended with it.
+void Stepper::NoteEnd(Actor& actor) {
+  cast_.replanner.UpdateHolds();
+  if (!actor.alongside.empty()) actor.Doubt();
   MarkSensesStale(cast_, actor, kStaleUsual);
 }
 
@@ -330,7 +355,7 @@ void Stepper::RingAlarms() {
   for (; !cast_.alarms.empty() && cast_.alarms.top().first <= cast_.now; cast_.alarms.pop()) {
     Actor& actor = cast_.actors[cast_.alarms.top().second];
     if (!actor.is_present()) continue;
-    if (actor.poll_at != Time{0} && actor.poll_at <= cast_.now) {
+    if (actor.poll_at != Time{0} && actor.poll_at <= cast_.now + kPollLead) {
       if ((actor.stale_senses & kStalePolled) == 0) actor.polled_from = actor.poll_at;
       actor.poll_at = Time{0};
       MarkSensesStale(cast_, actor, kStalePolled);

@@ -23,7 +23,7 @@ class Stepper {
   void Dismiss();
   // Ends the steps whose `until` holds, whose `while` has broken, or whose objects are gone.
   void StopBrokenSteps();
-  // Takes the steps that need no tick. Returns whether there were any.
+  // Each agent takes its next step if that needs no tick. Returns whether any did.
   bool TakeQuickSteps();
   // Moves the clock on, gives each agent's steps their turn, and then ends bars and rests. Returns
   // the agents who have run out of steps.
@@ -41,6 +41,7 @@ class Stepper {
   // stepper.cc
   void SortBusy();
   void NoticeChanges(Actor& actor);
+  void JudgeDoubtedRuns();
   void JudgeRuns(Actor& actor);
   void AdvanceActor(Actor& actor, Time elapsed);
   bool TakeQuickStep(Actor& actor);
@@ -49,6 +50,7 @@ class Stepper {
   void Abort(Actor& actor, int position, client::StopCause cause, Progress::Next how);
   void Succeed(Actor& actor, const Run& run);
   void End(Actor& actor, const Run& run, Progress::Next how);
+  void NoteEnd(Actor& actor);
   void Bar(Actor& actor, const Run& run);
   void RingAlarms();
 
@@ -71,6 +73,7 @@ class Stepper {
   void AdvanceAlongside(Actor& actor, Time elapsed);
 
   Cast& cast_;
+  bool has_consequences_ = false;  // A run has ended with effects, or may have ended a hold.
   std::vector<Word> scratch_;
   std::vector<Word> effects_;
 };

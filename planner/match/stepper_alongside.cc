@@ -26,7 +26,8 @@ void Stepper::AddAlongside(Actor& actor) {
   for (ShortList& call : WantedAlongside(actor)) {
     const auto is_same = [&](const SideRun& side) { return side.run.call == call; };
     if (!Exists(actor, call) || std::ranges::any_of(actor.alongside, is_same)) continue;
-    const auto place = static_cast<Word>(Descend(actor.live().seed(), cast_.now.count()));
+    const auto place = static_cast<Word>(
+        Descend(Descend(actor.live().seed(), cast_.now.count()), actor.alongside.size()));
     actor.alongside.push_back({{.call = std::move(call), .place = place}});
   }
 }
@@ -36,8 +37,9 @@ void Stepper::DropAlongside(Actor& actor, client::StopCause cause) {
   const std::vector<ShortList> wanted =
       actor.is_present() ? WantedAlongside(actor) : std::vector<ShortList>();
   const auto dropped = std::stable_partition(
-      actor.alongside.begin(), actor.alongside.end(),
-      [&](const SideRun& side) { return std::ranges::count(wanted, side.run.call) > 0; });
+      actor.alongside.begin(), actor.alongside.end(), [&](const SideRun& side) {
+        return std::ranges::count(wanted, side.run.call) > 0 && Exists(actor, side.run.call);
+      });
   const std::vector<SideRun> ended(dropped, actor.alongside.end());
   actor.alongside.erase(dropped, actor.alongside.end());
   for (const SideRun& side : ended) {
@@ -51,6 +53,7 @@ void Stepper::JudgeAlongside(Actor& actor, SideRun& side) {
   const Verdict verdict = Watch(actor, side.run);
   if (verdict == Verdict::kHolds) return;
   side.state = SideRun::State::kOver;
+  has_consequences_ |= verdict == Verdict::kReached;
   if (verdict == Verdict::kReached) ApplyEffects(actor, side.run);
   Stop(actor, side.run, CauseOf(verdict));
 }

@@ -15,6 +15,7 @@
 #include "planner/machine/machine.h"
 #include "planner/machine/state_loader.h"
 #include "planner/search/deepening.h"
+#include "planner/search/hold_filter.h"
 #include "planner/search/optimizer.h"
 #include "planner/search/recorder.h"
 #include "planner/search/team.h"
@@ -117,6 +118,7 @@ class Descent {
   Tracer tracer;
   Team team;
   Recorder recorder;
+  HoldFilter holds;
 
  private:
   static constexpr std::int64_t kMaxBytes = std::int64_t{8} << 30;  // Slots are 32 bits.

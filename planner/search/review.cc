@@ -30,8 +30,8 @@ Review::Next Review::Begin(const Program& program, const Agent& agent, const Opt
   is_explained_ = false;
   foreseen_moment_ = -1;
   first_state_ = machine().trail.size();
-  fingerprint_ = state_fingerprint_ =
-      loader_.Fingerprint(machine()) + Hash128{}.Then(agent.bars).low;
+  fingerprint_ = state_fingerprint_ = loader_.Fingerprint(machine()) +
+                                      Hash128{}.Then(agent.bars).low + descent_.holds.Fingerprint();
   script_hash_ = agent.script != nullptr ? HashOf(*agent.script) : 0;
   const Word plans_found = running_ != nullptr ? running_->plans_found : 0;
   seed_ = plans_found == 0 ? agent.seed : htn::Descend(agent.seed, plans_found);
@@ -78,7 +78,7 @@ void Review::Listen(const Demands& demands) {
   }
   bars_.uses_past_bars = false;
   if (!bars_.bars.empty() || !bars_.past_bars.empty()) listener(Audience::kBars) = &bars_;
-  if (program_->analysis().has_past) {
+  if (program_->analysis().has_past || program_->analysis().needs_record()) {
     past_.memories = demands.recorded || foreseen_moment_ >= 0 ? &plan_.memories : &memories_;
     listener(Audience::kPast) = &past_;
   }

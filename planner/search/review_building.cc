@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "planner/model/weight_draw.h"
 #include "planner/search/review.h"
 
 namespace htn {
@@ -179,11 +180,14 @@ Routine<bool> Review::RunAborts() {
     if (is_under_way) scratch_.front() -= domain().callee_count();
     if (NamesLostObject(domain(), machine().vacancies, scratch_)) continue;
     if (!is_under_way && HasCall(domain(), agent_->bars, call)) {
-      if (!HasCall(domain(), plan_.owed, call)) Append(plan_.owed, call);
+      if (!domain().actions[call.front()].optional && !HasCall(domain(), plan_.owed, call))
+        Append(plan_.owed, call);
       continue;
     }
     const std::int64_t state = machine().trail.size();
-    const bool applies = co_await Descend(call, {.starts_plan = true, .recorded = true});
+    places_ = {static_cast<Word>(htn::Descend(~seed_, plan_.abort_steps))};
+    const bool applies =
+        co_await Descend(call, {.starts_plan = true, .recorded = true, .places = places_});
     if (!applies || descent_.plan().empty()) {  // An optional action may have been left out.
       machine().Unwind(state);
       continue;

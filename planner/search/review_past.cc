@@ -48,7 +48,8 @@ int Review::CountCoolNodes() const {
   int count = 0;
   for (; count < std::ssize(states_); ++count) {
     const Node& node = running_->nodes[count];
-    if (states_[count] == NodeState::kAhead && MethodOf(domain(), *running_, node) != nullptr &&
+    const Method* const method = MethodOf(domain(), *running_, node);
+    if (states_[count] == NodeState::kAhead && method != nullptr && method->cooldown &&
         past_.IsCooling(running_->words[node.at], node.option)) {
       break;
     }
@@ -56,9 +57,9 @@ int Review::CountCoolNodes() const {
   return count;
 }
 
-// Once a `pause` is passed, so are the calls without steps before it.
+// Once a `pause` or the end is passed, so are the calls without steps before it.
 bool Review::IsOver(int node) const {
-  return HasEnded(states_[node]) ||
+  return HasEnded(states_[node]) || reason_ == Reason::kRepeated ||
          (reason_ == Reason::kResumed &&
           (!running_->nodes[node].open || running_->nodes[node].next_lap >= 0));
 }
@@ -68,7 +69,7 @@ void Review::MarkFinishedCalls(std::span<RunningPlan::Extra> calls) const {
   const Node& decision = running_->nodes[calls.front().node];
   for (int i = calls.front().node + 1; i < decision.after; i = running_->nodes[i].after) {
     const Node& child = running_->nodes[i];
-    if (child.lost || child.open || !IsOver(i)) continue;
+    if (child.open || !IsOver(i)) continue;
     while (!calls.empty() && calls.front().is_over) calls = calls.subspan(1);
     const auto same = std::ranges::find_if(calls, [&](const RunningPlan::Extra& call) {
       return !call.is_over && std::ranges::equal(call.words, CallOf(domain(), *running_, child));

@@ -73,6 +73,7 @@ void Search::CopyWorld(Search& other, const World& world) {
   world_changed_ = true;
   calls_.clear();
   if (std::exchange(program_, other.program_) != program_) machine().code = nullptr;
+  descent_.holds = other.descent_.holds;
   // The other has measured the same objects.
   loader_.CopyWorld(other.loader_, other.machine(), world.objects, machine()).IgnoreError();
 }
@@ -139,10 +140,15 @@ void Search::StartAfresh(bool same_calls) {
 
 // An agent reads what it holds as false, so that a new plan can hold it too.
 void Search::HideOwnHolds(const Agent& agent) {
+  std::vector<ShortWords>& own = descent_.holds.own;
+  own.clear();
   if (agent.running == nullptr || agent.running->extras.empty()) return;
-  ForEachHold(*agent.running, agent.progress, [this](Words entry) {
+  ForEachHold(*agent.running, agent.progress, [&](Words entry) {
     loader_.SetForAgent(loader_.CellOf(entry.data(), 0), machine());
+    own.emplace_back(entry.begin(), entry.end());
   });
+  std::sort(own.begin(), own.end());
+  own.erase(std::unique(own.begin(), own.end()), own.end());
 }
 
 void Search::ReportExtras(const RunningPlan& plan) {

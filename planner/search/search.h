@@ -51,6 +51,7 @@ class Search {
   Word ReadWorld(const Word* entry, int position);
   Word WriteWorld(const Word* entry, int position, Word value);  // Returns the old one.
   void SetVacant(Word object, bool vacant);
+  HoldFilter& holds() { return descent_.holds; }
   // Takes the program and the present world of another search. `world` has its objects.
   void CopyWorld(Search& other, const World& world);
 

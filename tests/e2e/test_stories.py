@@ -105,6 +105,8 @@ class Stories(harness.InProcess):
     def test_the_faults_that_the_twin_found_stay_fixed(self) -> None:
         run = self.htn("test", harness.ROOT / "tests" / "twin" / "found" / "found.test.yaml")
         self.assertEqual(run.stdout, "15 passed, 0 failed\n")
+        run = self.htn("test", harness.ROOT / "tests" / "twin" / "found" / "keys.test.yaml")
+        self.assertEqual(run.stdout, "14 passed, 0 failed\n")
 
     def test_a_step_takes_its_ticks(self) -> None:
         self.assertEqual(self.steps("""

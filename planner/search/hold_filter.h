@@ -1,0 +1,32 @@
+// Keeps a search from choosing a method that holds what another agent does. That entry is true in
+// the search's world, but a step of the plan may set it to false, which frees nothing.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "planner/machine/event.h"
+#include "planner/search/running_plan.h"
+
+namespace htn {
+
+class HoldFilter final : public Listener {
+ public:
+  // A match and its round may both add an entry, and then both remove it.
+  void Add(Words entry);
+  void Remove(Words entry);
+
+  bool Hear(const Event& event, Machine& machine) override;
+  // A hash of the entries that are held, apart from the agent's own.
+  std::uint64_t Fingerprint() const;
+
+  std::vector<ShortWords>
+      own;  // Those of the agent that is being planned for: sorted, and each once.
+
+ private:
+  absl::flat_hash_map<ShortWords, int> counts_;
+  std::uint64_t fingerprint_ = 0;  // Of them all.
+};
+
+}  // namespace htn
