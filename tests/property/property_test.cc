@@ -57,6 +57,7 @@ TEST(RandomDomains, PlanAsTheReferenceDoes) {
   EXPECT_GE(percent("found, 3 steps or more"), 50);
   EXPECT_GE(percent("found first, after undoing a step"), 10);
   for (const char* what : {"no plan", "error", "found, for a team", "found, with tasks left",
+                           "found, with actions alongside", "found, with holds",
                            "found, optimising", "rounds of supplying facts", "slices",
                            "hits on another's entry", "cut short by a smaller budget"}) {
     EXPECT_GE(percent(what), 1) << what;

@@ -34,13 +34,16 @@ enum class Construct : std::uint8_t {
   kCondition,
   kDo,
   kPick,
+  kOptionalLeftOut,
+  kAlongsideRefused,
+  kHoldRefused,
   kBetterPlan,
   kTiedPlan,
 };
 
 struct Coverage {
   // The one that only HDDL can write counts from the start. HDDL has random tests of its own.
-  std::bitset<static_cast<std::size_t>(Op::kMaxOf) + 1> ops{1U << static_cast<int>(Op::kObject)};
+  std::bitset<static_cast<std::size_t>(Op::kRandom) + 1> ops{1U << static_cast<int>(Op::kObject)};
   std::bitset<static_cast<std::size_t>(Construct::kTiedPlan) + 1> constructs;
 
   void Note(Op op) { ops.set(static_cast<std::size_t>(op)); }

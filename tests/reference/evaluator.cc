@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/model/weight_draw.h"
+
 namespace htn::reference {
 
 std::vector<Call> SplitCalls(const Domain& domain, Words calls) {
@@ -28,8 +30,8 @@ void AppendCall(const Domain& domain, const Call& call, std::vector<Word>& words
   }
 }
 
-Frame::Frame(const Definition& of, std::vector<Value> arguments, const State& in)
-    : definition(&of), locals(std::move(arguments)), state(&in) {
+Frame::Frame(const Definition& of, std::vector<Value> arguments, const State& in, std::uint64_t at)
+    : definition(&of), locals(std::move(arguments)), state(&in), place(at) {
   locals.resize(of.locals.size());
 }
 
@@ -80,6 +82,8 @@ Value Evaluator::Evaluate(const Expression& expression, Frame& frame) {
       return Fold(Op::kMin, expression, frame, std::nullopt);
     case Op::kMaxOf:
       return Fold(Op::kMax, expression, frame, std::nullopt);
+    case Op::kRandom:
+      return Draw(expression, frame);
     default:
       break;
   }
@@ -137,7 +141,7 @@ std::vector<Call> Evaluator::Unroll(std::span<const Subtask> subtasks, Frame& fr
 std::vector<Call> Evaluator::Requested(const Problem& problem, const State& state) {
   if (problem.script == nullptr) return SplitCalls(domain_, problem.calls);
   coverage_.Note(Construct::kScript);
-  Frame frame(*problem.script, {}, state);
+  Frame frame(*problem.script, {}, state, problem.seed);
   return Unroll(problem.script->subtasks, frame);
 }
 
@@ -145,12 +149,12 @@ std::optional<Performance> Evaluator::Perform(const Call& call, const State& bef
                                               Footprint* footprint, Part part) {
   footprint_ = footprint;
   const Action& action = domain_.actions[call.callee];
-  Frame frame(action, call.arguments, before);
+  Frame frame(action, call.arguments, before, call.place);
   const bool applies = part == Part::kRest || part == Part::kEffects ||
-                       Admit(action.when, {}, frame) || part == Part::kReplay;
+                       Admit(action.when, {}, frame) || (part == Part::kReplay && !action.optional);
   std::optional<Performance> performance;
   if (applies && Admit({}, action.lets, frame) &&
-      (part != Part::kFirstStep || Admit(action.holds_while, {}, frame))) {
+      (part != Part::kFirstStep || MayRun(action, frame))) {
     performance = Performance{before};
     frame.state = &performance->after;
     if (part != Part::kEffects) Account(action, frame, *performance);
@@ -164,6 +168,11 @@ std::optional<Performance> Evaluator::Perform(const Call& call, const State& bef
   }
   footprint_ = nullptr;
   return performance;
+}
+
+bool Evaluator::MayRun(const Action& action, Frame& frame) {
+  return action.holds_while.empty() || (!action.until.empty() && Admit(action.until, {}, frame)) ||
+         Admit(action.holds_while, {}, frame);
 }
 
 void Evaluator::Account(const Action& action, Frame& frame, Performance& performance) {
@@ -216,6 +225,21 @@ Entry Evaluator::EntryOf(const Expression& variable, Frame& frame) {
   Entry entry = {variable.index};
   for (const Value& key : Arguments(variable.operands, frame)) entry.push_back(key[0]);
   return entry;
+}
+
+Value Evaluator::Draw(const Expression& random, Frame& frame) {
+  const Operand low = OperandOf(random.operands[0], frame);
+  const Operand high = OperandOf(random.operands[1], frame);
+  if (Calculate(Op::kGreater, low, high) == Value{1}) Raise(Trouble::kError);
+  if (troubled()) return {};
+  std::uint64_t place = Descend(frame.place, kFirstRandomPosition + random.index);
+  for (const Expression& local : std::span(random.operands).subspan(2)) {
+    const std::vector<Word> members = MembersOf(domain_, *roster_, local.type);
+    const auto member = std::ranges::find(members, frame.locals[local.index][0]);
+    place = Descend(place, member == members.end() ? 0 : member - members.begin() + 1);
+  }
+  if (low.kind == Kind::kInt) return {RandomInt(place, low.value[0], high.value[0])};
+  return {FromFloat(RandomFloat(place, ToFloat(low.value[0]), ToFloat(high.value[0])))};
 }
 
 Value Evaluator::Read(const Entry& entry, const State& state) {

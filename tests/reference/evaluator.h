@@ -22,8 +22,11 @@ namespace htn::reference {
 struct Call {
   Word callee = kPause;
   std::vector<Value> arguments;
+  std::uint64_t place = 0;  // What it draws from; see weight_draw.h.
 
-  bool operator==(const Call&) const = default;
+  bool operator==(const Call& other) const {
+    return callee == other.callee && arguments == other.arguments;
+  }
 };
 
 std::vector<Call> SplitCalls(const Domain& domain, Words calls);
@@ -31,11 +34,12 @@ void AppendCall(const Domain& domain, const Call& call, std::vector<Word>& words
 
 // One use of a definition.
 struct Frame {
-  Frame(const Definition& of, std::vector<Value> arguments, const State& in);
+  Frame(const Definition& of, std::vector<Value> arguments, const State& in, std::uint64_t at = 0);
 
   const Definition* definition;
   std::vector<Value> locals;
   const State* state;
+  std::uint64_t place;
 };
 
 // The entries that one step touches.
@@ -59,9 +63,9 @@ struct Write {
 // How much of an action to perform.
 enum class Part : std::uint8_t {
   kAll,
-  kFirstStep,  // Its `while` must hold too.
+  kFirstStep,  // Its `until` or its `while` must hold too.
   kRest,       // All but its conditions, as for a step that is under way.
-  kReplay,     // Its `when` is read, but need not hold.
+  kReplay,     // Its `when` is read, but need not hold unless the action is optional.
   kEffects,    // Only its `effect`.
 };
 
@@ -89,6 +93,8 @@ class Evaluator {
   // Calls `visit` with each binding in the frame. Returns true as soon as `visit` does.
   bool AnyBinding(std::span<const Loop> loops, Frame& frame, absl::FunctionRef<bool()> visit);
   std::vector<Call> Unroll(std::span<const Subtask> subtasks, Frame& frame);
+  std::vector<Value> Arguments(std::span<const Expression> arguments, Frame& frame);
+  Entry EntryOf(const Expression& variable, Frame& frame);
   // The calls that a problem asks for in its first state. Its script, if any, has no choice.
   std::vector<Call> Requested(const Problem& problem, const State& state);
   // Empty if the action's `when` fails. Fills `footprint` if given one.
@@ -107,8 +113,8 @@ class Evaluator {
   bool IsTrue(const Expression& condition, Frame& frame);
   Operand OperandOf(const Expression& expression, Frame& frame);
   Value Checked(const std::optional<Value>& value);
-  std::vector<Value> Arguments(std::span<const Expression> arguments, Frame& frame);
-  Entry EntryOf(const Expression& variable, Frame& frame);
+  Value Draw(const Expression& random, Frame& frame);
+  bool MayRun(const Action& action, Frame& frame);
   Value Read(const Entry& entry, const State& state);
   Value Fold(Op op, const Expression& generator, Frame& frame, std::optional<Value> total);
   double Amount(const std::optional<Expression>& amount, Frame& frame, double otherwise);

@@ -25,13 +25,13 @@ struct Path {
   double chance = 1;
   double utility = 0;
   std::size_t branches = 0;  // Its tree is this many of `Search::tree_`, the first.
+  std::vector<const Dropped*> resumed;
 };
 
 using Then = absl::FunctionRef<bool(const Path&)>;
 
 struct PlacedCall {
   Call call;
-  std::uint64_t place = 0;  // See weight_draw.h.
   int depth = 0;
   const Branch* requested = nullptr;  // If it is one of a `LiveRequest`'s calls.
 };
@@ -42,7 +42,8 @@ std::vector<PlacedCall> Place(std::vector<Call> calls, std::uint64_t parent, int
   std::vector<PlacedCall> placed;
   placed.reserve(calls.size());
   for (Call& call : calls) {
-    placed.push_back({std::move(call), Descend(parent, placed.size()), depth});
+    call.place = Descend(parent, placed.size());
+    placed.push_back({std::move(call), depth});
   }
   return placed;
 }
@@ -94,7 +95,8 @@ class Search {
     std::vector<PlacedCall> calls;
     calls.reserve(live_->calls.size());
     for (const Branch* left : live_->calls) {
-      calls.push_back({left->call, Descend(live_->seed, calls.size()), left->depth, left});
+      calls.push_back({left->call, left->depth, left});
+      calls.back().call.place = Descend(live_->seed, calls.size() - 1);
     }
     InOrder(calls, {*live_->state}, {.may_pause = true},
             [&](const Path& path) { return Finish(path); });
@@ -110,9 +112,10 @@ class Search {
     };
     if (const Script* script = problem_.script.get();
         script != nullptr && (!script->choice.with.empty() || !script->choice.when.empty())) {
-      Choose(script->choice, Frame(*script, {}, start.state), [&](Frame& bound, const auto&) {
-        return plan(evaluator_.Unroll(script->subtasks, bound));
-      });
+      Choose(script->choice, Frame(*script, {}, start.state, problem_.seed),
+             [&](Frame& bound, const auto&) {
+               return plan(evaluator_.Unroll(script->subtasks, bound));
+             });
     } else {
       plan(evaluator_.Requested(problem_, start.state));
     }
@@ -156,9 +159,7 @@ class Search {
     return true;
   }
 
-  // Adds to the path's tree, if trees are wanted.
   void Grow(Path& path, Branch branch) {
-    if (live_ == nullptr) return;
     tree_.resize(path.branches++);
     tree_.push_back(std::move(branch));
   }
@@ -166,11 +167,11 @@ class Search {
   // Adds the decision to the path, with the binding in the frame. Returns false if it is refused.
   bool Decide(Path& path, Branch decision, const Choice& choice, const Frame& bound,
               const std::optional<Operand>& score) {
-    if (live_ == nullptr) return true;
     decision.kind = Branch::Kind::kDecision;
     for (const int local : choice.with) decision.with.push_back(bound.locals[local]);
     for (const Let& let : choice.lets) decision.lets.push_back(bound.locals[let.local]);
-    if (path.branches == 0 && live_->may_take && !live_->may_take(decision, score)) return false;
+    const bool is_narrowed = live_ != nullptr && path.branches == 0 && live_->may_take;
+    if (is_narrowed && !live_->may_take(decision, score)) return false;
     Grow(path, std::move(decision));
     return true;
   }
@@ -207,12 +208,12 @@ class Search {
       if (merit <= leaders_.back().merit) return false;
       Note(Construct::kBetterPlan);
     }
-    leaders_.push_back({merit, value, path.steps});
+    leaders_.push_back({merit, value, path.steps, {tree_.begin(), tree_.begin() + path.branches}});
     leaders_.erase(leaders_.begin(), std::find_if(leaders_.begin(), leaders_.end(), ties));
     solution_.ending = Ending::kFound;
     solution_.steps = leaders_.front().steps;
     solution_.value = leaders_.front().value;
-    solution_.tree.assign(tree_.begin(), tree_.begin() + path.branches);
+    solution_.tree = leaders_.front().tree;
     return !optimising();
   }
 
@@ -267,16 +268,24 @@ class Search {
 
   bool Act(const PlacedCall& placed, const Path& path, bool may_pause, Then then) {
     const Call& call = placed.call;
-    if (live_ != nullptr && live_->is_barred(call)) return false;
     const Part part = live_ != nullptr && path.steps.empty() ? Part::kFirstStep : Part::kAll;
-    std::optional<Performance> step = evaluator_.Perform(call, path.state, nullptr, part);
-    if (Spoiled() || !step) return false;
+    std::optional<Performance> step;
+    if (live_ == nullptr || !live_->is_barred(call)) {
+      step = evaluator_.Perform(call, path.state, nullptr, part);
+    }
+    if (Spoiled()) return false;
+    if (!step) {
+      if (!domain_.actions[call.callee].optional) return false;
+      Note(Construct::kOptionalLeftOut);
+      return then(path);
+    }
     Path after{std::move(step->after),
                path.steps,
                path.cost + step->cost,
                path.chance * step->chance,
                path.utility + path.chance * (step->chance * step->reward - step->cost),
-               path.branches};
+               path.branches,
+               path.resumed};
     AppendCall(domain_, call, after.steps);
     words_performed_ += after.steps.size() - path.steps.size();
     Branch branch = BranchOf(Branch::Kind::kStep, placed, may_pause);
@@ -294,29 +303,30 @@ class Search {
       Note(Construct::kAncestorRule);
       return false;
     }
-    Frame frame(task, placed.call.arguments, path.state);
+    Frame frame(task, placed.call.arguments, path.state, placed.call.place);
     Branch decision = BranchOf(Branch::Kind::kDecision, placed, context.may_pause);
     if (task.tree) {
       context.may_pause = false;
       const std::optional<Path> after =
-          Tick(*task.tree, decision, placed.place, frame, path, context);
+          Tick(*task.tree, decision, placed.call.place, frame, path, context);
       return after && then(*after);
     }
-    const std::vector<Operand> ranks = Ranks(task, placed.place, frame);
+    const std::vector<Operand> ranks = Ranks(task, placed.call.place, frame);
     if (Spoiled()) return false;
     const bool is_narrowed = live_ != nullptr && path.branches == 0 && live_->may_try;
     for (const int position : Descending(ranks)) {
       if (is_narrowed && !live_->may_try(position, ranks)) continue;
       const Method& method = task.methods[position];
+      if (live_ != nullptr && live_->past->IsCooling(placed.call.callee, method)) continue;
       decision.option = position;
       Context inside = context;
       inside.may_pause = context.may_pause && !method.any_order;
-      const bool over = Choose(method.choice, frame, [&](Frame& bound, const auto& score) {
+      const auto admits = [&](Frame& bound) { return Admits(placed.call, method, bound); };
+      const bool over = Choose(method.choice, frame, admits, [&](Frame& bound, const auto& score) {
         Path chosen = path;
         if (!Decide(chosen, decision, method.choice, bound, score)) return false;
-        if (live_ != nullptr) tree_.back().on_abort = evaluator_.Unroll(method.on_abort, bound);
-        const auto calls = Place(evaluator_.Unroll(method.subtasks, bound),
-                                 Descend(placed.place, position), placed.depth + 1);
+        const auto calls = Place(Unfold(method, bound, chosen, tree_.back()),
+                                 Descend(placed.call.place, position), placed.depth + 1);
         if (Spoiled()) return false;
         return method.any_order ? InAnyOrder(calls, chosen, inside, then)
                                 : InOrder(calls, chosen, inside, then);
@@ -326,13 +336,99 @@ class Search {
     return false;
   }
 
+  static Chosen ChosenOf(const Call& call, const Method& method, const Frame& bound) {
+    Chosen chosen{call, method.name};
+    for (const int local : method.choice.with) chosen.with.push_back(bound.locals[local]);
+    return chosen;
+  }
+
+  // Whether the method applies with the binding in the frame. Evaluates its lets.
+  bool Admits(const Call& call, const Method& method, Frame& bound) {
+    const bool stays = live_ != nullptr && !method.stay.empty() &&
+                       std::ranges::count(live_->past->stays, ChosenOf(call, method, bound)) > 0;
+    if (!evaluator_.Admit(stays ? method.stay : method.choice.when, method.choice.lets, bound))
+      return false;
+    for (const Subtask& side : method.alongside) {
+      const auto cannot_start = [&] {
+        const Action& action = domain_.actions[side.callee];
+        Frame called(action, evaluator_.Arguments(side.arguments, bound), *bound.state);
+        return !evaluator_.Admit(action.when, {}, called);
+      };
+      if (!evaluator_.AnyBinding(side.loops, bound, cannot_start)) continue;
+      Note(Construct::kAlongsideRefused);
+      return false;
+    }
+    for (const Hold& hold : method.holds) {
+      const auto is_held = [&] {
+        return evaluator_.Admit({&hold.entry, 1}, {}, bound) ||
+               (live_ != nullptr &&
+                std::ranges::count(live_->held, evaluator_.EntryOf(hold.entry, bound)) > 0);
+      };
+      if (!evaluator_.AnyBinding(hold.loops, bound, is_held)) continue;
+      Note(Construct::kHoldRefused);
+      return false;
+    }
+    return !stopped();
+  }
+
+  // Fills in what the method's keys add to its decision, and returns its calls.
+  std::vector<Call> Unfold(const Method& method, Frame& bound, Path& path, Branch& decision) {
+    decision.alongside = evaluator_.Unroll(method.alongside, bound);
+    for (const Hold& hold : method.holds) {
+      evaluator_.AnyBinding(hold.loops, bound, [&] {
+        decision.holds.push_back(evaluator_.EntryOf(hold.entry, bound));
+        return false;
+      });
+    }
+    if (live_ == nullptr) return evaluator_.Unroll(method.subtasks, bound);
+    decision.on_abort = evaluator_.Unroll(method.on_abort, bound);
+    if (method.cooldown) {
+      const std::chrono::duration<double> time(
+          std::clamp(ToFloat(evaluator_.Evaluate(*method.cooldown, bound)[0]), 0.0, 1e6));
+      decision.cooldown = {decision.call.callee, method.name,
+                           std::chrono::round<std::chrono::nanoseconds>(time)};
+    }
+    return method.resume ? UnfinishedCalls(method, bound, path, decision)
+                         : evaluator_.Unroll(method.subtasks, bound);
+  }
+
+  // Where a plan has the same choice twice, only the first goes on from the dropped one.
+  std::vector<Call> UnfinishedCalls(const Method& method, Frame& bound, Path& path,
+                                    Branch& decision) {
+    std::vector<Item> finished;
+    for (const Dropped& dropped : live_->past->dropped) {
+      if (dropped.chosen != ChosenOf(decision.call, method, bound) ||
+          std::ranges::count(path.resumed, &dropped) > 0) {
+        continue;
+      }
+      finished = dropped.finished;
+      path.resumed.push_back(&dropped);
+    }
+    std::vector<Call> calls;
+    for (const Subtask& subtask : method.subtasks) {
+      evaluator_.AnyBinding(subtask.loops, bound, [&] {
+        Resumable& own = decision.resumable.emplace_back();
+        own.item = {&subtask - method.subtasks.data()};
+        for (const Loop& loop : subtask.loops) {
+          if (loop.local) own.item.push_back(bound.locals[*loop.local][0]);
+        }
+        own.finished = std::ranges::count(finished, own.item) > 0;
+        if (own.finished) return false;
+        own.call = {subtask.callee, evaluator_.Arguments(subtask.arguments, bound)};
+        calls.push_back(own.call);
+        return false;
+      });
+    }
+    return calls;
+  }
+
   // Runs one inner node of a behaviour tree by itself.
   bool ResumeTree(const PlacedCall& placed, const Path& path, Then then) {
     const Task& task = domain_.task(placed.call.callee);
     const Branch& left = *placed.requested;
     const std::optional<Path> after =
         Tick(*NodesOf(*task.tree)[left.option], BranchOf(Branch::Kind::kDecision, placed, false),
-             placed.place, Frame(task, left.locals, path.state), path, {});
+             placed.call.place, Frame(task, left.locals, path.state, placed.call.place), path, {});
     return after && then(*after);
   }
 
@@ -352,7 +448,15 @@ class Search {
   }
 
   // Calls `attempt` for the bindings of a choice, in order, until it returns true.
-  bool Choose(const Choice& choice, Frame frame, Attempt attempt) {
+  bool Choose(const Choice& choice, const Frame& frame, Attempt attempt) {
+    const auto admits = [&](Frame& bound) {
+      return evaluator_.Admit(choice.when, choice.lets, bound);
+    };
+    return Choose(choice, frame, admits, attempt);
+  }
+
+  bool Choose(const Choice& choice, Frame frame, absl::FunctionRef<bool(Frame&)> admits,
+              Attempt attempt) {
     if (!choice.with.empty()) Note(Construct::kWith);
     std::vector<Loop> loops;
     loops.reserve(choice.with.size());
@@ -367,7 +471,7 @@ class Search {
     };
     if (!choice.score) {
       evaluator_.AnyBinding(loops, frame, [&] {
-        const bool admitted = evaluator_.Admit(choice.when, choice.lets, frame);
+        const bool admitted = admits(frame);
         return !Spoiled() && admitted && is_last_try(frame, std::nullopt);
       });
       return done;
@@ -375,7 +479,7 @@ class Search {
     std::vector<Frame> bindings;
     std::vector<Operand> scores;
     evaluator_.AnyBinding(loops, frame, [&] {
-      if (!evaluator_.Admit(choice.when, choice.lets, frame)) return false;
+      if (!admits(frame)) return false;
       Note(Construct::kScore);
       scores.push_back({choice.score->type.kind, evaluator_.Evaluate(*choice.score, frame)});
       bindings.push_back(frame);
@@ -456,6 +560,7 @@ class Search {
     double merit;
     double value;
     std::vector<Word> steps;
+    std::vector<Branch> tree;
   };
   std::vector<Leader> leaders_;
 };

@@ -13,6 +13,7 @@
 #include "htn/problem.h"
 #include "tests/reference/coverage.h"
 #include "tests/reference/evaluator.h"
+#include "tests/reference/past.h"
 #include "tests/reference/state.h"
 
 namespace htn::reference {
@@ -24,6 +25,15 @@ struct Limits {
 };
 
 enum class Ending : std::uint8_t { kFound, kNoPlan, kNeedsFacts, kError, kGaveUp };
+
+// One call of a method that resumes.
+struct Resumable {
+  Item item;
+  Call call;  // Not evaluated if it had finished before the method was chosen.
+  bool finished = false;
+
+  bool operator==(const Resumable&) const = default;
+};
 
 // One call in a plan's tree. A tree is a list of these, each followed by those below it.
 struct Branch {
@@ -43,6 +53,10 @@ struct Branch {
   std::vector<Value> with;
   std::vector<Value> lets;
   std::vector<Call> on_abort;
+  std::vector<Call> alongside;
+  std::vector<Entry> holds;
+  std::optional<Cooldown> cooldown;
+  std::vector<Resumable> resumable;
   std::vector<Write> writes;  // Of a step.
 };
 
@@ -56,6 +70,8 @@ struct LiveRequest {
   // To be planned. Of each, only `depth`, `call`, `may_pause` and a tree node's place count.
   std::vector<const Branch*> calls;
   std::uint64_t seed = 0;
+  const Past* past = nullptr;
+  std::span<const Entry> held;  // By other agents.
   std::function<bool(const Call&)> is_barred;
   // If given, these say what the first decision may be. `ranks` are those of all the task's
   // methods.
@@ -74,7 +90,7 @@ struct Solution {
   bool met_error = false;
   bool backtracked = false;  // A step was performed that is not in the plan.
   Coverage coverage;
-  std::vector<Branch> tree;  // Only for a `LiveRequest`.
+  std::vector<Branch> tree;
 };
 
 Solution Solve(const Domain& domain, const Problem& problem, const Limits& limits = {});

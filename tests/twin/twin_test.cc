@@ -40,27 +40,46 @@ std::string Describe(const Timeline& timeline, const Timeline& other) {
   return text;
 }
 
-// Fails the test for each story that the runner plays otherwise than the twin.
-Counts Compare(const Setup& setup, std::uint64_t stories) {
+void ForEachStory(std::uint64_t stories,
+                  absl::FunctionRef<void(std::uint64_t seed, const Telling&)> play) {
   const std::uint64_t first = Setting("HTN_FIRST_SEED", 1);
-  Counts counts;
   std::vector<Release> releases;
   for (std::uint64_t seed = first; seed < first + stories; ++seed) {
     if (seed == first || seed % kStoriesPerDomain == 0)
       releases = RandomReleases(seed / kStoriesPerDomain);
-    const Telling told = Tell(releases, seed);
+    play(seed, Tell(releases, seed));
+  }
+}
+
+void ExpectRulesKept(std::uint64_t seed, const Story& story, const Replayed& real, Counts& counts) {
+  counts["ticks with a hold that was checked"] += real.holds_seen;
+  if (real.broken_rules.empty()) return;
+  const bool is_shown = ++counts["broke a rule"] <= kMaxReports;
+  ADD_FAILURE() << "seed " << seed << ": " << real.broken_rules.front() << "\n"
+                << (is_shown ? story.Describe() + Describe(real.timeline, real.timeline) : "");
+}
+
+void Print(const Counts& counts) {
+  for (const auto& [what, count] : counts) std::cout << what << ": " << count << "\n";
+}
+
+// Fails the test for each story that the runner plays otherwise than the twin.
+Counts Compare(const Setup& setup, std::uint64_t stories) {
+  Counts counts;
+  ForEachStory(stories, [&](std::uint64_t seed, const Telling& told) {
     const Replayed real = Replay(told.story, setup);
+    ExpectRulesKept(seed, told.story, real, counts);
     const bool differs = real.timeline != told.timeline;
     if (differs && real.most_search_steps > kShortSearch) {
       ++counts["skipped: a long search"];
-      continue;
+      return;
     }
     ++counts["compared"];
     for (const std::string_view mark : told.marks) ++counts[mark];
-    if (!differs && (real.error.empty() || told.marks.contains(kMetError))) continue;
+    if (!differs && (real.error.empty() || told.marks.contains(kMetError))) return;
     if (++counts["different"] > kMaxReports) {
       std::cout << "seed " << seed << " differs too\n";
-      continue;
+      return;
     }
     ADD_FAILURE() << "seed " << seed << "\n"
                   << told.story.Describe() << "--- the twin\n"
@@ -68,8 +87,8 @@ Counts Compare(const Setup& setup, std::uint64_t stories) {
                   << Describe(real.timeline, told.timeline) << "--- its first error\n"
                   << real.error << "\n--- the twin saw\n"
                   << absl::StrJoin(told.marks, "; ", absl::StreamFormatter());
-  }
-  for (const auto& [what, count] : counts) std::cout << what << ": " << count << "\n";
+  });
+  Print(counts);
   return counts;
 }
 
@@ -84,6 +103,16 @@ TEST(RandomStories, PlayAsOnTheTwin) {
   EXPECT_GE(counts["compared"], stories * 99 / 100);
   EXPECT_LE(counts[kGaveUp], stories / 10);
   for (const char* what : {"a bar",
+                           "a bar by `retry_after`",
+                           "a cooldown",
+                           "a hold",
+                           "a method that resumes",
+                           "a method that stays",
+                           "a step that takes no tick",
+                           "a stretch that cannot be interrupted",
+                           "an `until` that is reached",
+                           "an action alongside",
+                           "an optional step that is passed over",
                            "a bar that doubles",
                            "a better choice for a request",
                            "a better choice further in",
@@ -107,6 +136,9 @@ TEST(RandomStories, PlayAsOnTheTwin) {
                            "two domains"}) {
     EXPECT_GE(counts[what], stories / 100) << what;
   }
+  for (const char* what : {"a foreseen rival that interrupts", "a plan changed by a cooldown"}) {
+    EXPECT_GE(counts[what], stories / 600) << what;
+  }
 }
 
 TEST(RandomStories, PlayTheSameWithSync) {
@@ -119,6 +151,26 @@ TEST(RandomStories, PlayTheSameOverAStream) {
            .break_stream = [&] { link->Lose(); },
            .syncs = true},
           Setting("HTN_STORIES", kUsualStories));
+}
+
+// The timeline is then another than the twin's.
+TEST(RandomStories, KeepTheRulesOfHoldsWithLateReplies) {
+  const std::uint64_t stories = Setting("HTN_STORIES", kUsualStories);
+  Counts counts;
+  ForEachStory(stories, [&](std::uint64_t seed, const Telling& told) {
+    std::shared_ptr<client::LocalLink> link;
+    const auto new_link = [&] {
+      link = std::make_shared<client::LocalLink>();
+      link->delay = static_cast<int>(seed % 3);
+      return link;
+    };
+    const twin::Setup setup{.new_link = new_link, .break_stream = [&] { link->Lose(); }};
+    ExpectRulesKept(seed, told.story, Replay(told.story, setup), counts);
+  });
+  Print(counts);
+  if (stories >= kUsualStories) {
+    EXPECT_GE(counts["ticks with a hold that was checked"], stories / 10);
+  }
 }
 
 // found/found.test.yaml has the other faults that the twin found. A story cannot tell these.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "planner/live/stream_match.h"
+#include "planner/model/names.h"
 #include "planner/search/plan_parts.h"
 #include "planner/search/search.h"
 #include "tests/planner/search/support.h"
@@ -206,7 +207,8 @@ TEST(Match, GivesThePlansThatAskingEveryTickWould) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     const property::Trial trial = property::Generate(seed);
     const std::shared_ptr<const Domain> domain = property::LoadTrial(trial).domain;
-    if (domain == nullptr) continue;
+    // Agents who are asked one by one do not see each other's holds.
+    if (domain == nullptr || FindVariable(*domain, "claimed")) continue;
     std::vector<Problem> problems = ProblemsOf(trial, *domain);
     if (problems.empty()) continue;
     Playthrough playthrough(domain, std::move(problems), seed);

@@ -65,9 +65,10 @@ std::string_view CheckAnyPlan(const Domain& domain, Problem problem, Rig& rig) {
   problem.objective = Objective::kFirst;
   problem.script = nullptr;
   problem.calls = plain.steps;
-  return reference::Solve(domain, problem).ending == reference::Ending::kNoPlan
-             ? "the plan cannot be carried out"
-             : "";
+  const reference::Solution replayed = reference::Solve(domain, problem);
+  // Requested by themselves, the steps have other draws.
+  if (replayed.coverage.ops[static_cast<int>(Op::kRandom)]) return "";
+  return replayed.ending == reference::Ending::kNoPlan ? "the plan cannot be carried out" : "";
 }
 
 }  // namespace

@@ -116,7 +116,7 @@ class Comparison {
     std::string_view broken = CheckAgainstReference(domain_, problem, solution, reply);
     if (broken.empty()) broken = CheckTasksLeft(domain_, problem, *asked.document, reply);
     if (broken.empty() && solution.ending == Ending::kFound) {
-      broken = CheckWaits(domain_, problem, reply, random_);
+      broken = CheckWaits(domain_, problem, solution, reply, random_);
     }
     if (broken.empty()) return;
     Differ(broken, asked, "reference: " + Describe(domain_, problem.world.objects, solution));
@@ -237,6 +237,8 @@ class Comparison {
     if (reference::SplitCalls(domain_, solution.steps).size() >= 3)
       ++counts["found, 3 steps or more"];
     if (!plain.waits.empty()) ++counts["found, for a team"];
+    if (!plain.alongside.empty()) ++counts["found, with actions alongside"];
+    if (!plain.holds.empty()) ++counts["found, with holds"];
     if (!plain.tasks_left.empty()) ++counts["found, with tasks left"];
     if (asked.problem.objective != Objective::kFirst) {
       ++counts["found, optimising"];

@@ -11,6 +11,7 @@
 namespace htn::property {
 namespace {
 
+using reference::Branch;
 using reference::Call;
 using reference::Ending;
 using Waits = std::vector<std::vector<int>>;
@@ -30,6 +31,37 @@ std::string_view CheckMissing(const Domain& domain, const Problem& problem,
     return "the first missing fact is not listed";
   }
   return "";
+}
+
+// `Result::alongside` and `Result::holds`, from the reference's tree.
+std::string_view CheckExtras(const Domain& domain, std::span<const Branch> tree,
+                             const Reply& reply) {
+  const auto count = [](std::span<const Branch> part, Branch::Kind kind) -> Word {
+    return std::ranges::count(part, kind, &Branch::kind);
+  };
+  const Word steps = count(tree, Branch::Kind::kStep);
+  std::vector<Word> alongside;
+  std::vector<Word> holds;
+  for (auto node = tree.begin(); node != tree.end() && steps > 0; ++node) {
+    if (node->alongside.empty() && node->holds.empty()) continue;
+    const auto is_outside = [&](const Branch& other) { return other.depth <= node->depth; };
+    const std::span<const Branch> own(node, std::find_if(node + 1, tree.end(), is_outside));
+    const Word first = count({tree.begin(), node}, Branch::Kind::kStep);
+    const Word length = count(own, Branch::Kind::kStep);
+    const bool goes_past_pause = count(own, Branch::Kind::kLeft) > 0;
+    for (const Call& call : node->alongside) {
+      if (length == 0) break;
+      alongside.insert(alongside.end(), {first, goes_past_pause ? -1 : first + length});
+      reference::AppendCall(domain, call, alongside);
+    }
+    for (const reference::Entry& entry : node->holds) {
+      // A method without steps ends with the step after it.
+      holds.push_back(goes_past_pause ? -1 : std::min(first + std::max<Word>(length, 1), steps));
+      holds.insert(holds.end(), entry.begin(), entry.end());
+    }
+  }
+  if (reply.alongside != alongside) return "other actions alongside";
+  return reply.holds != holds ? "other holds" : "";
 }
 
 // Empty if the words are malformed.
@@ -99,7 +131,8 @@ std::string_view CheckAgainstReference(const Domain& domain, const Problem& prob
   if (reply.tasks_left != solution.tasks_left) return "other tasks left";
   if (!reply.proven_best) return "not proven best on a small search";
   const double tolerance = 1e-9 * std::max(1.0, std::abs(solution.value));
-  return std::abs(reply.value - solution.value) > tolerance ? "another value" : "";
+  if (std::abs(reply.value - solution.value) > tolerance) return "another value";
+  return CheckExtras(domain, solution.tree, reply);
 }
 
 std::string_view CheckTasksLeft(const Domain& domain, const Problem& problem, Node document,
@@ -115,9 +148,14 @@ std::string_view CheckTasksLeft(const Domain& domain, const Problem& problem, No
              : "the tasks left read back as others";
 }
 
-std::string_view CheckWaits(const Domain& domain, const Problem& problem, const Reply& reply,
+std::string_view CheckWaits(const Domain& domain, const Problem& problem,
+                            const reference::Solution& solution, const Reply& reply,
                             Random& random) {
-  const std::vector<Call> steps = reference::SplitCalls(domain, reply.steps);
+  if (reply.outcome != Outcome::kFound) return "";
+  std::vector<Call> steps;  // With their places, which the reply does not tell.
+  for (const Branch& branch : solution.tree) {
+    if (branch.kind == Branch::Kind::kStep) steps.push_back(branch.call);
+  }
   const bool team = std::any_of(steps.begin(), steps.end(), [&](const Call& step) {
     return domain.actions[step.callee].by.has_value();
   });

@@ -19,7 +19,8 @@ std::string_view CheckTasksLeft(const Domain& domain, const Problem& problem, No
                                 const Reply& reply);
 
 // The waits order exactly the steps that conflict, and any order that they allow works.
-std::string_view CheckWaits(const Domain& domain, const Problem& problem, const Reply& reply,
+std::string_view CheckWaits(const Domain& domain, const Problem& problem,
+                            const reference::Solution& solution, const Reply& reply,
                             Random& random);
 
 // The actions that the explanation marks as chosen are the plan's steps.

@@ -27,6 +27,8 @@ Reply::Reply(const Domain& domain, const Result& result)
       steps(result.steps.begin(), result.steps.end()),
       tasks_left(result.tasks_left.begin(), result.tasks_left.end()),
       waits(result.waits.begin(), result.waits.end()),
+      alongside(result.alongside.begin(), result.alongside.end()),
+      holds(result.holds.begin(), result.holds.end()),
       value(result.value),
       message(result.message),
       search_steps(result.search_steps) {
@@ -48,10 +50,11 @@ std::vector<std::string> SpellCalls(const Domain& domain, const Objects& objects
 std::string Describe(const Domain& domain, const Objects& objects, const Reply& reply) {
   std::string text = kOutcomes[static_cast<int>(reply.outcome)];
   if (reply.outcome == Outcome::kFound) {
-    absl::StrAppend(&text,
-                    DescribePlan(domain, objects, reply.steps, reply.tasks_left, reply.value),
-                    ", waits [", absl::StrJoin(reply.waits, " "), "]",
-                    reply.proven_best ? "" : ", not proven best");
+    absl::StrAppend(
+        &text, DescribePlan(domain, objects, reply.steps, reply.tasks_left, reply.value),
+        ", waits [", absl::StrJoin(reply.waits, " "), "], alongside [",
+        absl::StrJoin(reply.alongside, " "), "], holds [", absl::StrJoin(reply.holds, " "), "]",
+        reply.proven_best ? "" : ", not proven best");
   }
   for (const reference::Entry& entry : reply.missing) {
     absl::StrAppend(&text, " ", SpellEntry(domain, objects, entry.data()));

@@ -18,6 +18,8 @@ struct Reply {
   std::vector<Word> steps;
   std::vector<Word> tasks_left;
   std::vector<Word> waits;
+  std::vector<Word> alongside;
+  std::vector<Word> holds;
   std::vector<reference::Entry> missing;
   double value;
   std::string message;

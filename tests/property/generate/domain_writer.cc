@@ -87,8 +87,14 @@ void DomainWriter::WriteVariables() {
     if (variable.writable() && !IsObject(type) && random_.Percent(30)) {
       type += " = " + (type == "vec3" ? "[1, 0, 0.5]" : data.Value(type).text);
     }
+    Node declaration = Scalar(type);
+    if (variable.section == "sensed" && Uses("every", 70)) {
+      declaration = {};
+      Put(declaration, "type", type);
+      Put(declaration, "every", random_.OneOf({"0", "0", "0.05", "0.1", "0.25", "2", "never"}));
+    }
     Put(At(domain_, variable.section),
-        keys.empty() ? variable.name : Cat({variable.name, "[", Join(keys), "]"}), type);
+        keys.empty() ? variable.name : Cat({variable.name, "[", Join(keys), "]"}), declaration);
     const bool has_objects =
         IsObject(variable.type) || std::any_of(keys.begin(), keys.end(), IsObject);
     if (variable.writable() && !has_objects && random_.Percent(keys.empty() ? 10 : 60)) {
@@ -168,6 +174,7 @@ void DomainWriter::WriteAction(const Callee& action, Node body, ExpressionWriter
     if (random_.Percent(style_.live / 2))
       Put(body, "timeout", random_.OneOf({"0.1", "0.25", "0.6"}));
   }
+  AddActionBehavior(body, scope);
   Put(At(domain_, "actions"), Signature(action), std::move(body));
   vocabulary_.actions.push_back(action);
 }
@@ -175,6 +182,14 @@ void DomainWriter::WriteAction(const Callee& action, Node body, ExpressionWriter
 void DomainWriter::WriteTask(const Callee& task, Methods methods) {
   if (random_.Percent(30)) {  // A last resort, which lets a plan follow a failed attempt.
     methods.push_back(Method({}, {Helper({}, {}, {Scope().Effect()})}));
+  }
+  if (style_.live > 0 && Uses("holds", 25)) {
+    methods.insert(methods.begin() + random_.Between(0, 1), ClaimingMethod(task));
+  }
+  for (Node& method : methods) {
+    ExpressionWriter scope = Scope(task.parameters);
+    if (Find(method, "let") == nullptr && random_.Percent(50)) AddBehavior(method, scope);
+    if (Uses("stay", 30)) AddStay(method, task);
   }
   if (random_.Percent(style_.extras * 2)) {
     const bool weighted = random_.Percent(50);

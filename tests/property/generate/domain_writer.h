@@ -12,6 +12,11 @@
 
 namespace htn::property {
 
+// In a live style, some methods hold `claimed[tool]` and have only steps that begin with this word
+// and name that tool. No other method has either.
+inline constexpr std::string_view kClaimingAction = "use";
+bool IsClaiming(const Node& method);
+
 class DomainWriter {
  public:
   DomainWriter(Random& random, Vocabulary& vocabulary)
@@ -42,6 +47,15 @@ class DomainWriter {
   Node RandomMethod(ExpressionWriter scope, bool last);
   void AddLiveKeys(Node& method, ExpressionWriter& scope);  // `while`, `margin` and `on_abort`.
   Node TreeNode(ExpressionWriter scope, int depth);
+
+  // The keys of docs/behavior.md. See behavior.cc.
+  bool Uses(std::string_view key, int percent) { return vocabulary_.Uses(random_, key, percent); }
+  std::string Seconds();
+  void AddActionBehavior(Node& action, ExpressionWriter& scope);
+  // `scope` may lack some of the method's locals.
+  void AddBehavior(Node& method, ExpressionWriter& scope);
+  void AddStay(Node& method, const Callee& task);
+  Node ClaimingMethod(const Callee& task);
 
   // The idioms: shapes that invite an optimisation, and near misses of them. See idioms.cc.
   std::string Helper(const std::vector<Term>& parameters, const Texts& when, const Texts& effects);

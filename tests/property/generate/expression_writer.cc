@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "tests/property/generate/data_writer.h"
 
 namespace htn::property {
@@ -141,8 +142,9 @@ std::string ExpressionWriter::TestOf(const Term& term) {
   }
   if (Fits(term.type, "Unit") && random_.Percent(15)) {
     const Term narrowed{term.type == "Unit" ? random_.OneOf({"Hero", "Beast"}) : term.type, text};
-    // A test of an expression with a loop in it narrows nothing.
-    if (random_.Percent(40) || text.find(" for ") != std::string::npos) {
+    // A test of an expression with a loop or a draw in it narrows nothing.
+    if (random_.Percent(40) || absl::StrContains(text, " for ") ||
+        absl::StrContains(text, "random")) {
       return Cat({text, random_.OneOf({" is ", " is not "}), narrowed.type});
     }
     return Cat({"(", text, " is ", narrowed.type, " and ", Test(&narrowed), ")"});
@@ -169,6 +171,28 @@ std::string ExpressionWriter::Loop(const std::string& type) {
   const Term local = Declare(narrower ? random_.OneOf({"Hero", "Beast", "Ghost"}) : type);
   const std::string loop = Cat({" for ", local.text, " in ", local.type});
   return random_.Percent(55) ? Cat({loop, " if ", Test(&local)}) : loop;
+}
+
+std::optional<std::string> ExpressionWriter::Drawn(const std::string& type, int depth) {
+  ExpressionWriter inner = *this;
+  inner.may_draw_ = true;
+  if (type == "bool" && inner.Draws()) return "(random(0, 2) > 0)";
+  return inner.Any(type, depth);
+}
+
+std::string ExpressionWriter::Hold() {
+  std::vector<const Symbol*> symbols;
+  for (const Symbol& symbol : vocabulary_.symbols) {
+    if (symbol.section == "world" && symbol.type == "bool" && symbol.writable())
+      symbols.push_back(&symbol);
+  }
+  ExpressionWriter inner = *this;
+  const std::string suffix = random_.Percent(15)
+                                 ? inner.Loop(RandomKeyType(random_, vocabulary_.style))
+                             : random_.Percent(10) ? " if " + Test()
+                                                   : "";
+  const Term* const focus = inner.locals_.empty() ? nullptr : &inner.locals_.back();
+  return inner.AccessAny(symbols, focus).value_or(Term{}).text + suffix;  // `taken` always fits.
 }
 
 std::string ExpressionWriter::Effect(const Term* focus) {
@@ -227,7 +251,7 @@ std::string ExpressionWriter::Call(const Callee& callee, bool may_loop) {
   for (const Term& parameter : callee.parameters) {
     const std::string& type = parameter.type;
     std::optional<std::string> argument =
-        inner.Any(type, IsObject(type) && !Hazard() ? 0 : Depth());
+        inner.Drawn(type, IsObject(type) && !Hazard() ? 0 : Depth());
     const bool rangeable = IsObject(type) || vocabulary_.enums.contains(type);
     const int eagerness = 10 + vocabulary_.style.teams / 2;
     if (!argument || (may_loop && rangeable && random_.Percent(eagerness))) {

@@ -35,6 +35,9 @@ class ExpressionWriter {
   Texts Conditions(int count);
   // A variable or a derived value of the type, with its keys; or else a local.
   std::optional<Term> Read(const std::string& type, const Term* focus = nullptr);
+  // Like `Any`, for a `let` or an argument, where `random` is allowed.
+  std::optional<std::string> Drawn(const std::string& type, int depth);
+  std::string Hold();
   std::string Effect(const Term* focus = nullptr);
   // With a loop for each object argument that nothing in scope supplies, and at times besides.
   std::string Call(const Callee& callee, bool may_loop = true);
@@ -45,6 +48,7 @@ class ExpressionWriter {
   std::optional<Term> Member(const std::string& type);
   std::optional<Term> Access(const Symbol& symbol, const Term* focus);
   std::optional<Term> AccessAny(std::vector<const Symbol*> symbols, const Term* focus);
+  bool Draws() { return may_draw_ && vocabulary_.Uses(random_, "random", 30); }
   std::string IntConstant();
   std::string FloatConstant();
   std::string TestOf(const Term& term);
@@ -56,6 +60,7 @@ class ExpressionWriter {
   Random& random_;
   Vocabulary& vocabulary_;
   std::vector<Term> locals_;
+  bool may_draw_ = false;
 };
 
 }  // namespace htn::property

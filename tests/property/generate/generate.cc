@@ -80,7 +80,7 @@ class ProblemWriter {
 
   Symbol RandomVariable() {
     const Symbol symbol = random_.Pick(vocabulary_.symbols);
-    return symbol.section == "derived" ? RandomVariable() : symbol;
+    return symbol.writable() || symbol.section == "sensed" ? symbol : RandomVariable();
   }
 
   void SetGoal() {

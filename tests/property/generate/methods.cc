@@ -7,11 +7,11 @@ namespace htn::property {
 
 Texts DomainWriter::Lets(ExpressionWriter& scope) {
   Texts lets;
-  while (random_.Percent(5 + style_.intricate / 2)) {
+  while (random_.Percent(5 + style_.intricate / 2) || (lets.empty() && Uses("random", 25))) {
     const std::string type = RandomValueType(random_, style_);
     // A read tells its exact type, which for an object may be narrower than the one asked for.
-    const auto value =
-        IsObject(type) ? scope.Read(type) : Term{type, scope.Any(type, scope.Depth()).value_or("")};
+    const auto value = IsObject(type) ? scope.Read(type)
+                                      : Term{type, scope.Drawn(type, scope.Depth()).value_or("")};
     if (value) lets.push_back(Cat({scope.Declare(value->type).text, " = ", value->text}));
   }
   return lets;
@@ -87,6 +87,7 @@ Node DomainWriter::RandomMethod(ExpressionWriter scope, bool last) {
   } else if (style_.live > 0) {
     AddLiveKeys(method, scope);
   }
+  AddBehavior(method, scope);
   return method;
 }
 

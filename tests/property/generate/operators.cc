@@ -69,6 +69,10 @@ std::string ExpressionWriter::Bool(int depth) {
 }
 
 std::string ExpressionWriter::Int(int depth) {
+  if (Draws()) {
+    if (depth == 0 && !Hazard()) return Cat({"random(", random_.Numeral(0, 1), ", 3)"});
+    return Cat({"random(", Hazard() ? "count" : "-1", ", abs(", Int(depth / 2), "))"});
+  }
   if (depth-- == 0) {
     const auto read = random_.Percent(70) ? Read("int") : std::nullopt;
     return read ? read->text : IntConstant();
@@ -83,6 +87,7 @@ std::string ExpressionWriter::Int(int depth) {
     case 3:
       return Cat({random_.OneOf({"(-(", "(abs("}), Int(depth), "))"});
     case 4:
+      if (random_.Percent(30)) return Cat({"clamp(", Int(depth), ", ", Int(0), ", ", Int(0), ")"});
       return Cat({random_.OneOf({"min(", "max("}), Int(depth), ", ", Int(depth),
                   random_.OneOf({")", ")", ", 2)"})});
     case 5:
@@ -96,6 +101,8 @@ std::string ExpressionWriter::Int(int depth) {
 }
 
 std::string ExpressionWriter::Float(int depth) {
+  if (Draws())
+    return Cat({"random(", Hazard() ? "count" : "-0.5", ", abs(", Float(depth / 2), "))"});
   if (depth-- == 0) {
     const auto read = random_.Percent(65) ? Read("float") : std::nullopt;
     return read ? read->text : FloatConstant();
@@ -103,7 +110,7 @@ std::string ExpressionWriter::Float(int depth) {
   const auto positive = [&] {
     return Hazard() ? Number(depth) : Cat({"(abs(", Number(depth), ") + 0.5)"});
   };
-  switch (random_.Between(0, 10)) {
+  switch (random_.Between(0, 12)) {
     case 0:
       return Cat({"(", Float(depth), random_.OneOf({" + ", " - ", " * "}), Number(depth), ")"});
     case 1:
@@ -125,6 +132,12 @@ std::string ExpressionWriter::Float(int depth) {
       return Cat({Vector(depth), random_.OneOf({".x", ".y", ".z"})});
     case 9:
       return Conditional("float", depth);
+    case 10:
+      return Cat({random_.OneOf({"clamp(", "lerp("}), Float(depth), ", ", Number(0), ", ",
+                  Number(0), ")"});
+    case 11:
+      return random_.Percent(50) ? Cat({"dot(", Vector(depth), ", ", Vector(0), ")"})
+                                 : Cat({"length(", Vector(depth), ")"});
     default:
       return Generator(random_.OneOf({"sum", "min", "max"}), "float", depth);
   }
@@ -139,7 +152,7 @@ std::string ExpressionWriter::Vector(int depth) {
     const auto read = random_.Percent(70) ? Read("vec3") : std::nullopt;
     return read ? read->text : Cat({"vec3(", IntConstant(), ", 0, ", FloatConstant(), ")"});
   }
-  switch (random_.Between(0, 7)) {
+  switch (random_.Between(0, 8)) {
     case 0:
       return Cat({"(", Vector(depth), random_.OneOf({" + ", " - "}), Vector(depth), ")"});
     case 1:
@@ -154,6 +167,10 @@ std::string ExpressionWriter::Vector(int depth) {
       return Cat({"vec3(", Number(depth), ", ", Number(0), ", ", Number(0), ")"});
     case 6:
       return Conditional("vec3", depth);
+    case 7:
+      return random_.Percent(50)
+                 ? Cat({"normalize(", Vector(depth), ")"})
+                 : Cat({"lerp(", Vector(depth), ", ", Vector(0), ", ", Number(0), ")"});
     default:
       return Generator("sum", "vec3", depth);
   }

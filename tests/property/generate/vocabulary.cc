@@ -86,7 +86,23 @@ std::string_view ParentOf(std::string_view type) {
   return "";
 }
 
+// None, one alone, a few, or all.
+std::set<std::string_view> RandomKeys(Random& random) {
+  const int form = random.Between(0, 99);
+  if (form < 15) return {};
+  if (form < 45) return {kBehaviorKeys[random.Between(0, std::ssize(kBehaviorKeys) - 1)]};
+  std::set<std::string_view> keys;
+  for (const std::string_view key : kBehaviorKeys) {
+    if (form >= 80 || random.Percent(30)) keys.insert(key);
+  }
+  return keys;
+}
+
 }  // namespace
+
+bool Vocabulary::Uses(Random& random, std::string_view key, int percent) const {
+  return keys.contains(key) && random.Percent(keys.size() == 1 ? 2 * percent : percent);
+}
 
 std::string Vocabulary::NewName(std::string_view prefix) {
   return Cat({prefix, std::to_string(++names_made)});
@@ -116,7 +132,7 @@ Vocabulary RandomVocabulary(Random& random) {
 }
 
 Vocabulary RandomVocabulary(Random& random, const Style& style) {
-  Vocabulary vocabulary{style};
+  Vocabulary vocabulary{style, RandomKeys(random)};
   if (style.live == 0 && random.Percent(3)) vocabulary.bulk = 4;
   for (const auto& [type, prefix] : {std::pair("Mood", "mood"), std::pair("Tool", "tool")}) {
     for (int count = random.Percent(5) ? 1 : random.Between(2, 4); count > 0; --count) {
@@ -129,7 +145,10 @@ Vocabulary RandomVocabulary(Random& random, const Style& style) {
   };
   declare("count", {}, "int");
   declare("flag", {}, "bool");
-  if (style.live > 0) vocabulary.symbols.push_back({"world", "taken", {"Tool"}, "bool"});
+  const bool holds = vocabulary.keys.contains("holds");
+  if (style.live > 0 || holds) vocabulary.symbols.push_back({"world", "taken", {"Tool"}, "bool"});
+  if (holds) vocabulary.symbols.push_back({"world", "claimed", {"Tool"}, "bool"});
+  if (holds && style.objects) vocabulary.symbols.push_back({"world", "manned", {"Place"}, "bool"});
   if (style.floats) declare("belief", {}, "probability");
   if (style.objects) {
     declare("here", {}, "Place");
@@ -146,7 +165,10 @@ Vocabulary RandomVocabulary(Random& random, const Style& style) {
     if (keys.size() > 1 && random.Percent(35)) type = "bool";
     if (type == "float" && random.Percent(30)) type = "probability";
     declare(vocabulary.NewName("x"), keys, type);
-    if (random.Percent(style.sensed)) vocabulary.symbols.back().section = "sensed";
+    if (random.Percent(style.sensed) ||
+        (style.sensed > 0 && vocabulary.Uses(random, "every", 20))) {
+      vocabulary.symbols.back().section = "sensed";
+    }
   }
   return vocabulary;
 }

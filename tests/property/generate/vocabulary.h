@@ -2,11 +2,13 @@
 //
 // The object types are always Place and Unit, Unit's subtypes Hero and Beast, and Beast's subtype
 // Ghost. A domain with objects has the variables `here`, `who`, `road` and `toll`, and
-// one in a live style has `taken`.
+// one in a live style or with `holds` has `taken`. The latter also has `claimed`, which is never
+// written.
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,7 +49,7 @@ struct Symbol {
   Texts keys;  // The types of its keys or parameters.
   std::string type;
 
-  bool writable() const { return section == "state" || section == "world"; }
+  bool writable() const { return (section == "state" || section == "world") && name != "claimed"; }
 };
 
 struct Callee {
@@ -56,8 +58,14 @@ struct Callee {
   Texts when;  // Of an action.
 };
 
+// Those of docs/behavior.md.
+inline constexpr std::string_view kBehaviorKeys[] = {
+    "interrupts", "interruptible", "stay",    "cooldown",    "resume", "alongside", "holds",
+    "until",      "optional",      "instant", "retry_after", "every",  "random"};
+
 struct Vocabulary {
   Style style;
+  std::set<std::string_view> keys;  // The behaviour keys that the domain may use.
   std::map<std::string, Texts> enums;
   std::vector<Symbol> symbols;
   std::vector<Callee> actions;
@@ -67,6 +75,8 @@ struct Vocabulary {
   int names_made = 0;
 
   std::string NewName(std::string_view prefix);
+  // Whether to write a behaviour key here. A key that is alone is written twice as often.
+  bool Uses(Random& random, std::string_view key, int percent) const;
 };
 
 struct ObjectKind {

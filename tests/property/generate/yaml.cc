@@ -57,6 +57,19 @@ Node ListOf(const Texts& texts) {
   return list;
 }
 
+const Node* Find(const Node& map, std::string_view key) {
+  for (std::size_t i = 0; i < map.items.size(); i += 2) {
+    if (map.items[i].text == key) return &map.items[i + 1];
+  }
+  return nullptr;
+}
+
+void Erase(Node& map, std::string_view key) {
+  for (auto item = map.items.begin(); item != map.items.end(); item += 2) {
+    if (item->text == key) return void(map.items.erase(item, item + 2));
+  }
+}
+
 Node& At(Node& map, std::string_view key) {
   map.shape = Node::Shape::kMap;
   for (std::size_t i = 0; i < map.items.size(); i += 2) {

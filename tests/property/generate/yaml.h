@@ -20,6 +20,9 @@ Node Scalar(std::string text);
 Node ListOf(const std::vector<Node>& items);
 Node ListOf(const Texts& texts);
 
+// The value under a map's key, or null.
+const Node* Find(const Node& map, std::string_view key);
+void Erase(Node& map, std::string_view key);
 // The value under `key`, added as an empty map if there is none.
 Node& At(Node& map, std::string_view key);
 void Put(Node& map, std::string_view key, Node value);

@@ -27,7 +27,7 @@ std::optional<Plan> Judge::Look() const {
     if (std::optional<Plan> better = TakeBetterChoice(allowed)) return better;
   }
   if (allowed < node_count()) {
-    Mark("a plan changed by a push");
+    Mark(MustCoolDown(allowed) ? "a plan changed by a cooldown" : "a plan changed by a push");
     std::optional<Plan> changed =
         IsLost(plan_.nodes[allowed]) ? std::nullopt : ChangeFrom(allowed, nullptr);
     return changed ? changed : Replan(false, false);
@@ -37,16 +37,35 @@ std::optional<Plan> Judge::Look() const {
 
 bool Judge::StillApplies() const {
   for (int i = 0; i < node_count(); ++i) {
-    if (IsLive(i) && plan_.nodes[i].edit != Edit::kNone) return false;
+    if (MustCoolDown(i) || (IsLive(i) && plan_.nodes[i].edit != Edit::kNone)) return false;
   }
   return !HasOtherTasks() && !CannotGoOn() && plan_.finished() < plan_.step_count() &&
          !HasLostNode(node_count()) && Applies(node_count());
 }
 
-// Those before the first decision that the domain's new version does not allow.
+bool Judge::IsUninterruptible() const {
+  for (int i = 0; i < node_count(); ++i) {
+    const PlanNode& node = plan_.nodes[i];
+    if (node.running() && !now_.ActionOf(node.call).interruptible) return true;
+    if (!node.is_decision() || phases_[i] != Phase::kBegun || node.edit == Edit::kBody) continue;
+    const Method* method = now_.MethodOf(node);
+    if (method != nullptr && !method->interruptible) return true;
+  }
+  return false;
+}
+
+bool Judge::MustCoolDown(int node) const {
+  const PlanNode& own = plan_.nodes[node];
+  if (!own.is_decision() || phases_[node] != Phase::kAhead || own.edit == Edit::kBody) return false;
+  const Method* method = now_.MethodOf(own);
+  return method != nullptr && now_.past.IsCooling(own.call.callee, *method);
+}
+
+// Those before the first decision that a cooldown or the domain's new version does not allow.
 int Judge::CountAllowedNodes() const {
   for (int i = 0; i < node_count(); ++i) {
     const PlanNode& node = plan_.nodes[i];
+    if (MustCoolDown(i)) return i;
     if (!IsLive(i) || node.edit == Edit::kNone) continue;
     if (node.edit == Edit::kBody || HasLostNode(i + 1)) return i;
     Mark("an edited `when`");
@@ -57,6 +76,10 @@ int Judge::CountAllowedNodes() const {
 }
 
 std::optional<Plan> Judge::TakeBetterChoice(int end) const {
+  if (IsUninterruptible()) {
+    Mark("a stretch that cannot be interrupted");
+    return std::nullopt;
+  }
   const int next = plan_.finished();
   State undone = now_.state;
   const bool reported = next < plan_.step_count() && UndoReportedExpects(next, next + 1, undone);
@@ -109,7 +132,11 @@ bool Judge::HasLostNode(int end) const {
 bool Judge::Applies(int end) const {
   for (int i = 0; i < end; ++i) {
     const PlanNode& node = plan_.nodes[i];
-    if (node.running() && now_.MayGoOn(node.call) != Answer::kYes) return false;
+    if (node.running() && !now_.ActionOf(node.call).optional &&
+        !now_.ActionOf(node.call).holds_while.empty()) {
+      const Answer answer = now_.MayGoOn(node.call);
+      if (answer != Answer::kYes && answer != Answer::kReached) return false;
+    }
     if (!node.is_decision() || phases_[i] != Phase::kBegun) continue;
     if (node.while_waits && !plan_.HasSucceeded(node.begin)) continue;
     if (now_.WhileHolds(node)) continue;
@@ -153,11 +180,16 @@ bool Judge::RunSteps(int begin, int end, bool starts_plan, Situation& situation,
   for (int position = begin; position < end; ++position) {
     const PlanNode& step = plan_.step(position);
     if (step.succeeded()) continue;
-    if (!step.running() && now_.IsBarred(step.call)) return false;
-    const Part whole = std::exchange(starts_plan, false) ? Part::kFirstStep : Part::kAll;
-    auto written = situation.Perform(step.call, step.running() ? Part::kRest : whole);
-    if (!written) return false;
-    if (writes != nullptr) writes->push_back(*std::move(written));
+    const Part whole = starts_plan ? Part::kFirstStep : Part::kAll;
+    std::optional<std::vector<Write>> written;
+    Answer answer = Answer::kNo;
+    if (step.running() || !now_.IsBarred(step.call)) {
+      written = situation.Perform(step.call, step.running() ? Part::kRest : whole, &answer);
+    }
+    const bool is_left_out = answer == Answer::kNo && now_.ActionOf(step.call).optional;
+    if (!written && !is_left_out) return false;
+    starts_plan = starts_plan && is_left_out && step.tidies_up;
+    if (writes != nullptr) writes->push_back(written.value_or(std::vector<Write>()));
   }
   return true;
 }

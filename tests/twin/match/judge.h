@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "tests/twin/match/past.h"
 #include "tests/twin/match/plan.h"
 #include "tests/twin/match/rivals.h"
 
@@ -33,6 +34,7 @@ class Judge {
   struct Draft {
     Plan plan;
     Situation situation;
+    std::vector<reference::Chosen> stay_on;  // From the plan that it goes on from.
   };
 
   void Mark(std::string_view what) const { now_.marks->insert(what); }
@@ -41,6 +43,8 @@ class Judge {
   bool IsLost(const PlanNode& node) const;
   bool HasOtherTasks() const { return orders_.restart || orders_.tasks != plan_.requested; }
   bool CannotGoOn() const;
+  bool IsUninterruptible() const;
+  bool MustCoolDown(int node) const;
   int CountAllowedNodes() const;
   // These three judge the nodes before `end`.
   bool HasLostNode(int end) const;
@@ -57,7 +61,7 @@ class Judge {
   std::optional<Plan> ChangeFrom(int node, const Contest* contest) const;
   Draft BeginDraft() const;
   void TidyUp(int first_dropped, const std::vector<Call>& owed, Draft& draft) const;
-  std::vector<Branch> KeepNodesBefore(int node, int option, bool at_pause, Plan& plan) const;
+  std::vector<Branch> KeepNodesBefore(int node, int option, bool at_pause, Draft& draft) const;
   reference::Ending Search(const std::vector<Branch>& calls, const Contest* contest,
                            Draft& draft) const;
   Plan Seal(Plan plan) const;

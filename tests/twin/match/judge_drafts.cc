@@ -1,8 +1,10 @@
 // The parts of `Judge` that make a new plan: some `on_abort` actions, some of the old plan's nodes,
 // and then what a search gives.
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
+#include "planner/model/weight_draw.h"
 #include "tests/twin/match/judge.h"
 
 namespace htn::twin {
@@ -25,6 +27,11 @@ int CountTidying(const Plan& plan) {
 std::optional<Plan> Judge::Replan(bool afresh, bool goes_round) const {
   Draft draft = BeginDraft();
   TidyUp(0, std::exchange(draft.plan.owed, {}), draft);
+  Handover handover(now_, plan_,
+                    afresh && goes_round ? Handover::Cause::kRepeat : Handover::Cause::kChange);
+  for (int i = 0; i < node_count(); ++i) handover.Drop(i);
+  draft.plan.past = handover.past();
+  if (HasOtherTasks()) draft.plan.past.dropped.clear();
   std::vector<Branch> calls;
   const auto request = [&](const Call& call) {
     const bool is_passed = call.callee == kPause && draft.plan.some_finished && calls.empty();
@@ -52,7 +59,7 @@ std::optional<Plan> Judge::Resume() const {
   Draft draft = BeginDraft();
   const auto left = std::ranges::find(plan_.nodes, Branch::Kind::kLeft, &PlanNode::kind);
   const int first = static_cast<int>(left - plan_.nodes.begin());
-  std::vector<Branch> calls = KeepNodesBefore(first, 0, /*at_pause=*/true, draft.plan);
+  std::vector<Branch> calls = KeepNodesBefore(first, 0, /*at_pause=*/true, draft);
   const std::size_t first_new = draft.plan.nodes.size();
   const Ending ending = Search(calls, nullptr, draft);
   if (ending == Ending::kNoPlan) return Replan(false, false);
@@ -71,7 +78,7 @@ std::optional<Plan> Judge::ChangeFrom(int node, const Contest* contest) const {
     return std::nullopt;
   }
   std::vector<Branch> calls =
-      KeepNodesBefore(node, contest != nullptr ? contest->option : 0, false, draft.plan);
+      KeepNodesBefore(node, contest != nullptr ? contest->option : 0, false, draft);
   auto written = writes.begin();
   for (PlanNode& kept : draft.plan.nodes) {
     if (kept.is_step() && !kept.tidies_up) kept.writes = *written++;
@@ -100,9 +107,11 @@ Judge::Draft Judge::BeginDraft() const {
 
 // Adds the `on_abort` actions that are due if the nodes from `first_dropped` on go.
 void Judge::TidyUp(int first_dropped, const std::vector<Call>& owed, Draft& draft) const {
-  const auto add = [&](const Call& call, bool running) {
+  const auto add = [&](Call call, bool running) {
+    call.place = Descend(~now_.seed, draft.plan.nodes.size());
     if (!now_.Exists(call)) return;
     if (!running && now_.IsBarred(call)) {
+      if (now_.ActionOf(call).optional) return;
       Mark("an `on_abort` action that is owed");
       return AddOnce(call, draft.plan.owed);
     }
@@ -123,7 +132,10 @@ void Judge::TidyUp(int first_dropped, const std::vector<Call>& owed, Draft& draf
 }
 
 // Copies the unfinished nodes before this one, and returns the calls that are to follow them.
-std::vector<Branch> Judge::KeepNodesBefore(int node, int option, bool at_pause, Plan& plan) const {
+std::vector<Branch> Judge::KeepNodesBefore(int node, int option, bool at_pause,
+                                           Draft& draft) const {
+  Plan& plan = draft.plan;
+  Handover handover(now_, plan_, at_pause ? Handover::Cause::kPause : Handover::Cause::kChange);
   std::vector<int> depths_below;  // For each old node: the depth that its children now have.
   const auto depth_of = [&](const PlanNode& old) {
     return old.parent < 0 ? 0 : depths_below[old.parent];
@@ -137,7 +149,11 @@ std::vector<Branch> Judge::KeepNodesBefore(int node, int option, bool at_pause, 
     const bool is_kept = !copy.tidies_up && phases_[i] != Phase::kFinished &&
                          (copy.open || !at_pause) && (!copy.lap_is_over || copy.parent < 0);
     depths_below.push_back(copy.depth + (is_kept ? 1 : 0));
-    if (!is_kept) continue;
+    if (!is_kept) {
+      handover.Drop(i);
+      continue;
+    }
+    handover.Keep(i, copy);
     copy.status = PlanNode::Status::kWaiting;
     copy.begun = copy.is_decision() && phases_[i] != Phase::kAhead;
     copy.before_pause |= at_pause;
@@ -145,6 +161,9 @@ std::vector<Branch> Judge::KeepNodesBefore(int node, int option, bool at_pause, 
     if (copy.edit == Edit::kWhen) copy.edit = Edit::kNone;
     plan.nodes.push_back(std::move(copy));
   }
+  for (int i = node; i < node_count(); ++i) handover.Drop(i);
+  plan.past = handover.past();
+  draft.stay_on = handover.FinishedStays();
   for (const Call& bar : plan_.past_bars) AddOnce(bar, plan.past_bars);
   plan.claims = plan_.claims;
   for (const PlanNode& old : plan_.nodes) {
@@ -164,11 +183,14 @@ std::vector<Branch> Judge::KeepNodesBefore(int node, int option, bool at_pause, 
 }
 
 Ending Judge::Search(const std::vector<Branch>& calls, const Contest* contest, Draft& draft) const {
+  draft.situation.past = draft.plan.past;
+  const std::size_t first_new = draft.plan.nodes.size();
   reference::LiveRequest request;
   if (contest != nullptr) request = contest->Narrow(draft.situation);
   for (const Branch& call : calls) request.calls.push_back(&call);
   reference::Solution solution = draft.situation.Solve(std::move(request));
   for (Branch& branch : solution.tree) draft.plan.nodes.push_back({std::move(branch)});
+  RememberChoices(now_, first_new, draft.stay_on, draft.plan);
   return solution.ending;
 }
 
@@ -178,7 +200,9 @@ Plan Judge::Seal(Plan plan) const {
   for (int position = 0; position < plan.step_count(); ++position) {
     plan.step(position).waits = std::move(waits[position]);
   }
-  plan.forecast = std::make_shared<Forecast>(plan, now_);
+  Situation then = now_;
+  then.past = plan.past;
+  plan.forecast = std::make_shared<Forecast>(plan, std::move(then));
   for (PlanNode& node : plan.nodes) {
     if (!node.is_decision() || node.begun || node.lap_is_over) continue;
     const Method* method = now_.MethodOf(node);
@@ -190,10 +214,23 @@ Plan Judge::Seal(Plan plan) const {
 
 bool Judge::IsSameEmptyPlan(const Plan& plan, std::size_t first_new) const {
   const auto is_drawn = [&](const PlanNode& node) {
-    return node.is_decision() && now_.domain->task(node.call.callee).order == Task::Order::kWeight;
+    return node.is_decision() && now_.HasDraws(node);
+  };
+  const auto extras = [](const Plan& of) {
+    std::vector<std::tuple<std::size_t, std::vector<Call>, std::vector<Entry>,
+                           std::optional<reference::Cooldown>, std::vector<reference::Resumable>>>
+        all;
+    for (std::size_t i = 0; i < of.nodes.size(); ++i) {
+      const PlanNode& node = of.nodes[i];
+      if (node.alongside.empty() && node.holds.empty() && !node.cooldown && node.resumable.empty())
+        continue;
+      all.emplace_back(i, node.alongside, node.holds, node.cooldown, node.resumable);
+    }
+    return all;
   };
   return plan_.step_count() == 0 && plan.StepsLeft().empty() && plan.owed == plan_.owed &&
-         plan.TasksLeft() == plan_.TasksLeft() &&
+         plan.TasksLeft() == plan_.TasksLeft() && plan.past.stays == plan_.past.stays &&
+         extras(plan) == extras(plan_) &&
          std::ranges::none_of(std::span(plan.nodes).subspan(first_new), is_drawn);
 }
 

@@ -63,7 +63,10 @@ Situation Match::SituationOf(const Agent& agent) {
        {&std::as_const(world_), &agent.values, &game_.sensed(agent.number)}) {
     for (const auto& [entry, value] : *values) situation.state.Set(entry, value);
   }
+  ShowHolds(agent, situation);
   if (agent.number == kWorld) return situation;
+  situation.past = agent.plan.past;
+  situation.now = now_;
   for (const Bar& bar : agent.bars) {
     if (bar.stands) situation.bars.push_back(bar.call);
   }
@@ -71,6 +74,21 @@ Situation Match::SituationOf(const Agent& agent) {
   situation.seed = agent.plans_found == 0 ? seed : Descend(seed, agent.plans_found);
   situation.next_seed = Descend(seed, agent.plans_found + 1);
   return situation;
+}
+
+void Match::ShowHolds(const Agent& agent, Situation& situation) const {
+  const auto show = [&](const std::vector<Entry>& entries, bool value) {
+    for (const Entry& entry : entries) {
+      situation.state.Set(entry, {value});
+      std::erase(situation.held, entry);
+      if (value) situation.held.push_back(entry);
+    }
+  };
+  show(held_in_round_, true);
+  for (const std::optional<Agent>& slot : slots_) {
+    if (slot) show(slot->plan.Holds(), true);
+  }
+  show(agent.plan.Holds(), false);
 }
 
 void Match::Store(int agent, const Fact& fact) {
@@ -90,6 +108,7 @@ void Match::Remove(Word object) {
     }
     if (slot->orders.tasks.empty()) slot->orders.restart = false;
     for (PlanNode& node : slot->plan.nodes) {
+      std::erase_if(node.holds, [&](const Entry& entry) { return !situation.Exists(entry); });
       for (Write& write : node.writes) {
         for (Value* value : {&write.before, &write.after}) {
           if (!situation.Exists(story().domain().variables[write.entry[0]].type, *value))
@@ -117,6 +136,7 @@ void Match::Push(int release) {
     if (!slot) continue;
     const Version& old = VersionOf(slot->number, release_);
     const Version& now = VersionOf(slot->number, release);
+    ForgetEdited(old, now, slot->plan);
     for (PlanNode& node : slot->plan.nodes) {
       if (!node.is_decision() || node.edit == Edit::kBody) continue;
       for (const Method& method : old.domain->task(node.call.callee).methods) {
@@ -140,6 +160,7 @@ void Match::Reload() {
       marks_.insert("a save with a step under way");
       node.run.begins_again = true;
     }
+    for (Side& side : slot->sides) side.run.begins_again = side.running();
   }
 }
 
@@ -147,19 +168,28 @@ void Match::Tick(Time elapsed) {
   Settle();
   now_ += elapsed;
   for (std::optional<Agent>& slot : slots_) {
-    if (slot) RunSteps(*slot, elapsed);
+    if (!slot) continue;
+    RunSteps(*slot, elapsed);
+    RunSides(*slot, elapsed);
   }
   for (const int number : game_.agents()) {
     Agent& agent = Find(number);
     agent.resting = false;
+    UpdateCooldowns(agent.plan, now_);
+    if (!agent.plan.past.cooldowns.empty()) marks_.insert("a cooldown");
     const bool has_failed =
         std::ranges::count(agent.plan.nodes, PlanNode::Status::kFailed, &PlanNode::status) > 0;
     for (Bar& bar : agent.bars) bar.stands = bar.stands && (now_ < bar.until || has_failed);
     std::vector<std::string> steps;
     for (const Call& step : agent.plan.StepsLeft())
       steps.push_back(story().Spell(number, {&step, 1}));
+    for (const Side& side : agent.sides) {
+      if (side.running()) steps.push_back(story().Spell(number, {&side.call, 1}));
+    }
     game_.NoteOutlook(number, steps, agent.IsDone());
   }
+  const State world = SituationOf({.number = kWorld}).state;
+  game_.NoteHoldable([&](const Entry& entry) { return world.Get(entry).value_or(Value{}); });
   game_.EndTick();
 }
 

@@ -21,6 +21,9 @@ class Match {
     bool stands = true;  // After that, it is kept for its length.
   };
 
+  // An action alongside a method that is begun. One that is over stays, so as not to start again.
+  using Side = PlanNode;
+
   struct Agent {
     bool IsDone() const;
 
@@ -30,6 +33,8 @@ class Match {
     Plan plan{.stalled = true};
     std::uint64_t plans_found = 0;
     std::vector<Bar> bars;
+    std::vector<Side> sides;
+    int quick_tick = -1;  // The latest in which a plan's first step has taken no tick.
     bool resting = false;
     bool leaving = false;
     // While the match settles:
@@ -51,6 +56,8 @@ class Match {
   const Story& story() const { return game_.story(); }
   const Version& VersionOf(int agent, int release) const;
   Agent& Find(int number);
+  // Makes true what the others hold, and false what the agent does.
+  void ShowHolds(const Agent& agent, Situation& situation) const;
   void Store(int agent, const Fact& fact);
   void Remove(Word object);
   void Join(const Line& line);
@@ -61,6 +68,8 @@ class Match {
 
   // match_settling.cc
   void Settle();
+  void StopAllBrokenSteps();
+  bool SettlePlans();
   bool LookAtAll();
   bool Cooperate(const std::vector<Agent*>& agents);
   bool Look(Agent& agent, const Situation& situation);
@@ -68,16 +77,28 @@ class Match {
 
   // match_steps.cc
   void RunSteps(Agent& agent, Time elapsed);
-  void StopBrokenSteps(Agent& agent);
-  void Start(Agent& agent, PlanNode& step);
-  void CallBack(Agent& agent, PlanNode& step, bool starting);
+  bool StopBrokenSteps(Agent& agent);
+  PlanNode::Status Watch(Agent& agent, const PlanNode& step);
+  bool TakeQuickStep(Agent& agent);
+  void Start(Agent& agent, PlanNode& step, bool only_if_quick);
+  Answer CanStart(const Agent& agent, PlanNode& step);
+  PlanNode::Status GiveTurn(Agent& agent, PlanNode& step, Time elapsed);
+  bool ApplyEffects(Agent& agent, const PlanNode& step);
   void Stop(const Agent& agent, const PlanNode& step, StopCause cause);
-  void Fail(Agent& agent, PlanNode& step);
+  void End(Agent& agent, PlanNode& step, PlanNode::Status status);
+  void BarCall(Agent& agent, const Call& call, std::optional<Time> retry_after);
+
+  // match_alongside.cc
+  void AddSides(Agent& agent);
+  void DropSides(Agent& agent, StopCause cause);
+  bool StopBrokenSides(Agent& agent);
+  void RunSides(Agent& agent, Time elapsed);
 
   Game game_;
   int release_ = 0;
   Time now_{0};
   Values world_;
+  std::vector<Entry> held_in_round_;  // A hold that a new plan ends lasts until the round is over.
   std::vector<std::optional<Agent>> slots_;  // By the index of the agent's id.
   Marks marks_;
 };

@@ -25,20 +25,38 @@ void Match::Settle() {
     for (const PlanNode& node : slot->plan.nodes) {
       if (node.running()) Stop(*slot, node, StopCause::kRemoved);
     }
+    for (const Side& side : slot->sides) {
+      if (side.running()) Stop(*slot, side, StopCause::kRemoved);
+    }
     slot.reset();
   }
   for (std::optional<Agent>& slot : slots_) {
-    if (!slot) continue;
-    slot->new_plans = 0;
-    StopBrokenSteps(*slot);
+    if (slot) slot->new_plans = 0;
   }
+  // Steps that take no tick are taken one for each agent, and then the plans are judged again.
+  for (bool goes_on = true; goes_on && !marks_.contains(kGaveUp);) {
+    StopAllBrokenSteps();
+    if (SettlePlans()) continue;
+    goes_on = false;
+    for (std::optional<Agent>& slot : slots_) goes_on |= slot && TakeQuickStep(*slot);
+  }
+}
 
-  const auto is_restless = [](const auto& slot) { return slot && slot->new_plans >= kMaxNewPlans; };
-  while (LookAtAll() && !marks_.contains(kGaveUp)) {
-    if (std::ranges::none_of(slots_, is_restless)) continue;
-    marks_.insert("a match that does not settle");
-    break;
+// The effects of a step whose `until` holds may end others.
+void Match::StopAllBrokenSteps() {
+  for (bool has_ended = true; std::exchange(has_ended, false);) {
+    for (std::optional<Agent>& slot : slots_) has_ended |= slot && StopBrokenSteps(*slot);
   }
+}
+
+// Returns whether any plan changed.
+bool Match::SettlePlans() {
+  const auto is_restless = [](const auto& slot) { return slot && slot->new_plans >= kMaxNewPlans; };
+  bool has_changed = false;
+  while (std::ranges::none_of(slots_, is_restless) && !marks_.contains(kGaveUp) && LookAtAll()) {
+    has_changed = true;
+  }
+  if (std::ranges::any_of(slots_, is_restless)) marks_.insert(kRestless);
 
   for (std::optional<Agent>& slot : slots_) {
     if (!slot) continue;
@@ -46,18 +64,26 @@ void Match::Settle() {
       const bool exists = SituationOf(*slot).Exists(step.call);
       Stop(*slot, step, exists ? StopCause::kReplaced : StopCause::kRemoved);
     }
+    DropSides(*slot, StopCause::kReplaced);
   }
+  return has_changed;
 }
 
 // One round. Returns whether any plan changed.
 bool Match::LookAtAll() {
   std::vector<Agent*> agents;
   for (std::optional<Agent>& slot : slots_) {
-    if (slot && !slot->IsDone() && !slot->resting) agents.push_back(&*slot);
+    if (!slot) continue;
+    if (!slot->IsDone() && !slot->resting) agents.push_back(&*slot);
+    for (const Entry& entry : slot->plan.Holds()) held_in_round_.push_back(entry);
   }
-  if (story().cooperative) return Cooperate(agents);
   bool changed = false;
-  for (Agent* agent : agents) changed |= Look(*agent, SituationOf(*agent));
+  if (story().cooperative) {
+    changed = Cooperate(agents);
+  } else {
+    for (Agent* agent : agents) changed |= Look(*agent, SituationOf(*agent));
+  }
+  held_in_round_.clear();
   return changed;
 }
 
@@ -66,6 +92,7 @@ bool Match::Cooperate(const std::vector<Agent*>& agents) {
   const auto promised = [&](const Agent& agent) {
     Situation situation = SituationOf(agent);
     promises.Keep(agent.number, situation);
+    ShowHolds(agent, situation);
     return situation;
   };
   const auto promise = [&](const Agent& agent) {
@@ -134,7 +161,18 @@ bool Match::Adopt(Agent& agent, Plan plan) {
     }
     return false;
   });
+  if (std::ranges::find_first_of(plan.past.stays, agent.plan.past.stays) != plan.past.stays.end()) {
+    marks_.insert("a method that stays");
+  }
   agent.plan = std::move(plan);
+  UpdateCooldowns(agent.plan, now_);
+  AddSides(agent);
+  if (!agent.plan.Holds().empty()) marks_.insert("a hold");
+  for (const PlanNode& node : agent.plan.nodes) {
+    if (std::ranges::any_of(node.resumable, &reference::Resumable::finished) && !node.begun) {
+      marks_.insert("a method that resumes");
+    }
+  }
   agent.orders.restart = false;
   agent.plans_found += agent.plan.stalled ? 0 : 1;
   agent.new_plans += stays_stalled ? 0 : 1;

@@ -94,6 +94,28 @@ std::vector<Phase> Plan::Phases() const {
   return phases;
 }
 
+std::vector<Entry> Plan::Holds() const {
+  std::vector<Entry> entries;
+  if (std::ranges::all_of(nodes, [](const PlanNode& node) { return node.holds.empty(); }))
+    return {};
+  const std::vector<Phase> phases = Phases();
+  for (int i = 0; i < std::ssize(nodes); ++i) {
+    if (phases[i] > Phase::kBegun || (finished() == step_count() && !nodes[i].open)) continue;
+    entries.insert(entries.end(), nodes[i].holds.begin(), nodes[i].holds.end());
+  }
+  return entries;
+}
+
+std::vector<Call> Plan::Alongside() const {
+  std::vector<Call> calls;
+  const std::vector<Phase> phases = Phases();
+  for (int i = 0; i < std::ssize(nodes); ++i) {
+    if (phases[i] != Phase::kBegun) continue;
+    calls.insert(calls.end(), nodes[i].alongside.begin(), nodes[i].alongside.end());
+  }
+  return calls;
+}
+
 int Plan::NextLap(int node) const {
   if (!nodes[node].before_pause) return -1;
   const int after = nodes[node].after;

@@ -14,9 +14,9 @@ namespace htn::twin {
 // One run of a step.
 struct Run {
   Time elapsed{0};
-  double timeout = 0;  // In seconds.
-  bool begins_again = false;
-  int ended_in = -1;  // The tick in which it succeeded.
+  double timeout = 0;         // In seconds.
+  bool begins_again = false;  // The game has yet to be told that it starts.
+  int ended_in = -1;          // The tick in which it succeeded.
 };
 
 struct PlanNode : Branch {
@@ -68,6 +68,8 @@ struct Plan {
   std::vector<Call> StepsLeft() const;
   std::vector<Call> TasksLeft() const;
   std::vector<Phase> Phases() const;  // One for each node.
+  std::vector<Entry> Holds() const;
+  std::vector<Call> Alongside() const;  // Of the methods that are begun.
   // A task that comes back to itself through a `pause`, with nothing left to do in between, goes
   // round a loop. This is the decision that takes the node's place once it is begun, or -1.
   int NextLap(int node) const;
@@ -81,6 +83,7 @@ struct Plan {
   std::vector<Call> past_bars;
   std::set<Entry>
       claims;  // The bools that were left set by finished steps of the plans it continues.
+  Past past;
   std::shared_ptr<const Forecast> forecast;
   std::set<std::string> removed_methods;  // If they come back, nothing about them is foreseen.
 };

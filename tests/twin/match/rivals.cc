@@ -129,6 +129,12 @@ std::optional<Contest> FindBetterChoice(const Plan& plan, const std::vector<Phas
     const Ending plainly = Hold(contest, calls, situation).ending;
     if (plainly == Ending::kNoPlan) continue;
     contest.foreseen = Foreseen(plan, node, expects_are_reported);
+    for (const Method& method : situation.domain->task(plan.nodes[node].call.callee).methods) {
+      const auto is_it = [&](const Rival& rival) { return rival.name == method.name; };
+      if (method.interrupts == true && std::erase_if(contest.foreseen, is_it) > 0) {
+        situation.marks->insert("a foreseen rival that interrupts");
+      }
+    }
     if (Hold(contest, calls, situation).ending == Ending::kFound) return std::move(contest);
     if (plainly == Ending::kFound) situation.marks->insert("a foreseen rival");
   }

@@ -33,13 +33,36 @@ class Inquiry : public Evaluator {
   Marks& marks_;
 };
 
-bool Uses(const Expression& expression, const std::vector<Let>& lets) {
-  const auto uses = [&](const Expression& part) { return Uses(part, lets); };
-  return (expression.op == Op::kLocal &&
-          std::ranges::count(lets, expression.index, &Let::local) > 0) ||
-         std::ranges::any_of(expression.operands, uses) ||
+// Whether the expression has a part that is one of those.
+bool Has(const Expression& expression, absl::FunctionRef<bool(const Expression&)> is_wanted) {
+  const auto has = [&](const Expression& part) { return Has(part, is_wanted); };
+  return is_wanted(expression) || std::ranges::any_of(expression.operands, has) ||
          std::ranges::any_of(expression.loops,
-                             [&](const Loop& loop) { return loop.filter && uses(*loop.filter); });
+                             [&](const Loop& loop) { return loop.filter && has(*loop.filter); });
+}
+
+bool Uses(const Expression& expression, const std::vector<Let>& lets) {
+  return Has(expression, [&](const Expression& part) {
+    return part.op == Op::kLocal && std::ranges::count(lets, part.index, &Let::local) > 0;
+  });
+}
+
+bool Draws(const Expression& expression) {
+  return Has(expression, [](const Expression& part) { return part.op == Op::kRandom; });
+}
+
+bool Draws(const std::vector<Subtask>& calls) {
+  return std::ranges::any_of(calls, [](const Subtask& call) {
+    return std::ranges::any_of(call.arguments, [](const Expression& own) { return Draws(own); });
+  });
+}
+
+std::vector<Let> DrawnLets(const Choice& choice) {
+  std::vector<Let> drawn;
+  for (const Let& let : choice.lets) {
+    if (Draws(let.value) || Uses(let.value, drawn)) drawn.push_back(let);
+  }
+  return drawn;
 }
 
 Frame FrameOf(const Situation& situation, const Branch& decision) {
@@ -68,11 +91,20 @@ bool Situation::Exists(const Call& call) const {
   return true;
 }
 
+bool Situation::Exists(const Entry& entry) const {
+  const std::vector<Type>& keys = domain->variables[entry[0]].keys;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (!Exists(keys[i], {entry[i + 1]})) return false;
+  }
+  return true;
+}
+
 bool Situation::IsBarred(const Call& call) const { return std::ranges::count(bars, call) > 0; }
 
-std::optional<std::vector<Write>> Situation::Perform(const Call& step, Part part) {
+std::optional<std::vector<Write>> Situation::Perform(const Call& step, Part part, Answer* answer) {
   Inquiry inquiry(*this);
   std::optional<reference::Performance> performance = inquiry.Perform(step, state, nullptr, part);
+  if (answer != nullptr) *answer = inquiry.Say(performance.has_value());
   if (!performance || !inquiry.ok()) return std::nullopt;
   state = std::move(performance->after);
   return std::move(performance->writes);
@@ -87,11 +119,15 @@ Answer Situation::MayStart(const Call& step) const {
 
 Answer Situation::MayGoOn(const Call& step, double* timeout) const {
   const Action& action = domain->actions[step.callee];
-  Frame frame(action, step.arguments, state);
+  Frame frame(action, step.arguments, state, step.place);
   Inquiry inquiry(*this);
-  const auto uses_lets = [&](const Expression& item) { return Uses(item, action.lets); };
-  if (std::ranges::any_of(action.holds_while, uses_lets)) inquiry.Admit({}, action.lets, frame);
-  const bool holds = inquiry.Admit(action.holds_while, {}, frame);
+  const auto test = [&](const std::vector<Expression>& condition) {
+    const auto uses_lets = [&](const Expression& item) { return Uses(item, action.lets); };
+    if (std::ranges::any_of(condition, uses_lets)) inquiry.Admit({}, action.lets, frame);
+    return inquiry.Admit(condition, {}, frame);
+  };
+  if (!action.until.empty() && test(action.until)) return Answer::kReached;
+  const bool holds = test(action.holds_while);
   if (timeout != nullptr) {
     *timeout = action.timeout ? ToFloat(inquiry.Evaluate(*action.timeout, frame)[0])
                               : std::numeric_limits<double>::infinity();
@@ -99,9 +135,19 @@ Answer Situation::MayGoOn(const Call& step, double* timeout) const {
   return inquiry.Say(holds);
 }
 
+std::optional<Time> Situation::RetryTime(const Call& step) const {
+  const Action& action = ActionOf(step);
+  if (!action.retry_after) return std::nullopt;
+  Frame frame(action, step.arguments, state, step.place);
+  const double seconds = ToFloat(Inquiry(*this).Evaluate(*action.retry_after, frame)[0]);
+  return std::chrono::round<Time>(std::chrono::duration<double>(seconds));
+}
+
 bool Situation::WhenHolds(const Branch& decision) const {
   Frame frame = FrameOf(*this, decision);
-  return Inquiry(*this).Admit(ChoiceOf(decision).when, {}, frame);
+  const Method* method = MethodOf(decision);
+  const bool stays = method != nullptr && !method->stay.empty();
+  return Inquiry(*this).Admit(stays ? method->stay : ChoiceOf(decision).when, {}, frame);
 }
 
 bool Situation::WhileHolds(const Branch& decision) const {
@@ -113,13 +159,27 @@ bool Situation::WhileHolds(const Branch& decision) const {
 
 std::optional<reference::Operand> Situation::ScoreOf(const Branch& decision) const {
   const Choice& choice = ChoiceOf(decision);
-  if (!choice.score) return std::nullopt;
+  if (!choice.score || Uses(*choice.score, DrawnLets(choice))) return std::nullopt;
   Frame frame = FrameOf(*this, decision);
   Inquiry inquiry(*this);
   inquiry.Admit({}, choice.lets, frame);
   const Value score = inquiry.Evaluate(*choice.score, frame);
   if (!inquiry.ok()) return std::nullopt;
   return reference::Operand{choice.score->type.kind, score};
+}
+
+bool Situation::HasDraws(const Branch& decision) const {
+  const Task& task = domain->task(decision.call.callee);
+  if (task.tree) {
+    return std::ranges::any_of(reference::NodesOf(*task.tree), [](const TreeNode* node) {
+      return !DrawnLets(node->choice).empty() || Draws(node->subtasks);
+    });
+  }
+  return task.order == Task::Order::kWeight ||
+         std::ranges::any_of(task.methods, [](const Method& method) {
+           return !DrawnLets(method.choice).empty() || Draws(method.subtasks) ||
+                  Draws(method.on_abort) || Draws(method.alongside);
+         });
 }
 
 const Choice& Situation::ChoiceOf(const Branch& decision) const {
@@ -136,6 +196,8 @@ reference::Solution Situation::Solve(reference::LiveRequest request) const {
   request.roster = roster;
   request.state = &state;
   request.seed = seed;
+  request.past = &past;
+  request.held = held;
   if (!request.is_barred) request.is_barred = [&](const Call& call) { return IsBarred(call); };
   reference::Solution solution = reference::Solve(*domain, request, kLimits);
   if (solution.ending == reference::Ending::kGaveUp) marks->insert(kGaveUp);

@@ -78,7 +78,8 @@ StepStatus Game::Run(int agent, const Call& step, bool starting, Time elapsed) {
 }
 
 void Game::Stop(int agent, const Call& step, StopCause cause) {
-  constexpr const char* kCauses[] = {"replaced", "broken", "timed out", "removed"};
+  constexpr const char* kCauses[] = {"replaced", "broken",  "timed out",
+                                     "removed",  "reached", "method ended"};
   Note(agent,
        StrCat("stops ", story_.Spell(agent, {&step, 1}), ": ", kCauses[static_cast<int>(cause)]));
 }
@@ -110,6 +111,20 @@ void Game::NoteValues(absl::FunctionRef<Value(int agent, const Entry&)> read) {
   };
   note(kWorld, Scope::kWorld);
   for (const int agent : agents_) note(agent, Scope::kState);
+}
+
+void Game::NoteHoldable(absl::FunctionRef<Value(const Entry&)> read) {
+  const std::vector<Variable>& variables = story_.domain().variables;
+  if (std::ranges::count(variables, "claimed", &Variable::name) == 0) return;
+  std::string text;
+  for (Word variable = 0; variable < std::ssize(variables); ++variable) {
+    const Variable& own = variables[variable];
+    if (own.scope != Scope::kWorld || own.type.kind != Kind::kBool) continue;
+    ForEachEntry({variable}, [&](const Entry& entry) {
+      if (read(entry) != Value{}) text += StrCat(" ", story_.Spell({entry, {1}}), ";");
+    });
+  }
+  if (std::exchange(holdable_, text) != text) Note(kWorld, "now has" + text);
 }
 
 // `entry` has the variable and the keys so far.

@@ -45,6 +45,8 @@ class Game {
   void Note(int agent, const std::string& event);
   void NoteOutlook(int agent, const std::vector<std::string>& steps, bool done);
   void NoteValues(absl::FunctionRef<Value(int agent, const Entry&)> read);
+  // The bools of `world` that are true, if they are others than last time.
+  void NoteHoldable(absl::FunctionRef<Value(const Entry&)> read);
   void EndTick() { ++ticks_; }
 
  private:
@@ -58,6 +60,7 @@ class Game {
   std::map<int, Values> sensed_;
   std::vector<std::string> failing_;
   std::map<int, std::string> outlooks_;
+  std::string holdable_;
   int ticks_ = 0;
   Timeline timeline_;
 };

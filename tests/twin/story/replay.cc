@@ -1,10 +1,15 @@
 #include "tests/twin/story/replay.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "tests/property/generate/domain_writer.h"
 
 namespace htn::twin {
 namespace {
@@ -46,6 +51,12 @@ class Player {
   }
 
  private:
+  // For one entry, since the game last had the agent's sensed values asked for again.
+  struct Questions {
+    Time first;
+    int count = 0;
+  };
+
   const Domain& domain() const { return story_.domain(); }
 
   void Expect(const absl::Status& status) {
@@ -98,6 +109,7 @@ class Player {
       Entry entry = {position};
       for (const Symbol key : keys)
         entry.push_back(ToStory(variable.keys[entry.size() - 1], {key.word})[0]);
+      CountQuestion(NumberOf(agent), entry);
       const Values& values = game_.sensed(NumberOf(agent));
       return ToRunner(variable.type, values.contains(entry) ? values.at(entry) : Value{});
     };
@@ -106,6 +118,67 @@ class Player {
         return client::FromWords<T>(sense(agent, {keys...}).data());
       });
     });
+  }
+
+  void Break(int agent, const std::string& rule) {
+    replayed_.broken_rules.push_back(
+        absl::StrCat("tick ", game_.ticks(), ": ", NameOf(agent), " ", rule));
+  }
+
+  // The first poll may come at once, and so may the one that is due when the game refreshes.
+  void CountQuestion(int agent, const Entry& entry) {
+    asked_in_tick_.emplace(agent, entry);
+    const double every = domain().variables[entry[0]].every.value_or(0);
+    Questions& asked = questions_[agent].try_emplace(entry, Questions{now_}).first->second;
+    const double polls =
+        std::isinf(every) ? 0 : 3 + client::Seconds(now_ - asked.first).count() / every;
+    if (every > 0 && asked.count++ > polls) {
+      Break(agent, "is asked too often for " + domain().variables[entry[0]].name);
+    }
+  }
+
+  // The twin's agents know at once what their sensors would say. The runner need not be told if the
+  // value's own poll has come in the last tick.
+  void ChangeSensed(int agent, const Entry& entry) {
+    const std::optional<double> every = domain().variables[entry[0]].every;
+    if (every == 0.0 || (every && *every <= client::Seconds(last_tick_).count() &&
+                         !asked_in_tick_.contains({agent, entry}))) {
+      return;
+    }
+    questions_.erase(agent);
+    runner_->RefreshSensed(agents_[agent]);
+  }
+
+  // `claimed[tool]` must be true just while one plan has a step that needs it. `claims` has those
+  // steps of each agent.
+  void CheckHolds(const std::vector<std::string>& claims) {
+    const std::vector<Variable>& variables = domain().variables;
+    const auto claimed = std::ranges::find(variables, "claimed", &Variable::name);
+    if (claimed == variables.end()) return;
+    const std::vector<std::string>& tools = domain().enums[claimed->keys[0].index].members;
+    for (Word tool = 0; tool < std::ssize(tools); ++tool) {
+      const auto holders = std::ranges::count_if(claims, [&](const std::string& own) {
+        return absl::StrContains(own, absl::StrCat("(", tools[tool], ")"));
+      });
+      const bool is_held =
+          Access(kWorld, {claimed - variables.begin(), tool}, std::nullopt)[0] != 0;
+      if (holders > 1) Break(kWorld, "has two holders of " + tools[tool]);
+      if (is_held && holders == 0)
+        Break(kWorld, "has a hold that outlives its method: " + tools[tool]);
+      if (!is_held && holders > 0) Break(kWorld, "has a method without its hold: " + tools[tool]);
+      replayed_.holds_seen += is_held ? 1 : 0;
+    }
+  }
+
+  // The plan goes on without an optional step that has failed.
+  bool IsLeft(int agent, const client::PlannedStep& step) const {
+    if (step.state != client::PlannedStep::State::kFailed) {
+      return step.state != client::PlannedStep::State::kSucceeded;
+    }
+    return step.text != "(removed)" &&
+           std::ranges::none_of(story_.domain(agent).actions, [&](const Action& action) {
+             return action.optional && action.name == step.text.substr(0, step.text.find('('));
+           });
   }
 
   int NumberOf(AgentId agent) const {
@@ -155,7 +228,7 @@ class Player {
         return Tick(line.elapsed);
       case Line::Kind::kSet:
         if (domain().variables[line.fact.entry[0]].scope == Scope::kSensed) {
-          return runner_->RefreshSensed(agents_[line.agent]);
+          return ChangeSensed(line.agent, line.fact.entry);
         }
         Access(line.agent, line.fact.entry, line.fact.value);
         return;
@@ -174,6 +247,7 @@ class Player {
       case Line::Kind::kLeave:
         return runner_->RemoveAgent(agents_[line.agent]);
       case Line::Kind::kOrder:
+        questions_.erase(line.agent);
         return runner_->SetTasks(agents_[line.agent], story_.Spell(line.agent, line.tasks));
       case Line::Kind::kPush:
         return Push(line.release);
@@ -208,17 +282,24 @@ class Player {
   void Tick(Time elapsed) {
     const std::int64_t steps = runner_->search_steps();
     if (setup_.syncs) Hear(runner_->Sync());
+    asked_in_tick_.clear();
     Hear(runner_->Tick(elapsed));
+    now_ += last_tick_ = elapsed;
     replayed_.most_search_steps =
         std::max(replayed_.most_search_steps, runner_->search_steps() - steps);
+    std::vector<std::string> claims;
     for (const int agent : game_.agents()) {
       std::vector<std::string> left;
+      claims.emplace_back();
       for (client::PlannedStep& step : runner_->plan(agents_[agent])) {
-        if (step.state != client::PlannedStep::State::kSucceeded)
-          left.push_back(std::move(step.text));
+        if (!IsLeft(agent, step)) continue;
+        if (step.text.starts_with(property::kClaimingAction)) claims.back() += step.text;
+        left.push_back(std::move(step.text));
       }
       game_.NoteOutlook(agent, left, runner_->activity(agents_[agent]) == client::Activity::kDone);
     }
+    CheckHolds(claims);
+    game_.NoteHoldable([&](const Entry& entry) { return Access(kWorld, entry, std::nullopt); });
     game_.EndTick();
   }
 
@@ -233,6 +314,10 @@ class Player {
   int release_ = 0;
   std::vector<AgentId> agents_;
   std::vector<Symbol> objects_ = {Symbol{}};
+  Time now_{0};
+  Time last_tick_{0};
+  std::map<int, std::map<Entry, Questions>> questions_;  // By agent.
+  std::set<std::pair<int, Entry>> asked_in_tick_;
   Replayed replayed_;
 };
 

@@ -19,7 +19,9 @@ struct Setup {
 
 struct Replayed {
   Timeline timeline;
-  std::string error;                   // The first that a tick returned.
+  std::vector<std::string> broken_rules;  // Of those that hold whatever the twin does.
+  std::string error;                      // The first that a tick returned.
+  int holds_seen = 0;
   std::int64_t most_search_steps = 0;  // In one tick.
 };
 

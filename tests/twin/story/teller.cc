@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "tests/property/generate/domain_writer.h"
 #include "tests/property/generate/random.h"
 #include "tests/twin/match/match.h"
 
@@ -93,7 +94,7 @@ class Teller {
     if (kind < 43 && !domain().object_types.empty()) {
       return kind < 37 ? Spawn(AnyOf(domain().object_types)) : Remove();
     }
-    Upset(agent, kind < 75 ? 6 : 1);
+    if (kind < 65 || !Reach(agent)) Upset(agent, kind < 75 ? 6 : 1);
   }
 
   // The plan that the agent would take up, leaving no mark on the story.
@@ -116,6 +117,27 @@ class Teller {
           tries > 1 ? Foretell(agent, agent.orders, &*fact) : std::nullopt;
       if (tries == 1 || (plan && !plan->stalled)) return Set(number, *fact);
     }
+  }
+
+  // Tries to change a value so that the `until` of a step under way holds.
+  bool Reach(int number) {
+    for (const auto& [agent, step] : Steps()) {
+      if (agent != number || !step.running()) continue;
+      Marks marks;
+      Situation now = match_.SituationOf(match_.agent(agent));
+      now.marks = &marks;
+      if (now.ActionOf(step.call).until.empty() || !now.Exists(step.call)) continue;
+      for (int tries = 30; tries > 0; --tries) {
+        const std::optional<Fact> fact = RandomFact(AnyOf(domain().variables));
+        if (!fact) continue;
+        Situation then = now;
+        then.state.Set(fact->entry, fact->value);
+        if (then.MayGoOn(step.call) != Answer::kReached) continue;
+        Set(agent, *fact);
+        return true;
+      }
+    }
+    return false;
   }
 
   template <typename List>
@@ -149,6 +171,7 @@ class Teller {
   }
 
   std::optional<Fact> RandomFact(Word variable) {
+    if (domain().variables[variable].name == "claimed") return std::nullopt;
     Entry entry = {variable};
     for (const Type type : domain().variables[variable].keys) {
       const std::optional<Value> key = RandomValue(type);
@@ -165,7 +188,8 @@ class Teller {
       const Variable& variable = domain().variables[position];
       const bool holds_object = variable.type.kind == Kind::kObject;
       if ((variable.scope == Scope::kWorld) != (agent == kWorld)) continue;
-      if (!holds_object && (only_objects || variable.name == "taken" || random_.Percent(30)))
+      if (!holds_object && (only_objects || variable.name == "taken" || variable.name == "manned" ||
+                            random_.Percent(30)))
         continue;
       for (int count = variable.keys.empty() ? 1 : random_.Between(3, 8); count > 0; --count) {
         if (const std::optional<Fact> fact = RandomFact(position)) Set(agent, *fact);
@@ -203,6 +227,7 @@ class Teller {
       const int task = static_cast<int>(own.actions.size()) + AnyOf(own.tasks);
       Call call{random_.Percent(10) ? AnyOf(own.actions) : task};
       const Definition& callee = own.callee(call.callee);
+      if (callee.name.starts_with(property::kClaimingAction)) continue;
       for (const Local& parameter : std::span(callee.locals).first(callee.parameter_count)) {
         if (const auto value = RandomValue(parameter.type)) call.arguments.push_back(*value);
       }
@@ -256,6 +281,7 @@ class Teller {
   std::vector<std::pair<int, PlanNode>> Steps() const {
     std::vector<std::pair<int, PlanNode>> steps;
     for (const int agent : agents()) {
+      for (const PlanNode& side : match_.agent(agent).sides) steps.emplace_back(agent, side);
       for (const PlanNode& node : match_.agent(agent).plan.nodes) {
         if (node.is_step() && !node.succeeded()) steps.emplace_back(agent, node);
       }
@@ -289,11 +315,8 @@ class Teller {
 
   bool Exists(const Write& write) const {
     const Situation now = Now(kWorld);
-    const Variable& variable = domain().variables[write.entry[0]];
-    for (std::size_t i = 0; i < variable.keys.size(); ++i) {
-      if (!now.Exists(variable.keys[i], {write.entry[i + 1]})) return false;
-    }
-    return now.Exists(variable.type, write.after);
+    return now.Exists(write.entry) &&
+           now.Exists(domain().variables[write.entry[0]].type, write.after);
   }
 
   property::Random random_;

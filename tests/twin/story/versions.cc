@@ -12,6 +12,8 @@ namespace htn::twin {
 namespace {
 
 using property::At;
+using property::Erase;
+using property::Find;
 using property::Put;
 using property::Random;
 using property::Scalar;
@@ -51,12 +53,6 @@ constexpr property::Style kStyles[] = {
 
 constexpr const char* kSharedSections[] = {"types", "state", "world", "sensed", "defaults"};
 
-void Erase(Node& map, std::string_view key) {
-  for (auto item = map.items.begin(); item != map.items.end(); item += 2) {
-    if (item->text == key) return void(map.items.erase(item, item + 2));
-  }
-}
-
 void AddItem(Node& map, std::string_view key, const std::string& text) {
   Node& list = At(map, key);
   list.shape = Node::Shape::kList;
@@ -69,6 +65,11 @@ std::string Condition(Random& random) {
 }
 
 void EditMethod(Random& random, Node& method) {
+  if (property::IsClaiming(method)) return AddItem(method, "when", Condition(random));
+  if (random.Percent(20)) {
+    return Erase(method, random.OneOf({"interrupts", "interruptible", "stay", "cooldown", "resume",
+                                       "alongside", "holds"}));
+  }
   switch (random.Between(0, 7)) {
     case 0:
     case 1:
@@ -118,6 +119,9 @@ Node Edited(Random& random, Node document) {
     if (random.Percent(5)) AddItem(action, "when", Condition(random));
     if (random.Percent(5)) AddItem(action, "effect", random.OneOf({"count = 1", "flag = true"}));
     if (random.Percent(3)) Put(action, "while", Condition(random));
+    if (random.Percent(15)) {
+      Erase(action, random.OneOf({"interruptible", "until", "instant", "retry_after"}));
+    }
   });
   ForEachValue(document, "trees", [&](Node& tree) {
     if (!random.Percent(30)) return;
@@ -222,13 +226,6 @@ std::vector<Release> RandomReleases(std::uint64_t seed) {
   return releases;
 }
 
-const Node* Find(const Node& map, std::string_view key) {
-  for (std::size_t i = 0; i < map.items.size(); i += 2) {
-    if (map.items[i].text == key) return &map.items[i + 1];
-  }
-  return nullptr;
-}
-
 Counterpart CounterpartOf(const Version& old, const Version& now, Word callee, int option) {
   const Node& was = DefinitionOf(old, callee);
   const Node& is = DefinitionOf(now, callee);
@@ -239,10 +236,12 @@ Counterpart CounterpartOf(const Version& old, const Version& now, Word callee, i
     const auto keeps = [&](const char* key) {
       return AreSame(Find(was.items[option], key), Find(is.items[other], key));
     };
-    if (!std::ranges::all_of(std::array{"with", "let", "do", "any_order", "on_abort"}, keeps))
-      continue;
-    if (keeps("method")) return {keeps("when") ? Edit::kNone : Edit::kWhen, other};
-    if (keeps("when")) renamed = {Edit::kNone, other};
+    const std::array body = {"with",     "let",       "do",    "any_order",
+                             "on_abort", "alongside", "holds", "resume"};
+    if (!std::ranges::all_of(body, keeps)) continue;
+    const bool keeps_conditions = keeps("when") && keeps("stay");
+    if (keeps("method")) return {keeps_conditions ? Edit::kNone : Edit::kWhen, other};
+    if (keeps_conditions) renamed = {Edit::kNone, other};
   }
   return renamed;
 }

@@ -24,9 +24,6 @@ using Release = std::vector<Version>;  // A version of each of the match's domai
 // The first release is the original, and each other one has some edits to it.
 std::vector<Release> RandomReleases(std::uint64_t seed);
 
-// The value under a map's key, or null.
-const Node* Find(const Node& map, std::string_view key);
-
 // What a new version did to one method of a task, or to a tree.
 enum class Edit : std::uint8_t { kNone, kWhen, kBody };
 
