@@ -1,6 +1,7 @@
 #include "server/store/postgres_connection.h"
 
 #include <libpq-fe.h>
+#include <openssl/ssl.h>
 #include <poll.h>
 
 #include <array>
@@ -49,6 +50,12 @@ Database::Rows RowsOf(const PGresult* result) {
     }
   }
   return rows;
+}
+
+// libpq may leave the end of a large TLS record in OpenSSL's buffer, where `poll` cannot see it.
+bool HasBufferedInput(PGconn* connection) {
+  const auto* const tls = static_cast<const SSL*>(PQsslStruct(connection, "OpenSSL"));
+  return tls != nullptr && SSL_pending(tls) > 0;
 }
 
 // What is passed to libpq overrides its variables, so a default of ours must give way to them.
@@ -173,7 +180,7 @@ absl::Status PostgresConnection::AwaitResult() {
     if (unsent == 0 && PQisBusy(connection_.get()) == 0) break;  // Sending also reads.
     pollfd wanted{.fd = socket(), .events = POLLIN};
     if (unsent > 0) wanted.events |= POLLOUT;
-    if (poll(&wanted, 1, kTimeoutMilliseconds) == 0) {
+    if (!HasBufferedInput(connection_.get()) && poll(&wanted, 1, kTimeoutMilliseconds) == 0) {
       return Fail(absl::StatusCode::kUnavailable, "the database does not answer");
     }
     if (PQconsumeInput(connection_.get()) == 0) return Lost();
