@@ -21,8 +21,12 @@ class ChannelKeeper {
  public:
   explicit ChannelKeeper(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
 
+  // False for a channel within the process. gRPC aborts on a wait for its state.
+  bool has_connections() const { return has_connections_; }
+
   // Takes in what the servers have sent unasked. It waits for a moment, and does not connect.
   void Read() const {
+    if (!has_connections_) return;
     channel_->WaitForStateChange(channel_->GetState(/*try_to_connect=*/false),
                                  std::chrono::system_clock::now() + std::chrono::milliseconds(2));
   }
@@ -34,6 +38,7 @@ class ChannelKeeper {
 
  private:
   const std::shared_ptr<grpc::Channel> channel_;
+  const bool has_connections_ = channel_->GetState(false) != GRPC_CHANNEL_SHUTDOWN;
   std::once_flag pulse_started_;
   std::optional<wire::CallbackPulse> pulse_;
   // A thread that waited all the time would take the replies of blocking calls, and delay them.

@@ -42,6 +42,7 @@ absl::StatusOr<T> Finish(const Exchange<Request, Reply, T>& exchange, const grpc
 
 // For a call that has one try. Reading first finds a connection that has just closed.
 inline void AwaitLiveReplica(const Connection& connection, Seconds timeout) {
+  if (!connection.keeper->has_connections()) return;
   connection.keeper->Read();
   connection.channel->WaitForConnected(
       DeadlineAfter<WallClock>(std::min(timeout / 2, connection.retry_for)));

@@ -1,6 +1,8 @@
 // Clients and servers that have had nothing to do for a while.
 #include <gmock/gmock.h>
 #include <grpcpp/create_channel.h>
+#include <grpcpp/generic/async_generic_service.h>
+#include <grpcpp/server_builder.h>
 
 #include <algorithm>
 #include <chrono>
@@ -46,6 +48,14 @@ TEST_F(IdleTest, APausedStreamOutlivesItsKeepalive) {
   ASSERT_EQ(stream->Exchange({}, reply), absl::OkStatus());
   std::this_thread::sleep_for(std::chrono::seconds(4));
   EXPECT_EQ(stream->Exchange({}, reply), absl::OkStatus());
+}
+
+TEST(IdleChannelTest, OneWithinTheProcessIsNotWaitedFor) {
+  grpc::CallbackGenericService nothing;
+  const std::unique_ptr<grpc::Server> server =
+      grpc::ServerBuilder().RegisterCallbackGenericService(&nothing).BuildAndStart();
+  const Client inside(server->InProcessChannel({}));
+  EXPECT_TRUE(absl::IsUnimplemented(inside.DeleteDomain("guard")));
 }
 
 // gRPC's threads would all go to sleep after a second, for 100 ms.

@@ -33,6 +33,7 @@ TEST(TargetTest, AListOfNamesFailsEveryCall) {
   EXPECT_THAT(client.ListDomains().status().ToString(),
               testing::HasSubstr("INVALID_ARGUMENT: a list of servers holds IP addresses"));
   EXPECT_TRUE(absl::IsInvalidArgument(client.ListDomainsAsync().Take().status()));
+  EXPECT_TRUE(absl::IsInvalidArgument(client.DeleteDomain("guard")));
 }
 
 }  // namespace
