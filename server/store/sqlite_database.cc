@@ -17,6 +17,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "server/host/mounts.h"
+#include "server/log/log.h"
 
 namespace htn::server {
 namespace {
@@ -146,6 +148,11 @@ absl::Status OpenFile(SqliteDatabase& database) {
     return absl::DataLossError(absl::StrCat(
         "the store ", database.name(),
         " exists but is empty; restore it from a backup, or delete it to start with no domains"));
+  }
+  // The journal that mends the file after a crash would be lost with the container.
+  if (IsMountedAlone(path)) {
+    log::Warning("the store is mounted without its folder, so a crash may damage it",
+                 {{"store", database.name()}});
   }
   absl::Status status = database.Open();
   if (!is_new || !status.ok()) return status;

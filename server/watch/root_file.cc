@@ -9,6 +9,7 @@
 #include "planner/base/text.h"
 #include "planner/document/keys.h"
 #include "planner/document/notation.h"
+#include "server/host/mounts.h"
 #include "wire/domain_files.h"
 
 namespace htn::server {
@@ -99,6 +100,13 @@ RootFile::Loaded RootFile::Load() {
 
   LoadedDomain on_disk = wire::LoadDomainFile(path_, read);
   loaded.diagnostics = std::move(on_disk.diagnostics);
+  for (const auto& input : inputs_) {
+    if (!IsMountedAlone(input.first)) continue;
+    loaded.diagnostics.push_back(
+        {.severity = Diagnostic::Severity::kWarning,
+         .file = input.first,
+         .message = "the file is mounted without its folder, so most editors' saves are not seen"});
+  }
   if (!on_disk.domain) {
     if (text.ok() && loaded.is_root) loaded.name = GuessDomainName(*text);
     return loaded;

@@ -1,5 +1,6 @@
 """What the end-to-end tests share: the programs, a scratch folder and a server."""
 import os
+import shlex
 import subprocess
 import tempfile
 import unittest
@@ -12,6 +13,21 @@ PROGRAMS = Path(os.environ.get("HTN_BIN", ROOT / "build" / "bin"))
 EXAMPLES = ROOT / "examples" / "domains"
 
 Run = subprocess.CompletedProcess[str]
+
+
+def wrap_htnd_in_mount(folder: Path, *mount: str) -> None:
+    """Writes an `htnd` into the folder that runs there with a mount of its own, as in a container.
+
+    The arguments are those of the program `mount`.
+    """
+    private = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*private, "mount", *mount], cwd=folder, check=False).returncode != 0:
+        raise unittest.SkipTest("this system lets no test have mounts of its own")
+    inside = shlex.join(["mount", *mount]) + ' && exec "$0" "$@"'
+    command = shlex.join([*private, "sh", "-c", inside, str(PROGRAMS / "htnd")])
+    (folder / "htnd").write_text(
+        f'#!/bin/sh\ncd {shlex.quote(str(folder))}\nexec {command} "$@"\n', encoding="utf-8")
+    (folder / "htnd").chmod(0o755)
 
 
 class InProcess(unittest.TestCase):

@@ -1,6 +1,7 @@
 """Bearer tokens, on every call of the service and on both transports."""
 import subprocess
 
+from harness import wrap_htnd_in_mount
 from htnd_process import private_environment, start_htnd
 from service import (BUY, CONTRACT, MANAGE_TOKEN, PATIENCE, PLAN_TOKEN, PROGRAMS, REGISTER, SERVICE,
                      TILL, Case, bearer, call, code_of, fetch, metric, post)
@@ -118,20 +119,11 @@ class Files(Case):
         self.assertEqual([self.accepts(token) for token in (PLAN_TOKEN, NEW_TOKEN, MANAGE_TOKEN)],
                          [True, False, False])
 
-    def mount(self, source: str, point: str) -> None:
-        """Makes `htnd` in the folder run with a bind mount of its own, as in a container."""
-        private = ["unshare", "--map-root-user", "--mount"]
-        if subprocess.run([*private, "mount", "--bind", source, point], cwd=self.folder).returncode:
-            self.skipTest("this system lets no test have mounts of its own")
-        self.write("htnd", f"#!/bin/sh\ncd '{self.folder}'\nexec {' '.join(private)} sh -c "
-                           f"'mount --bind {source} \"{point}\" && exec \"$0\" \"$@\"' "
-                           f"'{PROGRAMS}/htnd' \"$@\"\n").chmod(0o755)
-
     def test_a_rename_in_a_mounted_folder_takes_effect(self) -> None:
         for name in ("outside", "inside"):
             (self.folder / name).mkdir()
         tokens = self.write("outside/plan", PLAN_TOKEN)
-        self.mount("outside", "inside")
+        wrap_htnd_in_mount(self.folder, "--bind", "outside", "inside")
         self.server = self.enterContext(start_htnd(self.folder, "--plan-tokens", "inside/plan"))
         self.await_reload(self.server, "ok",
                           lambda: self.write("outside/new", NEW_TOKEN).replace(tokens))
@@ -141,7 +133,7 @@ class Files(Case):
         self.write("outside", PLAN_TOKEN)
         self.write("in side", "")
         (self.folder / "link").symlink_to("in side")
-        self.mount("outside", "in side")
+        wrap_htnd_in_mount(self.folder, "--bind", "outside", "in side")
         for flags in (["--plan-tokens", "in side"], ["--manage-tokens", "link"],
                       ["--tls-cert", "link", "--tls-key", "link"]):
             with self.assertRaisesRegex(OSError, flags[0] + ": the file is mounted without its"):

@@ -40,15 +40,8 @@ class Sqlite(contract.Contract):
         self.assertEqual(replica.metric("htn_store_failed_changes_total"), 2)
 
     def test_a_full_disk_gives_an_error_and_harms_nothing(self) -> None:
-        private = "unshare --map-root-user --mount"
-        mount = "mount -t tmpfs -o size=2m none disk"
         (self.folder / "disk").mkdir()
-        trial = subprocess.run(f"{private} {mount}", shell=True, cwd=self.folder, check=False)
-        if trial.returncode != 0:
-            self.skipTest("this system lets no test mount a small disk of its own")
-        self.write("htnd", f"#!/bin/sh\ncd '{self.folder}'\nexec {private} sh -c "
-                           f"'{mount} && exec \"$0\" \"$@\"' '{harness.PROGRAMS}/htnd' \"$@\"\n")
-        (self.folder / "htnd").chmod(0o755)
+        harness.wrap_htnd_in_mount(self.folder, "-t", "tmpfs", "-o", "size=2m", "none", "disk")
         replica = self.start("--store", "disk/htn.db", programs=self.folder)
         disk = Path(f"/proc/{replica.server.process.pid}/cwd/disk")
         replica.push("guard", 1)
@@ -104,6 +97,13 @@ class Sqlite(contract.Contract):
         Path(shutil.copy(self.file, self.folder / "copy.db")).replace(self.file)
         wait_until(lambda: replica.metric("htn_store_up") == 0)
         self.assertEqual(replica.plan("guard"), 1)
+
+    def test_a_file_that_is_mounted_alone_opens_with_a_warning(self) -> None:
+        self.start().push("guard", 1)
+        harness.wrap_htnd_in_mount(self.folder, "--bind", self.store, self.write("inside.db", ""))
+        replica = self.start("--store", "inside.db", programs=self.folder)
+        self.assertEqual(replica.plan("guard"), 1)
+        self.assertIn("mounted without its folder", replica.server.log())
 
     def test_a_file_that_has_lost_its_contents_is_refused(self) -> None:
         for remains in (b"", b"S"):

@@ -1,4 +1,5 @@
 """htnd --watch, as a client sees it."""
+import harness
 from replica import Json, Replica, WithReplicas, source, wait_until
 
 HDDL = """(define (domain doors) (:requirements :hierarchy)
@@ -62,3 +63,10 @@ class Watch(WithReplicas):
             self.assertEqual(replica.plan("guard"), 3)
             self.assertIn("neither is registered", errors(replica)[0]["message"])
             replica.stop()
+
+    def test_a_file_that_is_mounted_alone_gets_a_warning(self) -> None:
+        harness.wrap_htnd_in_mount(self.folder, "--bind", self.write("outside", source("guard", 1)),
+                                   self.write("inside/guard.htn.yaml", ""))
+        replica = self.start("--watch", "inside", programs=self.folder)
+        self.assertEqual(replica.plan("guard"), 1)
+        self.assertIn("mounted without its folder", replica.server.log())
