@@ -30,7 +30,7 @@ class ListVerifier final : public tls_api::ExternalCertificateVerifier {
 
   bool Verify(tls_api::TlsCustomVerificationCheckRequest* request,
               std::function<void(grpc::Status)> /*later*/, grpc::Status* status) override {
-    const bool listed = std::ranges::any_of(request->ip_names(), [this](grpc::string_ref name) {
+    const bool listed = std::ranges::any_of(request->ip_names(), [this](const auto& name) {
       return std::ranges::count(hosts_, std::string(name.begin(), name.end())) > 0;
     });
     *status = listed ? grpc::Status::OK

@@ -169,7 +169,7 @@ absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::string& path) {
   auto database = std::make_unique<SqliteDatabase>(
       path == ":memory:" ? path : std::filesystem::absolute(path, error).string());
   if (error) return absl::InternalError(absl::StrCat("the store ", path, ": ", error.message()));
-  const absl::Status status = path == ":memory:" ? database->Open() : OpenFile(*database);
+  absl::Status status = path == ":memory:" ? database->Open() : OpenFile(*database);
   if (!status.ok()) return status;
   return database;
 }
