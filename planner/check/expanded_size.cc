@@ -79,6 +79,14 @@ std::int64_t ExpandedSize(const Domain& domain, const std::vector<Expression>& c
   return Counter(domain).Sum(conditions);
 }
 
+std::int64_t ExpandedSize(const Domain& domain, const Action& action) {
+  return Counter(domain).Sum(action);
+}
+
+std::int64_t ExpandedSize(const Domain& domain, const Method& method) {
+  return Counter(domain).Sum(method);
+}
+
 std::int64_t ExpandedSize(const Domain& domain) {
   return Counter(domain).Sum(domain.actions, domain.tasks);
 }

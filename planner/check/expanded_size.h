@@ -12,6 +12,8 @@ namespace htn {
 
 std::int64_t ExpandedSize(const Domain& domain, const Script& script);
 std::int64_t ExpandedSize(const Domain& domain, const std::vector<Expression>& conditions);
+std::int64_t ExpandedSize(const Domain& domain, const Action& action);
+std::int64_t ExpandedSize(const Domain& domain, const Method& method);
 // Of all definitions together. It takes time in proportion to the domain as written, and to the
 // conditions that `alongside` copies.
 std::int64_t ExpandedSize(const Domain& domain);

@@ -11,6 +11,7 @@
 #include "planner/check/expanded_size.h"
 #include "planner/compiler/program.h"
 #include "planner/document/alias_bytes.h"
+#include "server/scheduling/code_size.h"
 
 namespace htn::server {
 namespace {
@@ -28,12 +29,13 @@ class ChargedProgram {
       : charge_(std::move(charge)),
         program_(std::move(program)),
         terms_(ExpandedSize(program_->domain())),
+        largest_terms_(TermsOfLargestVariant(*program_)),
         compiled_(program_->domain().hddl ? 0 : kPlain) {}
 
   std::int64_t terms() const { return terms_; }
 
   bool IsSlow(const Options& options) const {
-    return terms_ > kSlowTerms && Lacking(options, SearchLength::kShort) != 0;
+    return largest_terms_ > kSlowTerms && Lacking(options, SearchLength::kShort) != 0;
   }
 
   absl::Status Prepare(const Options& options, SearchLength length) {
@@ -53,7 +55,7 @@ class ChargedProgram {
 
   absl::Status Charge(Variants variants) {
     const std::lock_guard lock(mutex_);
-    const std::int64_t each = kBytesPerVariant + terms_ * kBytesPerTerm;
+    const std::int64_t each = VariantBytes(largest_terms_);
     absl::Status status =
         charge_.Resize(charge_.bytes() + std::popcount(variants & ~charged_) * each);
     if (status.ok()) charged_ |= variants;
@@ -65,6 +67,7 @@ class ChargedProgram {
   Variants charged_ = kPlain;  // Guarded by `mutex_`.
   const std::shared_ptr<const Program> program_;
   const std::int64_t terms_;
+  const std::int64_t largest_terms_;
   std::atomic<Variants> compiled_;
 };
 
@@ -76,6 +79,8 @@ struct Keeper {
 };
 
 }  // namespace
+
+std::int64_t VariantBytes(std::int64_t terms) { return kBytesPerVariant + terms * kBytesPerTerm; }
 
 // Counting the aliases parses the texts, which the first charge pays for.
 absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account,

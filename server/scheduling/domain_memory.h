@@ -22,6 +22,9 @@ inline constexpr std::int64_t kBytesPerTerm = 220;
 // Compiling more terms than this takes longer than a slice.
 inline constexpr std::int64_t kSlowTerms = 2000;
 
+// What one variant of a program is charged, if its code has that many terms.
+std::int64_t VariantBytes(std::int64_t terms);
+
 // To be held while these texts are read and checked. It counts what their aliases copy.
 absl::StatusOr<MemoryCharge> ChargeLoading(MemoryAccount& account,
                                            std::span<const std::string_view> texts);
