@@ -87,7 +87,6 @@ void Search::DropAgent() {
 void Search::ClearExtras() {
   DropNetwork();
   solver_.reset();
-  list_.reset();
   is_usual_ = stores_ = stopped_ = is_trial_ = false;
   result_ = {};
   descent_.goal.clear();
@@ -110,8 +109,10 @@ void Search::StartAfresh(bool same_calls) {
   is_usual_ = false;
   result_ = {};
   first_state_ = machine().trail.size();
-  if (const std::string wrong = CheckPlanCount(options_); !wrong.empty())
-    return void(Refuse(wrong));
+  if (options_.plans != 1) [[unlikely]] {
+    if (const std::string wrong = CheckPlanCount(options_); !wrong.empty())
+      return void(Refuse(wrong));
+  }
   if (agent_.script == nullptr && !same_calls) {
     if (!loader_.CheckCalls(agent_.calls)) return void(Refuse(loader_.error()));
     calls_.assign(agent_.calls.begin(), agent_.calls.end());
@@ -365,7 +366,7 @@ void Search::Finish() {
     return BeginTeam();
   }
   if (options_.explain) return BeginTrace();
-  if (BeginList()) return;
+  if (WantsList()) return BeginList();
   phase_ = Phase::kDone;
   cache_.Earn(result_.search_steps);
   if (stores_) cache_.Store(*options_.cache, result_);
@@ -433,7 +434,8 @@ void Search::EndTrace(Descent::End end) {
   explanation_ = Describe(descent_.tracer.Finish(machine()), domain(), world_->objects, result_,
                           end == Descent::End::kHalted);
   result_.explanation = &explanation_;
-  if (!BeginList()) phase_ = Phase::kDone;
+  phase_ = Phase::kDone;
+  if (WantsList()) BeginList();
 }
 
 const Result& Search::RunPart(ActionPart part, const Agent& agent, Words step, Word place) {

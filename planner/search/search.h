@@ -120,7 +120,10 @@ class Search {
   void BeginTrace();
   void EndTrace(Descent::End end);
 
-  bool BeginList();
+  bool WantsList() const {
+    return options_.plans > 1 && result_.outcome == Outcome::kFound && result_.proven_best;
+  }
+  void BeginList();
   double MeritOf(double value) const;
   void BeginListPass();
   void ContinueList(Descent::End end);

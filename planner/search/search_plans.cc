@@ -23,10 +23,8 @@ constexpr double kOvershoot = 0.25;
 
 }  // namespace
 
-// What is left of the budget is for the list. Returns false if there is nothing to list.
-bool Search::BeginList() {
-  if (options_.plans == 1 || result_.outcome != Outcome::kFound || !result_.proven_best)
-    return false;
+// What is left of the budget is for the list.
+void Search::BeginList() {
   Rewind();
   first_waits_.assign(result_.waits.begin(), result_.waits.end());
   result_.waits = first_waits_;
@@ -35,7 +33,6 @@ bool Search::BeginList() {
   machine().AddSteps(result_.search_steps);
   phase_ = Phase::kList;
   stopped_ ? EndList(Descent::End::kStopped) : BeginListPass();
-  return true;
 }
 
 double Search::MeritOf(double value) const {
