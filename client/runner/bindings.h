@@ -13,8 +13,8 @@
 
 namespace htn::client {
 
-// Each callback is shared with the call that runs it, so that it may replace itself. No exception
-// passes through the match: the first is kept until the match has finished its turn.
+// A callback that is replaced lasts until the turn ends, so that it may replace itself. No
+// exception passes through the match: the first is kept until the match has finished its turn.
 class Bindings final : public match::Game {
  public:
   using Sensor = std::function<Datum(AgentId, Words)>;
@@ -24,10 +24,13 @@ class Bindings final : public match::Game {
     Put(actions_, action, {run, stop});
   }
   void BindSensor(Word variable, Sensor sensor) { Put(sensors_, variable, std::move(sensor)); }
-  void Observe(Observer observer) { observer_ = std::make_shared<Observer>(std::move(observer)); }
+  void Observe(Observer observer) {
+    replaced_.push_back(std::exchange(observer_, std::make_unique<Observer>(std::move(observer))));
+  }
 
   // Gives the first mistake since the last call, or throws what a callback threw.
   absl::Status TakeOutcome() {
+    replaced_.clear();
     if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
     return std::exchange(mistake_, absl::OkStatus());
   }
@@ -35,24 +38,23 @@ class Bindings final : public match::Game {
   bool CanRun(Word action) const override { return Has(actions_, action); }
   StepStatus Run(Word action, const ActiveStep& step) override {
     StepStatus status = StepStatus::kFailed;
-    Guard([&] { status = std::shared_ptr(actions_[action])->run(step); });
+    Guard([&] { status = actions_[action]->run(step); });
     return status;
   }
   void Stop(Word action, const ActiveStep& step, StopCause cause) override {
-    const std::shared_ptr<Callbacks> callbacks = CanRun(action) ? actions_[action] : nullptr;
-    if (callbacks && callbacks->stop) Guard([&] { callbacks->stop(step, cause); });
+    const Callbacks* const callbacks = CanRun(action) ? actions_[action].get() : nullptr;
+    if (callbacks != nullptr && callbacks->stop) Guard([&] { callbacks->stop(step, cause); });
   }
 
   bool CanSense(Word variable) const override { return Has(sensors_, variable); }
   std::optional<Datum> Sense(Word variable, AgentId agent, Words keys) override {
     std::optional<Datum> value;
-    Guard([&] { value = (*std::shared_ptr(sensors_[variable]))(agent, keys); });
+    Guard([&] { value = (*sensors_[variable])(agent, keys); });
     return value;
   }
 
   void Announce(const PlanChange& change) override {
-    const std::shared_ptr<Observer> observer = observer_;
-    if (observer && *observer) Guard([&] { (*observer)(change); });
+    if (observer_ && *observer_) Guard([&] { (*observer_)(change); });
   }
   void Report(const absl::Status& mistake) override { mistake_.Update(mistake); }
 
@@ -62,16 +64,16 @@ class Bindings final : public match::Game {
     StopCallback stop;
   };
   template <typename T>
-  using ByHandle = std::vector<std::shared_ptr<T>>;
+  using ByHandle = std::vector<std::unique_ptr<T>>;
 
   template <typename T>
   static bool Has(const ByHandle<T>& list, Word handle) {
     return handle < std::ssize(list) && list[handle] != nullptr;
   }
   template <typename T>
-  static void Put(ByHandle<T>& list, Word handle, T item) {
+  void Put(ByHandle<T>& list, Word handle, T item) {
     if (handle >= std::ssize(list)) list.resize(handle + 1);
-    list[handle] = std::make_shared<T>(std::move(item));
+    replaced_.push_back(std::exchange(list[handle], std::make_unique<T>(std::move(item))));
   }
 
   template <typename Call>
@@ -85,7 +87,8 @@ class Bindings final : public match::Game {
 
   ByHandle<Callbacks> actions_;
   ByHandle<Sensor> sensors_;
-  std::shared_ptr<Observer> observer_;
+  std::unique_ptr<Observer> observer_;
+  std::vector<std::shared_ptr<void>> replaced_;
   absl::Status mistake_;
   std::exception_ptr thrown_;
 };

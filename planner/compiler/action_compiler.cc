@@ -265,7 +265,7 @@ Label ActionCompiler::OpenBindings(const Assignment& assignment, Environment& en
   expressions_.AddToRow(words);
   assembler_.Jump(next);
   assembler_.Bind(listed);
-  return expressions_.OpenRanked(assembler_.Temp(), row, static_cast<int>(words.size()), {}, done);
+  return expressions_.OpenRanked(assembler_.Temp(), row, static_cast<int>(words.size()), done);
 }
 
 // Lists a row for each binding of each assignment: the assignment's position, then its locals.
@@ -292,8 +292,7 @@ void ActionCompiler::AssignTogether(std::span<const Assignment> assignments,
   const Assembler::TempScope list(assembler_);
   const Operand row = unit_.frame.Take(static_cast<int>(width));
   const Label done = assembler_.NewLabel();
-  const Label next =
-      expressions_.OpenRanked(assembler_.Temp(), row, static_cast<int>(width), {}, done);
+  const Label next = expressions_.OpenRanked(assembler_.Temp(), row, static_cast<int>(width), done);
   const std::span<Target> targets = assembler_.NewTable<Target>(assignments.size());
   auto& branch = assembler_.Emit<op::Switch>();
   branch.index = row;

@@ -61,6 +61,32 @@ void NoteKeys(const Domain& domain, Analysis& analysis) {
   }
 }
 
+bool AlwaysApplies(const Action& action, const TraitsTable& table) {
+  bool can_fail = !action.when.empty() || !action.holds_while.empty() || !action.lets.empty() ||
+                  action.cost || action.chance;
+  ForEachExpression(action, [&](const Expression& part) { can_fail |= table.Of(part).may_fail; });
+  ForEachAssignment(action, [&](const Assignment& assignment) {
+    can_fail |= assignment.mode != Assignment::Mode::kSet || table.Of(assignment.target).may_fail;
+  });
+  return !can_fail;
+}
+
+void NoteWrites(const Domain& domain, Analysis& analysis) {
+  analysis.is_written.resize(domain.variables.size());
+  for (std::size_t i = 0; i < domain.actions.size(); ++i) {
+    analysis.callees[i].always_applies = AlwaysApplies(domain.actions[i], analysis.traits);
+    ForEachAssignment(domain.actions[i], [&](const Assignment& assignment) {
+      analysis.is_written[assignment.target.index] = true;
+      analysis.writes_world |= domain.variables[assignment.target.index].scope == Scope::kWorld;
+    });
+  }
+  for (const Task& task : domain.tasks) {
+    for (const Method& method : task.methods) {
+      for (const Hold& hold : method.holds) analysis.is_written[hold.entry.index] = true;
+    }
+  }
+}
+
 Reach OwnReach(const Domain& domain, int callee) {
   Reach reach;
   if (domain.is_action(callee)) {
@@ -178,7 +204,11 @@ Reach& Reach::operator|=(const Reach& other) {
 
 Analysis::Analysis(const Domain& domain)
     : traits(domain), calls(domain.callee_count()), callees(domain.callee_count()) {
-  for (const Variable& variable : domain.variables) has_sensed |= variable.scope == Scope::kSensed;
+  for (const Variable& variable : domain.variables) {
+    has_sensed |= variable.scope == Scope::kSensed;
+    has_positions |= variable.type.kind == Kind::kVec3 && variable.keys.size() == 1;
+  }
+  NoteWrites(domain, *this);
   NoteKeys(domain, *this);
   for (std::size_t i = 0; i < domain.tasks.size(); ++i) {
     const auto add_calls = [&](std::span<const Subtask> subtasks) {

@@ -44,6 +44,7 @@ struct CalleeFacts {
   Reach reach;
   bool recursive = false;
   bool uses_random = false;
+  bool always_applies = false;  // Of an action: it has no condition, and nothing in it can fail.
   // False where every way back to the task moves a counter that never moves back, so that the state
   // cannot repeat.
   bool needs_ancestor_rule = false;
@@ -66,7 +67,10 @@ struct Analysis {
   TraitsTable traits;
   Graph calls;  // Between callee numbers.
   std::vector<CalleeFacts> callees;
-  bool has_draws = false;  // By `weight` or `random`.
+  std::vector<bool> is_written;  // For each variable: by some action, or by `holds`.
+  bool writes_world = false;
+  bool has_positions = false;  // A table of `vec3` values.
+  bool has_draws = false;      // By `weight` or `random`.
   bool has_random = false;
   bool has_random_steps = false;  // An action's `let` draws.
   bool has_alongside = false;

@@ -87,8 +87,10 @@ class Assembler {
   // `at` can raise an error. With `recover` the error is ignored, and that runs next.
   void AddSite(Target at, Location location, std::string_view text,
                std::optional<Label> recover = std::nullopt);
-  // Gives later sites that `recover`, unless they have their own.
-  void SetRecovery(std::optional<Label> recover) { usual_recovery_ = recover; }
+  // Gives later sites that `recover`, unless they have their own. Returns the one before.
+  std::optional<Label> SetRecovery(std::optional<Label> recover) {
+    return std::exchange(usual_recovery_, recover);
+  }
 
   Code& code() { return *code_; }
   std::unique_ptr<Code> Finish();

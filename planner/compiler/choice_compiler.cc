@@ -16,6 +16,13 @@ std::vector<Operand> WordsFrom(Operand first, int count) {
   return words;
 }
 
+// The `with` variables, and then the lets.
+int RowWidth(const Choice& choice) {
+  int width = static_cast<int>(choice.with.size());
+  for (const Let& let : choice.lets) width += let.value.type.width();
+  return width;
+}
+
 }  // namespace
 
 std::vector<Operand> WordsOfChoice(const Choice& choice, const Environment& environment) {
@@ -71,10 +78,7 @@ const Action* ChoiceCompiler::SensingAction(const Subtask& subtask) const {
 void ChoiceCompiler::Probe(const Choice& choice, std::span<const Subtask> subtasks,
                            Environment environment, const Method* method, bool with_actions,
                            Label done) {
-  std::vector<Loop> loops;
-  loops.reserve(choice.with.size());
-  for (const int local : choice.with) loops.push_back({local});
-  const Label next = expressions_.OpenLoops(loops, environment, done);
+  const Label next = expressions_.OpenProbeLoops(choice, environment, done);
   for (const Expression& item : choice.when) expressions_.Require(item, environment, next);
   for (const Let& let : choice.lets) expressions_.BindLet(let, assembler_.Temp(), environment);
   if (choice.score) expressions_.Evaluate(*choice.score, environment);
@@ -111,8 +115,7 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
                              Label exhausted, Event::Subject& subject) {
   // A binding is one row of frame locals: the `with` variables, the lets, and the score if wanted.
   const int with_count = static_cast<int>(choice.with.size());
-  int width = with_count;
-  for (const Let& let : choice.lets) width += let.value.type.width();
+  const int width = RowWidth(choice);
   const bool keeps_score = choice.score && (unit_.features.traced || unit_.features.recorded);
   const Operand row = unit_.frame.Take(width + keeps_score);
   const bool counts = choice.limit && !choice.score;
@@ -120,7 +123,73 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
   if (counts) assembler_.Copy(count, assembler_.Constant(0));
 
   const Label scored = choice.score ? assembler_.NewLabel() : exhausted;
-  Label next = OpenBindings(choice, std::move(conditions), row, environment, scored, subject);
+  Label next = Bind(choice, std::move(conditions), row, environment, scored, subject, std::nullopt);
+
+  if (choice.score) {
+    const Assembler::TempScope temps(assembler_);
+    Operand score = expressions_.Evaluate(*choice.score, environment);
+    const std::vector<Operand> words = WordsFrom(row, width + keeps_score);
+    if (keeps_score) {
+      assembler_.Copy(row + width, score);
+      subject.score = score = row + width;
+    }
+    if (unit_.features.traced) {
+      assembler_.Notify(Audience::kTracer,
+                        {Event::What::kRankBinding, nullptr, WordsFrom(row, with_count), subject});
+    }
+    expressions_.RankRow(score, choice.score->type);
+    expressions_.AddToRow(words);
+    assembler_.Jump(next);
+    assembler_.Bind(scored);
+    next = expressions_.OpenScored(unit_.frame.Take(3), row, static_cast<int>(words.size()),
+                                   choice.limit, exhausted);
+  } else if (counts) {
+    next = CountToLimit(*choice.limit, count, next, exhausted);
+  }
+  if (with_count > 0) assembler_.Link(assembler_.Emit<op::Try>().otherwise, next);
+}
+
+void ChoiceCompiler::CompileRivals(const Choice& choice, Conditions conditions,
+                                   Environment& environment, Label exhausted,
+                                   const Event::Subject& subject, std::optional<Operand> bar) {
+  const Operand row = unit_.frame.Take(RowWidth(choice));
+  std::optional<Expression> needed;
+  if (bar && choice.score && choice.score->type.is_float() && !unit_.analysis.has_sensed) {
+    needed =
+        MakeExpression(Op::kGreater, {Kind::kBool}, {*choice.score, MakeLocal(*bar, environment)});
+  }
+  const Label next =
+      Bind(choice, std::move(conditions), row, environment, exhausted, subject, std::move(needed));
+  if (bar && choice.score) {
+    const Assembler::TempScope temps(assembler_);
+    const Label is_higher = assembler_.NewLabel();
+    expressions_.Compare(Op::kGreater, choice.score->type,
+                         expressions_.Evaluate(*choice.score, environment), *bar, is_higher, next);
+    assembler_.Bind(is_higher);
+  }
+  assembler_.Ask(Audience::kRivals,
+                 {Event::What::kIsUnforeseen, nullptr,
+                  WordsFrom(row, static_cast<int>(choice.with.size())), subject},
+                 next);
+  assembler_.Link(assembler_.Emit<op::Try>().otherwise, next);
+}
+
+// The code goes on with each binding that applies. Returns the label that takes the next.
+Label ChoiceCompiler::Bind(const Choice& choice, Conditions conditions, Operand row,
+                           Environment& environment, Label exhausted, const Event::Subject& subject,
+                           std::optional<Expression> needed) {
+  const int with_count = static_cast<int>(choice.with.size());
+  if (subject.method != nullptr && unit_.MayStay(*subject.method) && with_count > 0 &&
+      unit_.analysis.has_positions) {
+    constexpr Type kBool{Kind::kBool};
+    Expression either = MakeExpression(Op::kOr, kBool,
+                                       {MakeExpression(Op::kAnd, kBool, choice.when),
+                                        MakeExpression(Op::kAnd, kBool, subject.method->stay)});
+    needed = needed ? MakeExpression(Op::kAnd, kBool, {std::move(either), *std::move(needed)})
+                    : std::move(either);
+  }
+  const Label next = OpenBindings(choice, std::move(conditions), row, environment, exhausted,
+                                  subject, needed ? &*needed : nullptr);
   const std::vector<Operand> bound = WordsFrom(row, with_count);
   if (subject.method != nullptr) RequireWhenOrStay(environment, next, subject, bound);
   Operand word = row + with_count;
@@ -132,35 +201,14 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
     RequireAlongside(environment, next, subject, bound);
     RequireUnheld(environment, next, subject, bound);
   }
-
-  if (choice.score) {
-    const Assembler::TempScope temps(assembler_);
-    Operand score = expressions_.Evaluate(*choice.score, environment);
-    const std::vector<Operand> words = WordsFrom(row, width + keeps_score);
-    if (keeps_score) {
-      assembler_.Copy(word, score);
-      subject.score = score = word;
-    }
-    if (unit_.features.traced) {
-      assembler_.Notify(Audience::kTracer, {Event::What::kRankBinding, nullptr, bound, subject});
-    }
-    expressions_.RankRow(score, choice.score->type);
-    expressions_.AddToRow(words);
-    assembler_.Jump(next);
-    assembler_.Bind(scored);
-    next = expressions_.OpenRanked(unit_.frame.Take(2), row, static_cast<int>(words.size()),
-                                   choice.limit, exhausted);
-  } else if (counts) {
-    next = CountToLimit(*choice.limit, count, next, exhausted);
-  }
-  if (with_count > 0) assembler_.Link(assembler_.Emit<op::Try>().otherwise, next);
+  return next;
 }
 
 // Tests each condition as soon as its variables are bound, unless that would change which error, if
 // any, comes first.
 Label ChoiceCompiler::OpenBindings(const Choice& choice, Conditions conditions, Operand row,
                                    Environment& environment, Label exhausted,
-                                   const Event::Subject& subject) {
+                                   const Event::Subject& subject, const Expression* needed) {
   Label next = exhausted;
   std::span<const int> unbound = choice.with;
   for (int bound = 0;; ++bound) {
@@ -183,9 +231,9 @@ Label ChoiceCompiler::OpenBindings(const Choice& choice, Conditions conditions, 
     const auto list = [&] { return unit_.frame.Take(2); };
     const Label done = unit_.features.traced ? assembler_.NewLabel() : next;
     const Expression* narrowed_by = nullptr;
-    const Label outer =
-        std::exchange(next, expressions_.OpenLoop(local, {row + bound, list}, conditions, unbound,
-                                                  environment, done, &narrowed_by));
+    const Label outer = std::exchange(
+        next, expressions_.OpenLoop(local, {row + bound, list}, conditions, unbound, environment,
+                                    done, &narrowed_by, {needed, choice.lets}));
     if (unit_.features.traced) {
       const Label body = assembler_.NewLabel();
       assembler_.Jump(body);

@@ -34,14 +34,21 @@ class ChoiceCompiler {
   // `conditions` are the items of `when` that are still to be tested.
   void Compile(const Choice& choice, Conditions conditions, Environment& environment,
                Label exhausted, Event::Subject& subject);
+  // The same for a guard: the bindings come in any order, and only those that the plan did not
+  // foresee. With `bar` their scores are above that. It always leaves a choice point.
+  void CompileRivals(const Choice& choice, Conditions conditions, Environment& environment,
+                     Label exhausted, const Event::Subject& subject, std::optional<Operand> bar);
 
  private:
+  Label Bind(const Choice& choice, Conditions conditions, Operand row, Environment& environment,
+             Label exhausted, const Event::Subject& subject, std::optional<Expression> needed);
   void Probe(const Choice& choice, std::span<const Subtask> subtasks, Environment environment,
              const Method* method, bool with_actions, Label done);
   void ProbeCalls(std::span<const Subtask> subtasks, Environment& environment, bool with_actions);
   const Action* SensingAction(const Subtask& subtask) const;
   Label OpenBindings(const Choice& choice, Conditions conditions, Operand row,
-                     Environment& environment, Label exhausted, const Event::Subject& subject);
+                     Environment& environment, Label exhausted, const Event::Subject& subject,
+                     const Expression* needed);
   void RequireWhenOrStay(Environment& environment, Label otherwise, const Event::Subject& subject,
                          const std::vector<Operand>& bound);
   void RequireAlongside(Environment& environment, Label otherwise, const Event::Subject& subject,

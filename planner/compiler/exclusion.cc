@@ -5,6 +5,7 @@
 
 #include "planner/compiler/ranges.h"
 #include "planner/model/comparison.h"
+#include "planner/model/walk.h"
 
 namespace htn {
 namespace {
@@ -26,15 +27,6 @@ Ordering AsOrdering(const Expression& condition) {
   if (const auto comparison = Comparison::Of(condition.op))
     return {condition.operands, *comparison};
   return {{&condition, 1}, {Comparison::kEqual}};
-}
-
-bool AreSame(std::span<const Expression> first, std::span<const Expression> second) {
-  return std::equal(first.begin(), first.end(), second.begin(), second.end(),
-                    [](const Expression& a, const Expression& b) {
-                      return a.op == b.op && a.type == b.type && a.index == b.index &&
-                             a.value == b.value && a.loops.empty() &&
-                             AreSame(a.operands, b.operands);
-                    });
 }
 
 bool Contradicts(const Expression& held, const Expression& condition,

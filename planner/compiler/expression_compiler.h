@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "planner/compiler/nearness.h"
 #include "planner/compiler/unit.h"
 #include "planner/machine/ops_state.h"
 
@@ -20,6 +21,7 @@ namespace htn {
 using Conditions = std::vector<const Expression*>;  // All must hold, tested in order.
 
 Conditions ConditionsOf(std::span<const Expression> items);
+Conditions ConditionsOf(const Loop& loop);  // Its filter's.
 
 class ExpressionCompiler {
  public:
@@ -33,6 +35,12 @@ class ExpressionCompiler {
   struct LoopStorage {
     Operand variable;
     absl::FunctionRef<Operand()> list;
+  };
+
+  // A condition that the caller tests after a loop's own, without which a binding does not matter.
+  struct Needed {
+    const Expression* condition;
+    std::span<const Let> lets;  // That it may use.
   };
 
   explicit ExpressionCompiler(Unit& unit);
@@ -53,6 +61,8 @@ class ExpressionCompiler {
   // Conditions (expression_conditions.cc).
 
   void Branch(const Expression& condition, Environment& environment, Label yes, Label no);
+  void Compare(Op op, Type type, Operand a, Operand b, Label yes, Label no);
+  void IfEqual(Operand a, Operand b, Label yes, Label no);
   // Goes on if the condition is `wanted`, or in a probe might be.
   void Require(const Expression& condition, Environment& environment, Label otherwise,
                bool wanted = true);
@@ -67,17 +77,22 @@ class ExpressionCompiler {
   // holds. `unbound` are the locals that the conditions use and that later loops bind.
   Label OpenLoop(int local, LoopStorage storage, Conditions& conditions,
                  std::span<const int> unbound, Environment& environment, Label done,
-                 const Expression** narrowed_by = nullptr);
+                 const Expression** narrowed_by = nullptr, Needed needed = {});
   // `needed`, if given, is a condition without which the innermost binding does not matter.
   Label OpenLoops(std::span<const Loop> loops, Environment& environment, Label done,
                   const Expression* needed = nullptr);
+  // In a probe: goes through the `with` variables, and may leave out bindings that fail `when`.
+  Label OpenProbeLoops(const Choice& choice, Environment& environment, Label done);
   // Compiles a whole loop around the code that `emit` compiles.
   void ForEachBinding(std::span<const Loop> loops, Environment& environment,
                       absl::FunctionRef<void()> emit);
   void AddToRow(std::span<const Operand> words);
   void RankRow(Operand score, Type type);
   // Ends a collection of ranked rows. Each is copied in turn to `row`.
-  Label OpenRanked(Operand list, Operand row, int width, std::optional<std::int64_t> limit,
+  Label OpenRanked(Operand list, Operand row, int width, Label done);
+  // The same for a choice's scores, which are sorted only if a second row is needed. `list` has
+  // three words.
+  Label OpenScored(Operand list, Operand row, int width, std::optional<std::int64_t> limit,
                    Label done);
 
   // Entries (expression_entries.cc).
@@ -101,6 +116,12 @@ class ExpressionCompiler {
   void ComputeOperation(const Expression& expression, Environment& environment, Operand to);
   void ComputeIf(const Expression& expression, Environment& environment, Operand to);
   void ComputeTotal(const Expression& expression, Environment& environment, Operand to);
+  Operand GatherTotal(const Expression& expression, Environment& environment, Operand to,
+                      const Expression* needed);
+  bool ComputeShared(const Expression& expression, Environment& environment, Operand to);
+  bool ComputeNearest(const Expression& total, Environment& environment, Operand to);
+  Label OpenNear(const Nearness& near, Type type, LoopStorage storage, Environment& environment,
+                 Label done);
   void ComputeRandom(const Expression& expression, Environment& environment, Operand to);
   void AddMathSite(Target math, Operand to, const Expression& source);
   void CalculateWord(Op op, bool is_float, Operand to, Operand a, Operand b,
@@ -114,10 +135,8 @@ class ExpressionCompiler {
                           Label no);
   void BranchOnLevel(const Expression& value, Environment& environment, Op op, Word bound,
                      Label yes, Label no);
-  void Compare(Op op, Type type, Operand a, Operand b, Label yes, Label no);
   void BranchOnGenerator(const Expression& condition, Environment& environment, Label yes,
                          Label no);
-  void IfEqual(Operand a, Operand b, Label yes, Label no);
 
   bool ListMatches(const Expression& condition, int local, std::span<const int> unbound,
                    Environment& environment, LoopStorage storage, Operand& list, bool& exact);
@@ -132,6 +151,8 @@ class ExpressionCompiler {
   Assembler& assembler_;
   Label on_missing_;
   bool probing_ = false;
+  bool is_sharing_ = false;  // The code being compiled works a shared value out.
+  int shared_count_ = 0;
   const Operand misses_;  // Counts a probe's reads of missing entries.
   bool noting_ = false;   // Traced code is inside a condition, at the level that its author sees.
   const Expression* generator_ = nullptr;

@@ -30,6 +30,12 @@ Conditions ConditionsOf(std::span<const Expression> items) {
   return conditions;
 }
 
+Conditions ConditionsOf(const Loop& loop) {
+  if (!loop.filter) return {};
+  return loop.filter->op == Op::kAnd ? ConditionsOf(loop.filter->operands)
+                                     : Conditions{&*loop.filter};
+}
+
 void ExpressionCompiler::Branch(const Expression& condition, Environment& environment, Label yes,
                                 Label no) {
   const Assembler::TempScope temps(assembler_);
@@ -47,7 +53,10 @@ void ExpressionCompiler::Branch(const Expression& condition, Environment& enviro
   } else if (condition.op >= Op::kEqual && condition.op <= Op::kGreaterEqual) {
     BranchOnComparison(condition, environment, yes, no);
   } else if (condition.op == Op::kAnyOf || condition.op == Op::kAllOf) {
-    BranchOnGenerator(condition, environment, yes, no);
+    const Operand shared = assembler_.Temp();
+    ComputeShared(condition, environment, shared)
+        ? IfEqual(shared, assembler_.Constant(0), no, yes)
+        : BranchOnGenerator(condition, environment, yes, no);
   } else if (condition.op == Op::kIsA) {
     const Operand object = Evaluate(operands[0], environment);
     const Layout& layout = unit_.layout;
@@ -166,7 +175,13 @@ void ExpressionCompiler::BranchOnGenerator(const Expression& condition, Environm
   if (outer == nullptr) generator_ = &condition;
 
   const Label done = assembler_.NewLabel();
-  const Label next = OpenLoops(condition.loops, environment, done, is_all ? nullptr : &item);
+  const Expression is_false = is_all && unit_.analysis.has_positions
+                                  ? MakeExpression(Op::kNot, item.type, {item})
+                                  : Expression();
+  const Label next = OpenLoops(condition.loops, environment, done,
+                               !is_all                        ? &item
+                               : unit_.analysis.has_positions ? &is_false
+                                                              : nullptr);
   Require(item, environment, is_all ? no : yes, is_all);
   assembler_.Jump(next);
   assembler_.Bind(done);

@@ -11,12 +11,14 @@ namespace htn {
 
 Label ExpressionCompiler::OpenLoop(int local, LoopStorage storage, Conditions& conditions,
                                    std::span<const int> unbound, Environment& environment,
-                                   Label done, const Expression** narrowed_by) {
+                                   Label done, const Expression** narrowed_by, Needed needed) {
   const Members members = MembersOf(environment.TypeOf(local), unit_);
   environment.locals[local] = {storage.variable};
   const Type type = environment.TypeOf(local);
   const bool has_vacancies = type.kind == Kind::kObject && !unit_.merges();
-  if (type.kind == Kind::kObject) MarkVariable(ReadSet::VariableOfType(unit_.domain, type.index));
+  const auto mark_type = [&] {
+    if (type.kind == Kind::kObject) MarkVariable(ReadSet::VariableOfType(unit_.domain, type.index));
+  };
   const auto pass_over_vacancies = [&](Label next) {
     if (!has_vacancies) return next;
     const Label present = assembler_.NewLabel();
@@ -38,6 +40,7 @@ Label ExpressionCompiler::OpenLoop(int local, LoopStorage storage, Conditions& c
     if (listed) {
       if (narrowed_by != nullptr) *narrowed_by = &condition;
       if (exact) conditions.erase(item);
+      mark_type();
       return pass_over_vacancies(OpenRows(list, storage.variable, 1, done));
     }
     if (flag == nullptr && condition.op == Op::kVariable && condition.operands.size() == 1 &&
@@ -48,6 +51,15 @@ Label ExpressionCompiler::OpenLoop(int local, LoopStorage storage, Conditions& c
     if (unit_.analysis.traits.Of(condition).may_fail) break;
   }
 
+  Conditions all = conditions;
+  if (needed.condition != nullptr) all.push_back(needed.condition);
+  if (const std::optional<Nearness> near =
+          probing_ ? std::nullopt
+                   : FindNearness(all, local, unbound, needed.lets, environment, unit_)) {
+    return OpenNear(*near, type, storage, environment, done);
+  }
+
+  mark_type();
   if (flag != nullptr) MarkVariable(flag->index);
   assembler_.Copy(storage.variable, members.before_first);
   const Label next = assembler_.Here();
@@ -73,23 +85,37 @@ Label ExpressionCompiler::OpenLoops(std::span<const Loop> loops, Environment& en
                                     Label done, const Expression* needed) {
   Label next = done;
   for (const Loop& loop : loops) {
-    Conditions filter;
-    if (loop.filter) {
-      filter = loop.filter->op == Op::kAnd ? ConditionsOf(loop.filter->operands)
-                                           : Conditions{&*loop.filter};
-    }
+    Conditions filter = ConditionsOf(loop);
     const bool is_innermost = needed != nullptr && &loop == &loops.back();
     if (is_innermost) filter.push_back(needed->op == Op::kAnd ? &needed->operands[0] : needed);
     const Expression* const borrowed = is_innermost ? filter.back() : nullptr;
     if (loop.local) {
       const auto list = [&] { return assembler_.Temp(); };
-      next = OpenLoop(*loop.local, {assembler_.Temp(), list}, filter, {}, environment, next);
+      next = OpenLoop(*loop.local, {assembler_.Temp(), list}, filter, {}, environment, next,
+                      nullptr, {is_innermost && borrowed != needed ? needed : nullptr});
     }
     for (const Expression* condition : filter) {
       if (condition != borrowed) Require(*condition, environment, next);
     }
   }
   return next;
+}
+
+Label ExpressionCompiler::OpenProbeLoops(const Choice& choice, Environment& environment,
+                                         Label done) {
+  for (const int local : choice.with) {
+    const auto list = [&] { return assembler_.Temp(); };
+    const LoopStorage storage{assembler_.Temp(), list};
+    Conditions none;
+    const std::optional<Nearness> near =
+        local == choice.with.back()
+            ? FindNearness(ConditionsOf(choice.when), local, {}, {}, environment, unit_)
+            : std::nullopt;
+    environment.locals[local] = {storage.variable};
+    done = near ? OpenNear(*near, environment.TypeOf(local), storage, environment, done)
+                : OpenLoop(local, storage, none, {}, environment, done);
+  }
+  return done;
 }
 
 void ExpressionCompiler::ForEachBinding(std::span<const Loop> loops, Environment& environment,
@@ -116,13 +142,27 @@ void ExpressionCompiler::RankRow(Operand score, Type type) {
   rank.is_float = type.is_float();
 }
 
-Label ExpressionCompiler::OpenRanked(Operand list, Operand row, int width,
-                                     std::optional<std::int64_t> limit, Label done) {
+Label ExpressionCompiler::OpenRanked(Operand list, Operand row, int width, Label done) {
   auto& ranked = assembler_.Emit<op::ListRanked>();
   ranked.list = list;
-  ranked.limit = limit.value_or(std::numeric_limits<std::int64_t>::max());
   ranked.width = width;
   return OpenRows(list, row, width, done);
+}
+
+Label ExpressionCompiler::OpenScored(Operand list, Operand row, int width,
+                                     std::optional<std::int64_t> limit, Label done) {
+  auto& scored = assembler_.Emit<op::ListScored>();
+  scored.list = list;
+  scored.width = width;
+  const Label next = assembler_.Here();
+  const Label body = assembler_.NewLabel();
+  auto& take = assembler_.EmitBranch<op::NextScored>(body, done);
+  take.list = list;
+  take.to = row;
+  take.limit = limit.value_or(std::numeric_limits<std::int64_t>::max());
+  take.width = width;
+  assembler_.Bind(body);
+  return next;
 }
 
 Label ExpressionCompiler::OpenRows(Operand list, Operand row, int width, Label done) {

@@ -68,6 +68,7 @@ Operand ExpressionCompiler::Compute(const Expression& expression, Environment& e
     return Evaluate(expression.operands[0], environment) + expression.index;
   }
   const Assembler::TempScope temps(assembler_);
+  if (ComputeShared(expression, environment, to)) return to;
   if (expression.op == Op::kVariable) {
     const Entry entry = Locate(expression, environment);
     ObserveRead(entry);
@@ -136,6 +137,14 @@ void ExpressionCompiler::ComputeIf(const Expression& expression, Environment& en
 
 void ExpressionCompiler::ComputeTotal(const Expression& expression, Environment& environment,
                                       Operand to) {
+  if (ComputeNearest(expression, environment, to)) return;
+  const Operand started = GatherTotal(expression, environment, to, nullptr);
+  if (expression.op != Op::kSumOf) RequireSome(started, Halt::kEmpty, expression);
+}
+
+// Returns where a word says whether a `min` or a `max` has had any item.
+Operand ExpressionCompiler::GatherTotal(const Expression& expression, Environment& environment,
+                                        Operand to, const Expression* needed) {
   const bool was_noting = std::exchange(noting_, false);
   const Type type = expression.type;
   const bool is_sum = expression.op == Op::kSumOf;
@@ -144,7 +153,7 @@ void ExpressionCompiler::ComputeTotal(const Expression& expression, Environment&
   if (!is_sum) assembler_.Copy(started, assembler_.Constant(0));
 
   const Label done = assembler_.NewLabel();
-  const Label next = OpenLoops(expression.loops, environment, done);
+  const Label next = OpenLoops(expression.loops, environment, done, needed);
   const Operand item = Evaluate(expression.operands[0], environment);
   if (!is_sum) {
     const Label first = assembler_.NewLabel();
@@ -159,8 +168,8 @@ void ExpressionCompiler::ComputeTotal(const Expression& expression, Environment&
   Calculate(op, to, to, type, item, type, expression);
   assembler_.Jump(next);
   assembler_.Bind(done);
-  if (!is_sum) RequireSome(started, Halt::kEmpty, expression);
   noting_ = was_noting;
+  return started;
 }
 
 void ExpressionCompiler::ComputeRandom(const Expression& expression, Environment& environment,

@@ -115,21 +115,7 @@ void TaskCompiler::CompileEntry(int callee) {
     assembler_.Notify(Audience::kTracer, {Event::What::kEnter, nullptr, {}, subject});
   }
 
-  if (facts.needs_ancestor_rule) {
-    const Label fresh = assembler_.NewLabel();
-    auto& check = assembler_.EmitBranch<op::CheckAncestors>(fresh, unit_.backtrack);
-    check.task = Hash128{}.Then(callee);
-    check.context = position.context = unit_.frame.Take();
-    check.argument_words = entry.argument_words;
-    check.in_lineage = unit_.features.valued &&
-                       (!facts.tail_recursive || (unit_.features.utility && facts.loop_gambles));
-    if (unit_.features.traced) {
-      assembler_.LinkNext(check.no);
-      assembler_.Notify(Audience::kTracer, {Event::What::kRepeat, nullptr, {}, subject});
-      assembler_.Jump(unit_.backtrack);
-    }
-    assembler_.Bind(fresh);
-  }
+  ApplyAncestorRule(callee, entry.argument_words, position, subject);
 
   Known known;
   if (unit_.domain.is_action(callee)) {
@@ -141,6 +127,25 @@ void TaskCompiler::CompileEntry(int callee) {
     CompileTask(callee, environment, known, position);
   }
   EndEntry();
+}
+
+void TaskCompiler::ApplyAncestorRule(int callee, int argument_words, Position& position,
+                                     const Event::Subject& subject) {
+  const CalleeFacts& facts = unit_.analysis.callees[callee];
+  if (!facts.needs_ancestor_rule) return;
+  const Label fresh = assembler_.NewLabel();
+  auto& check = assembler_.EmitBranch<op::CheckAncestors>(fresh, unit_.backtrack);
+  check.task = Hash128{}.Then(callee);
+  check.context = position.context = unit_.frame.Take();
+  check.argument_words = argument_words;
+  check.in_lineage = unit_.features.valued &&
+                     (!facts.tail_recursive || (unit_.features.utility && facts.loop_gambles));
+  if (unit_.features.traced) {
+    assembler_.LinkNext(check.no);
+    assembler_.Notify(Audience::kTracer, {Event::What::kRepeat, nullptr, {}, subject});
+    assembler_.Jump(unit_.backtrack);
+  }
+  assembler_.Bind(fresh);
 }
 
 // The code falls through, or returns if `position.is_last`, once for each way to do the task.
@@ -201,14 +206,7 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
       }
     }
     Announce(method.choice, method.subtasks, environment, subject);
-    Descend(inner, subject.option);
-    if (method.resume && unit_.has_past()) {
-      ListUnfinishedCalls(environment, subject);
-      CallThroughAgenda(method.any_order, inner);
-      own = {};
-    } else {
-      CompileCalls(method.subtasks, method.any_order, environment, own, inner);
-    }
+    CompileBody(environment, own, inner, subject);
     most_locals = std::max(most_locals, unit_.frame.used);
     if (is_alone) {
       known = own;
@@ -220,6 +218,18 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
   if (is_alone && !past_shortcut_[callee]) return;
   known.ForgetWrites(unit_.analysis.callees[callee].reach);
   if (!position.is_last) assembler_.Bind(done);
+}
+
+// The calls of the subject's method.
+void TaskCompiler::CompileBody(Environment& environment, Known& known, Position position,
+                               const Event::Subject& subject) {
+  const Method& method = *subject.method;
+  Descend(position, subject.option);
+  if (!method.resume || !unit_.has_past())
+    return CompileCalls(method.subtasks, method.any_order, environment, known, position);
+  ListUnfinishedCalls(environment, subject);
+  CallThroughAgenda(method.any_order, position);
+  known = {};
 }
 
 void TaskCompiler::Require(const Range& range, Label otherwise, Known& known) {
@@ -320,7 +330,7 @@ Operand TaskCompiler::Rank(int callee, std::span<const Candidate> candidates,
     expressions_.AddToRow(std::array{assembler_.Constant(i), rank});
   }
   const Operand row = unit_.frame.Take(2);
-  const Label next = expressions_.OpenRanked(unit_.frame.Take(2), row, 2, {}, unit_.backtrack);
+  const Label next = expressions_.OpenRanked(unit_.frame.Take(2), row, 2, unit_.backtrack);
   assembler_.Link(assembler_.Emit<op::Try>().otherwise, next);
   auto& branch = assembler_.Emit<op::Switch>();
   branch.index = row;

@@ -1,6 +1,7 @@
 // Compiles a domain's callees: tasks (task_compiler.cc), the calls that they make (task_calls.cc)
 // and trees (task_trees.cc). Code for live agents also follows the keys that only they have
-// (task_extras.cc). Recorded code can also run parts of them alone (task_parts.cc).
+// (task_extras.cc). Recorded code can also run parts of them alone (task_parts.cc and
+// task_guards.cc).
 //
 // Code without features calls directly and inlines small callees. Other code, and any task that can
 // reach a `pause` or a draw, makes its calls through the agenda.
@@ -52,6 +53,10 @@ class TaskCompiler {
   void EndEntry();
   Position PositionOfEntry(int callee) const;
   void CompileEntry(int callee);
+  void ApplyAncestorRule(int callee, int argument_words, Position& position,
+                         const Event::Subject& subject);
+  void CompileBody(Environment& environment, Known& known, Position position,
+                   const Event::Subject& subject);
   void CompileTask(int callee, Environment& environment, Known& known, Position position);
   void Require(const Range& range, Label otherwise, Known& known);
   std::vector<Candidate> FindCandidates(std::span<const Method> methods, const Expression* untrue,
@@ -96,6 +101,14 @@ class TaskCompiler {
   Word CompileConditions(const Task& task, const Method& method,
                          std::span<const Expression> conditions);
   Word CompileScore(const Task& task, std::span<const Choice* const> choices);
+  Operand EvaluateScore(const Choice& choice, Environment& environment);
+
+  void CompileGuardParts();
+  Word CompileOutranked(int callee);
+  Word CompileOutscored(int callee, int option, std::span<const Choice* const> choices);
+  Position BeginRivalTask(int callee, const Environment& environment);
+  void CompileRivalMethod(int callee, int option, Environment& environment, Position position,
+                          std::optional<Operand> bar, Label otherwise);
 
   Unit& unit_;
   Assembler& assembler_;

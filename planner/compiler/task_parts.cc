@@ -33,6 +33,7 @@ void TaskCompiler::CompileParts() {
     }
     assembler_.code().options.push_back(std::move(options));
   }
+  if (!unit_.features.valued) CompileGuardParts();
 }
 
 // `around` are the choices of the node's ancestors.
@@ -73,7 +74,7 @@ Word TaskCompiler::CompileConditions(const Task& task, const Method& method,
   return callee;
 }
 
-// Of the last of the choices. Its lets are worked out afresh.
+// Of the last of the choices.
 Word TaskCompiler::CompileScore(const Task& task, std::span<const Choice* const> choices) {
   const Choice& choice = *choices.back();
   if (!choice.score) return Code::Option::kNone;
@@ -87,12 +88,18 @@ Word TaskCompiler::CompileScore(const Task& task, std::span<const Choice* const>
   const Word callee = std::ssize(entries_);
   const Assembler::TempScope temps(assembler_);
   Environment environment = BeginEntry(task, choices);
-  expressions_.SetProbe(false, [] {});
-  for (const Let& let : choice.lets) expressions_.BindLet(let, assembler_.Temp(), environment);
-  const Operand score = expressions_.Evaluate(*choice.score, environment);
+  const Operand score = EvaluateScore(choice, environment);
   assembler_.Emit<op::AddToPlan<1>>().words = {score};
   EndEntry();
   return callee;
+}
+
+// The choice's lets are worked out afresh.
+Operand TaskCompiler::EvaluateScore(const Choice& choice, Environment& environment) {
+  expressions_.SetProbe(false, [] {});
+  for (const Let& let : choice.lets) expressions_.BindLet(let, assembler_.Temp(), environment);
+  return expressions_.Evaluate(*choice.score,
+                               environment);  // NOLINT(bugprone-unchecked-optional-access)
 }
 
 }  // namespace htn

@@ -66,7 +66,8 @@ void TraitsTable::Measure(const Expression& expression) {
 Traits TraitsTable::Of(const Expression& expression) const {
   const bool sensed =
       expression.op == Op::kVariable && domain_.variables[expression.index].scope == Scope::kSensed;
-  Traits traits{sensed || MayFail(expression), sensed, expression.op == Op::kRandom, 1};
+  Traits traits{sensed || MayFail(expression), sensed, expression.op == Op::kRandom,
+                !expression.loops.empty(), 1};
   if (expression.op == Op::kDerived) traits += derived_[expression.index].value_or(Traits{});
   ForEachChild(expression, [&](const Expression& child) { traits += Of(child); });
   return traits;

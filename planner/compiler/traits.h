@@ -15,12 +15,14 @@ struct Traits {
   bool may_fail = false;
   bool reads_sensed = false;
   bool draws = false;
+  bool loops = false;
   std::int64_t size = 0;  // Nodes, with derived values expanded.
 
   Traits& operator+=(const Traits& other) {
     may_fail |= other.may_fail;
     reads_sensed |= other.reads_sensed;
     draws |= other.draws;
+    loops |= other.loops;
     size += other.size;
     return *this;
   }

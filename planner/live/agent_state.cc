@@ -8,10 +8,6 @@
 namespace htn {
 namespace {
 
-constexpr std::size_t kWordBits = 64;
-
-Word BitOf(std::size_t at) { return static_cast<Word>(std::uint64_t{1} << at % kWordBits); }
-
 // So that a plan promises no object that is gone. Values that held one become null, and entries
 // that one was a key of go.
 void SweepWrites(const DomainWorld& world, RunningPlan& plan) {
@@ -36,7 +32,7 @@ void LiveAgent::Enter(DomainWorld& world, std::uint64_t seed) {
   Carry(world);
   seed_ = seed;
   const std::vector<Word>& defaults = world.domain().default_values;
-  values_ = std::vector<Word>(defaults.size() + (defaults.size() + kWordBits - 1) / kWordBits);
+  values_.assign(defaults.size() + (defaults.size() + kWordBits - 1) / kWordBits, 0);
   std::ranges::copy(defaults, values_.begin());
   calls_.clear();
   bars_.clear();
@@ -98,6 +94,7 @@ bool LiveAgent::SetTasks(Words calls, bool repeat, bool again) {
   Sweep();
   std::vector<Word> left(calls.begin(), calls.end());
   DropLostCalls(left);
+  named_count_ = kUnknown;
   again = again && !left.empty();
   for (Plan* plan : {plan_.get(), earlier_.get()}) {
     if (plan != nullptr && plan->number != 0) {
@@ -111,6 +108,7 @@ bool LiveAgent::SetTasks(Words calls, bool repeat, bool again) {
 bool LiveAgent::SetBars(Words calls) {
   std::vector<Word> left(calls.begin(), calls.end());
   DropLostCalls(left);
+  named_count_ = kUnknown;
   return std::exchange(bars_, left) != left;
 }
 
@@ -122,14 +120,13 @@ bool LiveAgent::NoticeEntry(Word variable, Words keys) {
 
 // An invalid value is looked at even if nothing reads it, so that the planner reports it at once.
 LiveAgent::Change LiveAgent::SetValue(std::size_t at, Word value) {
-  const Domain& domain = world_->domain();
-  values_[domain.default_values.size() + at / kWordBits] |= BitOf(at);
-  if (values_[at] == value) return Change::kNone;
   const int variable = world_->variable_at(at);
-  const Type type = domain.variables[variable].type;
-  values_[at] = world_->IsVacant(type, value) ? kNull : value;
-  const bool matters = NoticeEntry(variable, {}) || !world_->ranges().Allows(type, value);
-  return matters ? Change::kMatters : Change::kUnread;
+  const Type type = world_->domain().variables[variable].type;
+  const Word own = world_->IsVacant(type, value) ? kNull : TypeRanges::Normalize(type, value);
+  const Change change = SetValidValue(variable, at, {&own, 1});
+  if (change == Change::kNone || world_->ranges().Allows(type, own)) return change;
+  DropGuard();
+  return Change::kMatters;
 }
 
 bool LiveAgent::SetValues(Words values) {
@@ -160,6 +157,7 @@ LiveAgent::Change LiveAgent::SetFact(Words fact) {
   PlannedWrite::Key own(fact.begin(), fact.end());
   if (world_->IsVacant(variable.type, own.back())) own.back() = kNull;
   store->Set(own);
+  named_count_ = kUnknown;
   const Words value = view.value();
   if (!is_sensed && std::equal(value.begin(), value.end(), old.begin())) return Change::kNone;
   bool matters = NoticeEntry(view.number(), view.keys()) || (is_sensed && needs_facts());
@@ -170,6 +168,7 @@ LiveAgent::Change LiveAgent::SetFact(Words fact) {
 bool LiveAgent::ReplaceSensed(Words facts) {
   const Domain& domain = world_->domain();
   keeps_sensed_ = true;
+  named_count_ = kUnknown;
   const std::unique_ptr<FactStore> old = std::move(sensed_);
   if (!facts.empty()) sensed_ = std::make_unique<FactStore>(domain, facts);
   SweepFacts(sensed_);
@@ -188,7 +187,7 @@ bool LiveAgent::ReplaceSensed(Words facts) {
 }
 
 void LiveAgent::SweepObjects() {
-  swept_at_ = world_->removals();
+  was_swept_ = true;
   const Domain& domain = world_->domain();
   for (std::size_t at = 0; at < domain.default_values.size(); ++at) {
     if (!world_->IsVacant(domain.variables[world_->variable_at(at)].type, values_[at])) continue;
@@ -210,6 +209,52 @@ void LiveAgent::SweepObjects() {
                std::ranges::any_of(plan.nodes, [&](const RunningPlan::Node& node) {
                  return IsLost(domain, world_->search().vacancies(), plan, node);
                });
+  ListNamedObjects();
+}
+
+void LiveAgent::ListNamedObjects() {
+  const Domain& domain = world_->domain();
+  named_count_ = 0;
+  const auto add = [&](Word object) {
+    const auto end = named_.begin() + std::max<int>(named_count_, 0);
+    if (named_count_ == kUnknown || object < 1 || object > world_->ranges().last_object() ||
+        world_->search().vacancies().Has(object) || std::find(named_.begin(), end, object) != end)
+      return;
+    if (end != named_.end()) *end = static_cast<std::int32_t>(object);
+    named_count_ = static_cast<std::int8_t>(end == named_.end() ? kUnknown : named_count_ + 1);
+  };
+  const auto add_value = [&](Type type, const Word* word) {
+    if (type.kind == Kind::kObject) add(*word);
+  };
+  const auto add_calls = [&](Words calls) {
+    for (const CallView call : CallList(domain, calls))
+      ForEachArgument(domain, call.words.data(), add_value);
+  };
+  for (std::size_t at = 0; at < world_->value_count(); ++at) {
+    if (world_->is_object(world_->variable_at(at))) add(values_[at]);
+  }
+  for (const Words facts : {FactsOf(tables_), FactsOf(sensed_)}) {
+    for (const FactView fact : FactList(domain, facts))
+      add_value(fact.variable().type, ForEachKey(domain, fact.words.data(), add_value));
+  }
+  add_calls(calls_);
+  add_calls(bars_);
+  for (const Plan* own : {plan_.get(), earlier_.get()}) {
+    if (own == nullptr) continue;
+    const RunningPlan& plan = own->running;
+    for (const std::vector<Word>* calls : {&plan.steps, &plan.requested, &plan.owed})
+      add_calls(*calls);
+    for (const RunningPlan::Node& node : plan.nodes) ForEachObject(domain, plan, node, add);
+    for (const RunningPlan::Extra& extra : plan.extras) {
+      if (extra.kind == ExtraKind::kAlongside) add_calls(extra.words);
+    }
+    for (Words rest = plan.writes; !rest.empty();) {
+      const PlannedWrite write = PlannedWrite::Take(domain, rest);
+      ForEachKey(domain, write.word.data(), add_value);
+      for (const Word* value : {&write.before, &write.after})
+        add_value(domain.variables[write.variable()].type, value);
+    }
+  }
 }
 
 void LiveAgent::SweepFacts(std::unique_ptr<FactStore>& store) {

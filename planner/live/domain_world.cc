@@ -29,6 +29,7 @@ DomainWorld::DomainWorld(std::shared_ptr<const Program> program, std::string ver
   }
   for (int number = 0; number < std::ssize(domain_.variables); ++number) {
     const Variable& variable = domain_.variables[number];
+    is_object_.push_back(variable.type.kind == Kind::kObject ? 1 : 0);
     if (!variable.is_value()) continue;
     value_variables_.insert(value_variables_.end(), variable.type.width(), number);
   }

@@ -85,6 +85,8 @@ class DomainWorld {
   bool IsLostCall(const Word* call) const;
   // The variable that a word of an agent's values belongs to.
   int variable_at(std::size_t value) const { return value_variables_[value]; }
+  std::size_t value_count() const { return value_variables_.size(); }
+  bool is_object(int variable) const { return is_object_[variable] != 0; }
   // Checks facts of the world, or else those of an agent, whose values it leaves to the planner.
   absl::Status CheckFacts(Words facts, bool of_world);
   // Leaves the arguments to the planner.
@@ -125,7 +127,8 @@ class DomainWorld {
 
   std::int64_t fixed_bytes_ = 0;
   std::vector<int> value_variables_;
-  StateLoader checker_;  // It loads nothing.
+  std::vector<char> is_object_;  // By variable.
+  StateLoader checker_;          // It loads nothing.
   Search search_;
   Promises promises_{search_};
   PlanTokens tokens_;

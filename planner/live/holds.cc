@@ -20,6 +20,8 @@ std::vector<Holds::Entry> Holds::EntriesOf(const LiveAgent& agent, const Running
   ForEachHold(plan, progress, [&](Words entry) {
     if (agent.world().IsLostEntry(entry.data())) return;
     for (std::size_t i = 0; i < worlds.size(); ++i) {
+      // Only a domain with holds is sure to be like the others. A token may bring one to any.
+      if (worlds[i] != &agent.world() && !agent.world().program()->analysis().has_holds) continue;
       ShortWords words(entry.begin(), entry.end());
       if (ShareEntry(agent.world(), *worlds[i], words)) entries.push_back({i, std::move(words)});
     }

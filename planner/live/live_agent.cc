@@ -27,7 +27,7 @@ std::vector<Word> WritesLeft(const Domain& domain, const RunningPlan& plan, Prog
 
 }  // namespace
 
-LiveAgent::LiveAgent(AgentId id, DomainWorld& world, std::uint64_t seed) : id_(id), world_(&world) {
+LiveAgent::LiveAgent(AgentId id, DomainWorld& world, std::uint64_t seed) : world_(&world), id_(id) {
   Enter(world, seed);
 }
 
@@ -54,6 +54,7 @@ std::int64_t LiveAgent::Remeasure() {
   std::int64_t bytes =
       FirstBytes(world_->domain()) + plan_->running.bytes() +
       static_cast<std::int64_t>((calls_.capacity() + bars_.capacity()) * sizeof(Word));
+  bytes += static_cast<std::int64_t>(guard_.words.capacity() * sizeof(Word));
   if (earlier_) bytes += earlier_->bytes();
   if (tables_) bytes += tables_->bytes();
   if (sensed_) bytes += sensed_->bytes();
@@ -79,11 +80,15 @@ void LiveAgent::Carry(DomainWorld& world) {
     plan->running.reads.AddEverything();  // Entries may have other numbers now.
   }
   world_ = &world;
+  DropGuard();
+  named_count_ = kUnknown;
   swept_at_ = world.removals();
 }
 
 void LiveAgent::Restore(Plan plan) {
   *plan_ = std::move(plan);
+  DropGuard();
+  named_count_ = kUnknown;
   DropLostCalls(plan_->running.requested);
   last_number_ = std::max(last_number_, plan_->number);
   told_ = Told::kAllWell;
@@ -116,7 +121,7 @@ Agent LiveAgent::Ask(std::vector<Word>& scratch, Time now) {
     Append(scratch, sensed_->facts());
     facts = scratch;
   }
-  return {.values = Words(values_).first(world_->domain().default_values.size()),
+  return {.values = values(),
           .facts = facts,
           .calls = calls_,
           .seed = seed_,
@@ -168,6 +173,13 @@ LiveAgent::News LiveAgent::Hear(const Result& result, std::uint64_t tick,
   reads_ = told_ == Told::kDone || result.reads == nullptr ? ReadSet() : *result.reads;
   if (result.outcome == Outcome::kError || result.reads == nullptr) reads_.AddEverything();
   if (result.outcome == Outcome::kKept) ForgetEdits();
+  if (guard_state_ == GuardState::kMade) {
+    const bool needs_context =
+        !bars_.empty() || !plan_->running.bars.empty() || world_->program()->analysis().has_past;
+    guard_state_ = needs_context ? GuardState::kNeedsContext : GuardState::kReady;
+  } else {
+    DropGuard();
+  }
   if (!is_new_plan) return is_told ? News::kNone : News::kOther;
 
   had_none_ = spare != nullptr && plan_->number == 0;
@@ -176,6 +188,7 @@ LiveAgent::News LiveAgent::Hear(const Result& result, std::uint64_t tick,
     earlier_ = std::exchange(plan_, std::move(spare->back()));
     spare->pop_back();
   }
+  named_count_ = kUnknown;
   plan_->number = ++last_number_;
   plan_->progress = {0, result.continues ? Progress::Next::kUnderWay : Progress::Next::kWaiting};
   plan_->running = *result.running;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -17,6 +18,7 @@ namespace htn {
 
 struct AgentView;
 
+// What a tick needs of every agent comes first, in few cache lines.
 class LiveAgent {
  public:
   struct Plan {
@@ -61,6 +63,7 @@ class LiveAgent {
   bool repeats() const { return repeat_; }
   Words calls() const { return calls_; }
   Words bars() const { return bars_; }
+  Words values() const { return {values_.data(), world_->value_count()}; }
   Words sensed() const { return FactsOf(sensed_); }
   const Plan& plan() const { return *plan_; }
   // The running plan, or the one that the agent may still go back to; otherwise null.
@@ -86,7 +89,14 @@ class LiveAgent {
   void Renumber(DomainWorld& world, const Renumbering& renumbering);
   // Drops what it holds of removed objects, unless it has done so.
   void Sweep() {
-    if (swept_at_ != world_->removals()) SweepObjects();
+    if (swept_at_ == world_->removals()) return;
+    swept_at_ = world_->removals();
+    if (MayNameVacancy()) SweepObjects();
+  }
+  // Sweeps it, and returns whether it may have named a removed object since this was last asked.
+  bool TakeSweep() {
+    Sweep();
+    return std::exchange(was_swept_, false);
   }
   // Whether that has changed its tasks, its plan or what it read, since this was last asked.
   bool TakeLoss() { return std::exchange(has_lost_, false); }
@@ -95,6 +105,16 @@ class LiveAgent {
   bool SetTasks(Words calls, bool repeat, bool again);
   bool SetValues(Words values);
   Change SetFact(Words fact);
+  // A variable without keys, whose words start at `at` among the values. They are valid.
+  Change SetValidValue(int variable, std::size_t at, Words value) {
+    values_[world_->value_count() + at / kWordBits] |= BitOf(at);
+    Word differences = 0;
+    for (const Word word : value) differences |= std::exchange(values_[at++], word) ^ word;
+    if (differences == 0) return Change::kNone;
+    if (world_->is_object(variable)) named_count_ = kUnknown;
+    if (missed_) missed_->AddVariable(variable);
+    return reads_.HasVariable(variable) ? Change::kMatters : Change::kUnread;
+  }
   bool ReplaceSensed(Words facts);
   bool SetBars(Words calls);
   bool SetProgress(PlanNumber number, Progress progress);
@@ -122,6 +142,23 @@ class LiveAgent {
 
   // The request for the planner. It points into this agent and `scratch`.
   Agent Ask(std::vector<Word>& scratch, Time now);
+  // After a search for it: the guard that will count once it has heard that answer.
+  void MakeGuard(Search& search) {
+    guard_state_ = search.MakeGuard(guard_) ? GuardState::kMade : GuardState::kNone;
+  }
+  void DropGuard() { guard_state_ = GuardState::kNone; }
+  bool has_guard() const { return guard_state_ >= GuardState::kReady; }
+  // Runs its guard on a search that has its world. If that passes, its latest answer still stands.
+  bool PassesGuard(Search& search, const Options& options, Time now, std::int64_t steps) const {
+    GuardRunner::Context context;
+    const bool needs_context = guard_state_ == GuardState::kNeedsContext;
+    if (needs_context) context = {&plan_->running, bars_, now};
+    return search.Passes(guard_, values_.data(), FactsOf(tables_), FactsOf(sensed_),
+                         needs_context ? &context : nullptr, options.budget, steps);
+  }
+  Outcome guarded_outcome() const {
+    return told_ == Told::kStalled ? Outcome::kNoPlan : Outcome::kKept;
+  }
   // Whether the answer brings a plan that is not the stalled one that it has.
   bool IsNewPlan(const Result& result) const;
   // Takes in the answer, and says what in it is news. If `spare` is given, a new plan is an offer:
@@ -138,8 +175,12 @@ class LiveAgent {
 
   // A tick's agents lie far apart, and waiting for their memory would take longer than planning.
   // Each of these starts to fetch a part, and needs the one before it.
-  void PrefetchSelf() const { Prefetch(this, 1); }
+  void PrefetchSelf() const { Prefetch(reinterpret_cast<const char*>(this), kHotBytes); }
   void PrefetchValues() const { Prefetch(values_.data(), values_.size()); }
+  void PrefetchGuard() const {
+    __builtin_prefetch(values_.data());
+    __builtin_prefetch(guard_.words.data());
+  }
   void PrefetchPlan() const;
   void PrefetchPlanParts() const;
 
@@ -147,6 +188,15 @@ class LiveAgent {
 
  private:
   enum class Told : std::uint8_t { kAllWell, kDone, kNeedsFacts, kTrouble, kStalled };
+  enum class GuardState : std::uint8_t { kNone, kMade, kReady, kNeedsContext };
+
+  static constexpr std::size_t kWordBits = 64;
+  static constexpr std::size_t kHotBytes = 320;
+  static constexpr std::int8_t kUnknown = -1;
+
+  static Word BitOf(std::size_t at) {
+    return static_cast<Word>(std::uint64_t{1} << at % kWordBits);
+  }
 
   template <typename T>
   static void Prefetch(const T* items, std::size_t count) {
@@ -164,29 +214,44 @@ class LiveAgent {
   Change SetValue(std::size_t at, Word value);
   bool NoticeEntry(Word variable, Words keys);
   bool DropLostCalls(std::vector<Word>& calls) const;
+  bool MayNameVacancy() const {
+    const Vacancies& vacancies = world_->search().vacancies();
+    bool may = named_count_ == kUnknown;
+    for (int i = 0; i < named_count_; ++i) may |= vacancies.Has(named_[i]);
+    return may;
+  }
+  void ListNamedObjects();
   void SweepObjects();
   void SweepFacts(std::unique_ptr<FactStore>& store);
 
   Told told_ = Told::kAllWell;
-  bool repeat_ = false;
-  bool had_none_ = false;  // Stands for an `earlier_` without a plan.
+  GuardState guard_state_ = GuardState::kNone;
   bool has_lost_ = false;
+  bool was_swept_ = false;
   bool keeps_sensed_ = false;
-  std::optional<Outcome> outcome_;  // Of the last answer.
-  const AgentId id_;
+  // All the objects that it holds anywhere, if they are few and have been listed since it changed.
+  std::int8_t named_count_ = kUnknown;
+  std::array<std::int32_t, 6> named_{};
   DomainWorld* world_;
   std::uint64_t swept_at_ = 0;
+  std::unique_ptr<ReadSet> missed_;
+  std::unique_ptr<FactStore> tables_;  // Null while empty.
+  std::unique_ptr<FactStore> sensed_;  // Likewise.
+  ReadSet reads_;                      // Of the last answer.
+  absl::InlinedVector<Word, 11>
+      values_;  // Then a bit for each, which says whether it has been set.
+  Guard guard_;
+
+  bool repeat_ = false;
+  bool had_none_ = false;           // Stands for an `earlier_` without a plan.
+  std::optional<Outcome> outcome_;  // Of the last answer.
+  const AgentId id_;
   std::uint64_t seed_ = 0;
   std::unique_ptr<std::string> message_;  // Of the last answer, if it had one.
   std::int64_t measured_bytes_ = 0;
   PlanNumber last_number_ = 0;
-  ReadSet reads_;  // Of the last answer.
-  std::unique_ptr<ReadSet> missed_;
-  std::vector<Word> values_;  // Then a bit for each, which says whether it has been set.
   std::vector<Word> calls_;
   std::vector<Word> bars_;
-  std::unique_ptr<FactStore> tables_;                      // Null while empty.
-  std::unique_ptr<FactStore> sensed_;                      // Likewise.
   std::unique_ptr<Plan> earlier_;                          // Until the next tick accepts `plan_`.
   std::unique_ptr<Plan> plan_ = std::make_unique<Plan>();  // Never null.
 };

@@ -36,13 +36,18 @@ void NotePeak(Schedule& schedule, const Result& result) {
 
 Replanner::Replanner(const MatchOptions& options,
                      std::vector<std::unique_ptr<LiveAgent::Plan>>* spare)
-    : cooperative_(options.cooperative),
+    : may_cooperate_(options.cooperative),
       is_for_runner_(options.runner),
       options_{.objective = options.objective,
                .budget = options.budget,
                .running = true,
                .first_step_needs_while = options.runner},
-      spare_(spare) {
+      spare_(spare) {}
+
+void Replanner::NoteDomain(const DomainWorld& world) {
+  const Analysis& analysis = world.program()->analysis();
+  has_holds_ |= analysis.has_holds;
+  cooperative_ |= may_cooperate_ && (has_holds_ || analysis.writes_world);
   round_.has_only_holds = !cooperative_;
 }
 
@@ -50,7 +55,7 @@ void Replanner::AddWorld(DomainWorld& world) {
   round_.stages.push_back({&world.promises(), &world});
   removals_seen_.push_back(world.removals());
   holds_.worlds.push_back(&world);
-  has_holds_ |= world.program()->analysis().has_holds;
+  NoteDomain(world);
 }
 
 void Replanner::ReplaceWorld(DomainWorld& old, DomainWorld& fresh) {
@@ -60,7 +65,7 @@ void Replanner::ReplaceWorld(DomainWorld& old, DomainWorld& fresh) {
   UpdateHolds();
   for (const auto& [id, agent] : agents_) holds_.Release(*agent);
   std::ranges::replace(holds_.worlds, &old, &fresh);
-  has_holds_ |= fresh.program()->analysis().has_holds;
+  NoteDomain(fresh);
   const Renumbering renumbering = fresh.TakeOver(old);
   for (const auto& [id, agent] : agents_) {
     holds_.Note(*agent);
@@ -98,19 +103,10 @@ void Replanner::Remove(std::span<LiveAgent* const> agents) {
   }
 }
 
-void Replanner::Enqueue(LiveAgent& agent, Queue queue) {
-  if (std::exchange(agent.schedule.queue, queue) != queue) QueueOf(queue).push_back(&agent);
-}
-
-void Replanner::Mark(LiveAgent& agent) {
-  const Schedule& schedule = agent.schedule;
-  if (schedule.queue != Queue::kNone || schedule.resting) return;
-  Enqueue(agent, schedule.last_lane == Schedule::kNoLane ? Queue::kUsual : Queue::kSlow);
-}
-
 void Replanner::Restart(LiveAgent& agent) {
   NotePromises(agent);
   LeaveLane(agent);
+  agent.DropGuard();
   agent.schedule.resting = false;
   Mark(agent);
   Track(agent);
@@ -150,20 +146,33 @@ void Replanner::Wake() {
   UpdateHolds();
   for (std::size_t i = 0; i < round_.stages.size(); ++i) {
     DomainWorld& world = *round_.stages[i].world;
-    if (std::exchange(removals_seen_[i], world.removals()) == world.removals()) continue;
-    for (const auto& [id, agent] : agents_) {
-      if (&agent->world() != &world) continue;
+    const bool has_removals =
+        std::exchange(removals_seen_[i], world.removals()) != world.removals();
+    // The plans that a cooperative agent loses are changes too.
+    if (has_removals && cooperative_) Wake(world, true, {});
+    if (!cooperative_) Wake(world, has_removals, std::exchange(world.changes.for_plans, {}));
+  }
+  if (!cooperative_) return;
+  for (Round::Stage& stage : round_.stages) {
+    ReadSet changes = std::exchange(stage.changed, {});
+    stage.promised |= changes;
+    changes |= std::exchange(stage.world->changes.for_plans, {});
+    Wake(*stage.world, false, changes);
+  }
+}
+
+void Replanner::Wake(const DomainWorld& world, bool has_removals, const ReadSet& changes) {
+  const bool has_changes = !changes.empty();
+  if (!has_removals && !has_changes) return;
+  for (const auto& [id, agent] : agents_) {
+    if (&agent->world() != &world) continue;
+    if (has_removals) {
       agent->Sweep();
       if (agent->TakeLoss() && !agent->schedule.resting) Restart(*agent);
     }
-  }
-  for (Round::Stage& stage : round_.stages) {
-    ReadSet changes = std::exchange(stage.changed, {});
-    changes |= std::exchange(stage.world->changes.for_plans, {});
-    if (changes.empty()) continue;
-    for (const auto& [id, agent] : agents_) {
-      if (&agent->world() == stage.world && agent->Notice(changes)) Mark(*agent);
-    }
+    const bool is_due =
+        agent->schedule.queue != Queue::kNone && agent->schedule.lane == Schedule::kNoLane;
+    if (has_changes && !is_due && agent->Notice(changes)) Mark(*agent);
   }
 }
 
@@ -204,6 +213,7 @@ bool Replanner::has_long_searches() const { return std::ranges::any_of(lanes_, &
 
 void Replanner::BeginPass(bool lockstep) {
   Wake();
+  if (has_rounds()) SettleBystanders();
   lockstep_ = lockstep;
   in_pass_ = has_due_agents();
   pass_queue_ = Queue::kUrgent;
@@ -245,7 +255,11 @@ bool Replanner::AdvancePass(std::int64_t steps, Report report) {
       continue;
     }
     if (steps_left_ <= end) return false;
-    if (queue.size() > 2) {
+    if (!is_slow && queue.front()->has_guard()) {
+      RunGuards(entries, std::max(end, steps_left_ - steps_free));
+      continue;
+    }
+    if (queue.size() > 2 && !queue[2]->has_guard()) {
       queue[2]->PrefetchPlan();
       queue[1]->PrefetchPlanParts();
     }
@@ -260,6 +274,44 @@ bool Replanner::AdvancePass(std::int64_t steps, Report report) {
   return true;
 }
 
+// For as long as the next agent of the pass has a guard. One whose guard does not pass loses it,
+// and stays next.
+void Replanner::RunGuards(std::size_t& entries, std::int64_t end) {
+  constexpr std::size_t kAhead = 6;
+  std::deque<LiveAgent*>& queue = QueueOf(pass_queue_);
+  do {
+    if (entries > 2 * kAhead) {
+      queue[2 * kAhead]->PrefetchSelf();
+      queue[kAhead]->PrefetchGuard();
+    }
+    LiveAgent& agent = *queue.front();
+    if (agent.schedule.queue == pass_queue_) {
+      if (!PassesGuard(agent)) return;
+      NoteGuarded(agent, agent.world().search().reads_so_far());
+    }
+    queue.pop_front();
+  } while (--entries > 0 && steps_left_ > end && queue.front()->has_guard());
+}
+
+bool Replanner::PassesGuard(LiveAgent& agent) {
+  Search& search = agent.world().search();
+  const std::int64_t most = std::min(StepsOfTry(agent, false), options_.budget.steps);
+  const bool passes = agent.PassesGuard(search, options_, now_, most);
+  has_tried_ = true;
+  Spend(search.steps_so_far());
+  steps_left_ -= kGuardSteps;
+  if (!passes) agent.DropGuard();
+  return passes;
+}
+
+void Replanner::NoteGuarded(LiveAgent& agent, const ReadSet& reads) {
+  agent.SetReads(reads);
+  agent.schedule.queue = Queue::kNone;
+  agent.schedule.is_answered = true;
+  ++effort_.looked_at;
+  ++effort_.outcomes[static_cast<int>(agent.guarded_outcome())];
+}
+
 void Replanner::EndPass(Report report) {
   if (std::exchange(in_pass_, false) && has_rounds()) EndRound(report);
 }
@@ -269,6 +321,7 @@ const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_
   Search& search = agent.world().search();
   options_.review = review;
   has_tried_ = true;
+  agent.DropGuard();
   search.Start(agent.Ask(scratch_, now_), options_);
   std::int64_t steps = StepsOfTry(agent, may_try_long);
   bool is_over = search.Advance(steps);
@@ -282,6 +335,7 @@ const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_
   Schedule& schedule = agent.schedule;
   if (is_over) {
     NotePeak(schedule, search.result());
+    agent.MakeGuard(search);
     return &search.result();
   }
 
@@ -399,6 +453,7 @@ void Replanner::MoveOn(std::size_t index) {
 
 void Replanner::StartLongSearch(Lane& lane) {
   LiveAgent& agent = *(lane.agent = TakeByTurns(lane.waiting, lane.takes_newest));
+  agent.DropGuard();
   if (!lane.search) lane.search = std::make_unique<LongSearch>();
   const Agent request = agent.Ask(scratch_, now_);
   if (cooperative_) {

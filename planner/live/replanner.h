@@ -2,10 +2,10 @@
 // search steps out so that no agent's long search holds the others up.
 //
 // Agents who have nothing to do until they are looked at go first, and those whose searches have
-// been long go last. Each agent that is due first has a short try in the world as it is, which
-// settles nearly all of them. A search that needs more waits in a lane. There it runs, a slice at a
-// time, on a copy of the world and the agent, and whatever changes meanwhile gets the agent another
-// look afterwards.
+// been long go last. Each agent that is due first has its guard run, if it has one. If that does
+// not settle the matter it has a short try in the world as it is, which nearly always does. A
+// search that needs more waits in a lane. There it runs, a slice at a time, on a copy of the world
+// and the agent, and whatever changes meanwhile gets the agent another look afterwards.
 //
 // The slow queue and the lanes take their oldest and their newest agent by turns. So none waits for
 // ever, and one that comes after a crowd of runaways does not wait for them all.
@@ -56,7 +56,12 @@ class Replanner {
   void Add(LiveAgent& agent);
   void Remove(std::span<LiveAgent* const> agents);
   // Something that the agent read has changed.
-  void Mark(LiveAgent& agent);
+  void Mark(LiveAgent& agent) {
+    const LiveAgent::Schedule& schedule = agent.schedule;
+    if (schedule.queue != Queue::kNone || schedule.resting) return;
+    Enqueue(agent,
+            schedule.last_lane == LiveAgent::Schedule::kNoLane ? Queue::kUsual : Queue::kSlow);
+  }
   // Its tasks, bars, plan or progress have changed, so a long search for it is of no more use.
   // Where it is to have another plan, call this before that too.
   void Restart(LiveAgent& agent);
@@ -113,6 +118,7 @@ class Replanner {
   static constexpr std::array kQueues = {Queue::kUrgent, Queue::kUsual, Queue::kSlow};
   // What an agent costs besides its search.
   static constexpr std::int64_t kAgentSteps = 100;
+  static constexpr std::int64_t kGuardSteps = 10;  // And besides its guard.
 
   // A search that takes more steps than its lane allows moves on to the next.
   static constexpr std::array<std::int64_t, 3> kLaneSteps = {1 << 18, 1 << 21, kUnlimited};
@@ -142,12 +148,19 @@ class Replanner {
   };
 
   std::deque<LiveAgent*>& QueueOf(Queue queue) { return queues_[static_cast<int>(queue)]; }
-  void Enqueue(LiveAgent& agent, Queue queue);
+  void Enqueue(LiveAgent& agent, Queue queue) {
+    if (std::exchange(agent.schedule.queue, queue) != queue) QueueOf(queue).push_back(&agent);
+  }
+  void NoteDomain(const DomainWorld& world);
   std::int64_t StepsOfTry(const LiveAgent& agent, bool may_try_long) const;
   std::int64_t StepsKeptFrom(Queue queue) const;
   bool MustWait(Queue queue) const;
+  void Wake(const DomainWorld& world, bool has_removals, const ReadSet& changes);
   const LiveAgent& PeekDue(Queue queue);
   LiveAgent* TakeDue(Queue queue);
+  bool PassesGuard(LiveAgent& agent);
+  void NoteGuarded(LiveAgent& agent, const ReadSet& reads);
+  void RunGuards(std::size_t& entries, std::int64_t end);
   const Result* Try(LiveAgent& agent, Options::Review review, bool may_try_long);
   void Spend(std::int64_t steps);
   void Conclude(LiveAgent& agent, const Result& result, Report report);
@@ -162,13 +175,15 @@ class Replanner {
   void NotePromises(const LiveAgent& agent);
   void ListMembers(const LiveAgent* left_out);
   bool has_rounds() const { return cooperative_ || has_holds_; }
+  void SettleBystanders();
   void BeginRound();
   bool Wants(std::size_t member);
   bool AdvanceRound(std::int64_t steps);
   void EndRound(Report report);
   void Record(Seat& seat, const Result& result);
 
-  const bool cooperative_;
+  const bool may_cooperate_;
+  bool cooperative_ = false;  // And some domain's plans can matter to other agents.
   const bool is_for_runner_;
   Options options_;
   std::vector<std::unique_ptr<LiveAgent::Plan>>* const spare_;

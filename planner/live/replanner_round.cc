@@ -38,8 +38,24 @@ void Replanner::ListMembers(const LiveAgent* left_out) {
   }
 }
 
+// An agent whose guard passes without reading anything that is promised needs no round.
+void Replanner::SettleBystanders() {
+  const std::int64_t end = steps_left_ / 2;
+  std::erase_if(QueueOf(Queue::kUsual), [&](LiveAgent* agent) {
+    if (agent->schedule.queue != Queue::kUsual || !agent->has_guard() || steps_left_ <= end)
+      return false;
+    const ReadSet& promised = round_.stages[StageOf(*agent)].promised;
+    if (agent->reads().Overlaps(promised) || !PassesGuard(*agent)) return false;
+    const ReadSet& reads = agent->world().search().reads_so_far();
+    if (reads.Overlaps(promised)) return false;
+    NoteGuarded(*agent, reads);
+    return true;
+  });
+}
+
 void Replanner::BeginRound() {
   ListMembers(nullptr);
+  for (Round::Stage& stage : round_.stages) stage.promised = {};
   seat_numbers_.assign(members_.size(), -1);
   seats_.clear();
   round_steps_ = 0;

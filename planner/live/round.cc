@@ -164,7 +164,10 @@ void Round::Promise(std::size_t member, const RunningPlan& plan, Progress progre
       if (write.after == 0 && (write.step < plan.abort_steps || claimed.contains(word))) continue;
     }
     if (progress.Has(write.step)) continue;
-    Share(stage, write, [&](Stage& to, const PlannedWrite& own) { to.promises->Add(member, own); });
+    Share(stage, write, [&](Stage& to, const PlannedWrite& own) {
+      to.promises->Add(member, own);
+      to.promised.AddChange(own.variable(), own.keys());
+    });
   }
 }
 

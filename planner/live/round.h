@@ -34,6 +34,7 @@ class Round {
     Promises* promises = nullptr;
     DomainWorld* world = nullptr;  // Needed only if there are several.
     ReadSet changed;               // The entries whose promises differ from last time.
+    ReadSet promised;              // At least all those that have any.
   };
 
   struct Member {

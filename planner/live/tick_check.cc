@@ -103,7 +103,7 @@ class TickChecker {
           "version: earlier ticks named another; start again, and restore the plans");
     }
     absl::Status status = CheckEdits(changes.edits, before);
-    if (status.ok() && before == nullptr) status = CheckSharing(DomainOf(*changes.program));
+    if (status.ok() && before == nullptr) status = CheckSharing(*changes.program);
     if (!status.ok()) return status;
     std::unique_ptr<DomainWorld>& fresh = checked_.worlds.emplace_back();
     const auto& objects = changes.objects;
@@ -121,13 +121,17 @@ class TickChecker {
     return status.ok() ? status : Within("world", status);
   }
 
-  // Only cooperative agents share anything across domains.
-  absl::Status CheckSharing(const Domain& domain) const {
+  // Only cooperative agents and holds share anything across domains.
+  absl::Status CheckSharing(const Program& program) const {
+    const Domain& domain = program.domain();
     absl::Status status;
-    if (!options_.cooperative) return status;
-    for (const auto& [name, world] : cast_.worlds)
-      status.Update(CheckAlike(world->domain(), domain));
-    for (const Part& part : parts_) status.Update(CheckAlike(part.after->domain(), domain));
+    const auto check = [&](const DomainWorld& other) {
+      if (options_.cooperative || program.analysis().has_holds ||
+          other.program()->analysis().has_holds)
+        status.Update(CheckAlike(other.domain(), domain));
+    };
+    for (const auto& [name, world] : cast_.worlds) check(*world);
+    for (const Part& part : parts_) check(*part.after);
     return status;
   }
 

@@ -62,7 +62,8 @@ struct Code {
   };
 
   // A method or a tree node, with the callees that run parts of it by themselves. Their arguments
-  // are the task's, the variables of any `pick` around it, and for all but `call` then its own.
+  // are the task's, the variables of any `pick` around it, and for all but `call` and `outranked`
+  // then its own.
   struct Option {
     static constexpr Word kNone = -1;
 
@@ -73,7 +74,11 @@ struct Code {
     Word when = kNone;         // Tests a method's `stay`, or else its `when`.
     Word holds_while = kNone;  // Tests a method's `while`.
     Word score = kNone;        // Gives the score, as the plan's one word, without testing `when`.
-    Word call = kNone;         // Runs a node that is not its tree's root.
+    // For guards. The first has a plan if another method is better, and takes the running one's
+    // position as a last argument. The second has one if another binding is.
+    Word outranked = kNone;
+    Word outscored = kNone;
+    Word call = kNone;  // Runs a node that is not its tree's root.
   };
 
   const Entry& entry(Word callee) const { return entries[callee + 1]; }

@@ -51,9 +51,10 @@ struct Event {
     kAdd,
 
     // For the search for a better choice. The tracer hears the first two as well.
-    kRankMethod,   // Its utility or weight is at `subject.rank`.
-    kRankBinding,  // Its score is at `subject.score`.
-    kMethod,       // A method is about to be tried.
+    kRankMethod,    // Its utility or weight is at `subject.rank`.
+    kRankBinding,   // Its score is at `subject.score`.
+    kMethod,        // A method is about to be tried.
+    kIsUnforeseen,  // A guard's question about a rival. `operands`: its `with` variables.
 
     // For the recorder.
     kDecide,   // `operands`: the words of a decision.

@@ -15,6 +15,8 @@ void Machine::Reset(const Layout& state_layout, std::int64_t state_size) {
   layout = &state_layout;
   sparse_writes = layout->control(Control::kSparseWrites);
   sparse.Reset(layout->sparse_table_count);
+  spatial.Clear();
+  shared.Clear();
   trail.top = trail.begin();
   plan.top = plan.begin();
   choices.top = choices.begin();
@@ -26,6 +28,7 @@ void Machine::Reset(const Layout& state_layout, std::int64_t state_size) {
 
 void Machine::SetCode(const Code& new_code) {
   code = &new_code;
+  shared.Clear();
   const auto registers = static_cast<std::int64_t>(code->registers.size());
   const std::int64_t slack = kChunk * kHeapPerStep + code->max_frame_size;
   if (registers > register_room_ || slack > heap_slack_) {
@@ -87,7 +90,7 @@ std::int64_t Machine::used_bytes() const {
 std::int64_t Machine::held_bytes() const {
   const std::int64_t words = register_room_ + heap_limit_ + heap_slack_;
   return words * sizeof(Word) + trail.bytes() + plan.bytes() + choices.bytes() + sparse.bytes() +
-         state_hash.bytes() + rows.bytes();
+         state_hash.bytes() + rows.bytes() + spatial.bytes() + shared.bytes();
 }
 
 }  // namespace htn

@@ -19,7 +19,9 @@
 #include "planner/machine/missing_facts.h"
 #include "planner/machine/read_set.h"
 #include "planner/machine/rows.h"
+#include "planner/machine/shared_values.h"
 #include "planner/machine/sparse_store.h"
+#include "planner/machine/spatial_index.h"
 #include "planner/machine/stack.h"
 #include "planner/machine/state_hash.h"
 #include "planner/machine/vacancies.h"
@@ -105,6 +107,7 @@ class Machine {
     next->handler(next, memory, frame, trail.top, count, this);
   }
   std::int64_t steps() const { return steps_when_empty_ - fuel; }
+  std::int64_t StepsAt(std::int64_t fuel_left) const { return steps_when_empty_ - fuel_left; }
   void AddSteps(std::int64_t count) { steps_when_empty_ += count; }
   // For an instruction that has saved the machine's state, and returns.
   void EndChunk() { steps_when_empty_ -= std::exchange(fuel, 0); }
@@ -164,7 +167,10 @@ class Machine {
   const Layout* layout = nullptr;
   Slot sparse_writes = 0;
   std::int64_t heap_base = 0;
-  std::int64_t trail_base = 0;  // Writes that set up the agent's first state.
+  std::int64_t trail_base = 0;   // Writes that set up the agent's first state.
+  std::int64_t agent_trail = 0;  // Of those, the ones that load its own facts.
+  // A plan from another version of the domain has written a variable that no action here does.
+  bool has_stray_writes = false;
   std::array<Listener*, static_cast<int>(Audience::kCount)> listeners{};
   Memo* memo = nullptr;
 
@@ -176,6 +182,8 @@ class Machine {
   MissingFacts missing;
   std::vector<Word> tasks_left;
   Vacancies vacancies;
+  SpatialIndexes spatial;  // These two must be told of each change to the world.
+  SharedValues shared;
   bool first_step_needs_while = false;  // For recorded code.
 
  private:

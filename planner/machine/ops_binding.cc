@@ -47,4 +47,22 @@ std::int64_t ListMatches::Fill(Machine& machine) const {
   return 1 + room;
 }
 
+void NextScored::Order(Machine& machine) const {
+  const int size = width + 1;
+  Word* const first = machine.memory + machine[list + 1];
+  Word* const end = machine.memory + machine[list];
+  if (machine[list + 2] == 1) {
+    Word* best = first;
+    for (Word* row = first; row != end; row += size) best = *row > *best ? row : best;
+    std::rotate(best, best + size, end);
+    return;
+  }
+  for (const Word* row = first; row != end; row += size) {
+    machine.rows.Rank(*row);
+    for (int i = 0; i < size; ++i) machine.rows.Append(row[i]);
+  }
+  machine.rows.WriteRanked(size, first);
+  machine.rows.Clear();
+}
+
 }  // namespace htn::op

@@ -140,7 +140,6 @@ struct RankRow : Instruction {
 // Turns the machine's ranked `Rows` into a list.
 struct ListRanked : Instruction {
   Operand list;
-  std::int64_t limit;
   int width;
 
   HTN_INLINE void Run(Cpu cpu) const {
@@ -148,10 +147,50 @@ struct ListRanked : Instruction {
     const std::int64_t steps = 1 + machine.rows.size();
     machine.ReserveHeap(machine.rows.size());
     cpu.memory = machine.memory;
-    OpenList(cpu, list, machine.rows.WriteRanked(width, limit, cpu.memory + machine.heap));
+    OpenList(cpu, list, machine.rows.WriteRanked(width, cpu.memory + machine.heap));
     machine.rows.Clear();
     return cpu.GoPast(this, steps);
   }
+};
+
+// Turns them into a list that is not in order yet, since most searches need only the best row. Each
+// row has its score before it, and the word after the list's two counts the rows taken.
+struct ListScored : Instruction {
+  Operand list;
+  int width;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    Machine& machine = *cpu.machine;
+    const std::int64_t steps = 1 + machine.rows.size();
+    machine.ReserveHeap(2 * machine.rows.size());
+    cpu.memory = machine.memory;
+    OpenList(cpu, list, machine.rows.WriteScored(width, cpu.memory + machine.heap));
+    cpu[list + 2] = 0;
+    machine.rows.Clear();
+    return cpu.GoPast(this, steps);
+  }
+};
+
+// Takes the best row that is left of such a list, unless `limit` have been taken.
+struct NextScored : Branch {
+  Operand list;
+  Operand to;
+  std::int64_t limit;
+  int width;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    Word* const cursor = &cpu[list];
+    if (cursor[0] == cursor[1] || cursor[2] == limit) {
+      cpu.machine->heap = cursor[1];
+      return cpu.Go(no);
+    }
+    if (cursor[2]++ < 2 && cursor[0] - cursor[1] > width + 1) Order(cpu.Save());
+    std::copy_n(cpu.memory + (cursor[0] -= width + 1) + 1, width, &cpu[to]);
+    return cpu.Go(yes);
+  }
+
+  // The first time it moves the best row to the end, and the second time it sorts the rest.
+  void Order(Machine& machine) const;
 };
 
 // See weight_draw.h.

@@ -38,6 +38,10 @@ class ReadSet {
     AddRead(variable, keys);
   }
 
+  bool HasVariable(Word variable) const {
+    const std::uint64_t bit = static_cast<std::uint64_t>(variable) % kBits;
+    return (words_[bit / 64] >> (bit % 64) & 1) != 0;
+  }
   bool empty() const { return !Overlaps(*this); }
   bool Overlaps(const ReadSet& other) const {
     std::uint64_t shared = 0;

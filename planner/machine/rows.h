@@ -21,22 +21,27 @@ class Rows {
   // Starts a row that is to be ordered by `score`.
   void Rank(Word score) { ranks_.push_back({score, size()}); }
 
-  // Writes the first `limit` ranked rows of `width` words to `out`, the highest score last, ties in
+  // Writes the ranked rows of `width` words to `out`, the highest score last, ties in
   // reverse order. Returns the number of words.
-  std::int64_t WriteRanked(int width, std::int64_t limit, Word* out) {
+  std::int64_t WriteRanked(int width, Word* out) {
     const auto before = [](const Ranked& a, const Ranked& b) {
       return a.score != b.score ? a.score > b.score : a.start < b.start;
     };
-    const std::int64_t count = std::min(limit, static_cast<std::int64_t>(ranks_.size()));
-    if (count < static_cast<std::int64_t>(ranks_.size())) {
-      std::partial_sort(ranks_.begin(), ranks_.begin() + count, ranks_.end(), before);
-    } else {
-      std::sort(ranks_.begin(), ranks_.end(), before);
-    }
+    const std::int64_t count = std::ssize(ranks_);
+    std::sort(ranks_.begin(), ranks_.end(), before);
     for (std::int64_t i = count - 1; i >= 0; --i) {
       for (int j = 0; j < width; ++j) *out++ = words_[ranks_[i].start + j];
     }
     return count * width;
+  }
+
+  // Writes each ranked row after its score, in the order in which they came.
+  std::int64_t WriteScored(int width, Word* out) const {
+    for (const Ranked& row : ranks_) {
+      *out++ = row.score;
+      for (int i = 0; i < width; ++i) *out++ = words_[row.start + i];
+    }
+    return std::ssize(ranks_) * (width + 1);
   }
 
   Words words() const { return words_; }

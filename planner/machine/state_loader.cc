@@ -205,6 +205,11 @@ void StateLoader::SetVacant(Word object, bool vacant, Machine& machine) {
   const Cell cell{kVacancyTable, object, vacant};
   world_fingerprint_ += cell.ChangeFrom(machine.vacancies.Has(object));
   machine.vacancies.Set(object, vacant);
+  const auto has_it = [&](int type) { return ranges_.Of({Kind::kObject, type}).Has(object); };
+  machine.spatial.ForgetIf([&](const SpatialIndex& index) { return has_it(index.type); });
+  for (int type = 0; type < std::ssize(domain_->object_types); ++type) {
+    if (has_it(type)) machine.shared.NoteChange(ReadSet::VariableOfType(*domain_, type));
+  }
 }
 
 absl::Status StateLoader::CopyWorld(const StateLoader& other, Machine& from, const Objects& objects,
@@ -224,6 +229,7 @@ bool StateLoader::LoadFacts(Words facts, Machine& machine) {
   machine.ReserveTrail(static_cast<std::int64_t>(facts.size()));
   return ForEachCell("facts", facts, ~Bit(Scope::kWorld), [&](const Cell& cell) {
     const Word old = cell.WriteTo(machine);
+    machine.agent_trail = machine.trail.size();
     const Shape& shape = shapes_[*cell.fact];
     if (shape.scope == Scope::kSensed) {
       agent_fingerprint_ += cell.Mix(cell.value);

@@ -2,6 +2,7 @@
 // each is checked against its declaration first: the instructions trust them from then on.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -64,10 +65,14 @@ class StateLoader {
                          Machine& machine);
 
   // These change the loaded world, or take another machine's. The trails must be empty.
-  // The first returns the word's old value.
+  // The first returns the word's old value. Its cell has its fact.
   Word SetInWorld(const Cell& cell, Machine& machine) {
     const Word old = cell.SetForGood(machine);
+    if (old == cell.value) return old;
     world_fingerprint_ += cell.ChangeFrom(old);
+    machine.shared.NoteChange(*cell.fact);
+    machine.spatial.ForgetIf(
+        [&](const SpatialIndex& index) { return index.variable == *cell.fact; });
     return old;
   }
   void SetVacant(Word object, bool vacant, Machine& machine);
@@ -83,6 +88,8 @@ class StateLoader {
       machine.trail.top = machine.trail.begin();
     }
     agent_fingerprint_ = 0;
+    machine.agent_trail = 0;
+    machine.has_stray_writes = false;
     if (values.size() != value_count_) [[unlikely]] {
       return RefuseValueCount(values);
     }
@@ -90,6 +97,15 @@ class StateLoader {
     return (value_checks_.empty() || CheckValues(machine.memory)) &&
            (facts.empty() || LoadFacts(facts, machine));
   }
+
+  // The same for values that are known to be valid, and facts that come in parts.
+  void LoadValidValues(const Word* values, Machine& machine) const {
+    if (machine.trail.top != machine.trail.begin()) machine.Unwind(0);
+    machine.agent_trail = 0;
+    machine.has_stray_writes = false;
+    std::copy_n(values, value_count_, machine.memory);
+  }
+  bool LoadFacts(Words facts, Machine& machine);
 
   // Changes a word for the loaded agent alone.
   void SetForAgent(const Cell& cell, Machine& machine) {
@@ -143,7 +159,6 @@ class StateLoader {
   bool ForEachCell(const char* what, Words facts, unsigned scopes, Use use);
   bool WalkCalls(const char* what, Words calls, bool checks_arguments);
   bool SetForGood(const char* what, Words facts, unsigned scopes, Machine& machine);
-  bool LoadFacts(Words facts, Machine& machine);
   bool CheckValues(Word* values);
   bool RefuseValueCount(Words values);
   bool Refuse(const char* what, const std::string& error);

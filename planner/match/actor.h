@@ -45,7 +45,8 @@ enum Stale : std::uint8_t {
   kStalePolled = 4,  // Those whose time has come since `Actor::polled_from`.
 };
 
-struct Actor {
+// What a tick needs of every actor comes first, in few cache lines.
+struct alignas(64) Actor {
   enum class Life : std::uint8_t { kGone, kPresent, kLeaving };
   // What a remote planner has yet to be told.
   enum Unsent : std::uint8_t {
@@ -54,7 +55,8 @@ struct Actor {
     kSensed = 4,
     kBars = 8,
     kProgress = 16,
-    kAll = 32
+    kAll = 32,
+    kValues = 64
   };
 
   bool is_present() const { return life == Life::kPresent; }
@@ -68,27 +70,41 @@ struct Actor {
   bool has_steps() const {
     return !runs.empty() || (!progress().has_ended() && progress().finished < plan().step_count);
   }
-  // Something that the conditions of its steps may read has changed.
-  void Doubt() { doubts_runs = doubts_ready = true; }
+  // Starts to fetch what a loop over all actors is about to need.
+  enum class Part : std::uint8_t { kValues, kRuns };
+  void Prefetch(Part part) const {
+    const auto fetch = [](const void* start, std::size_t bytes) {
+      for (std::size_t at = 0; at < bytes; at += 64)
+        __builtin_prefetch(static_cast<const char*>(start) + at);
+    };
+    fetch(this, part == Part::kRuns ? 192 : 64);
+    if (part == Part::kValues) fetch(&agent, 256);
+  }
 
   AgentId id;
-  Life life = Life::kGone;
   MatchDomain* domain = nullptr;
-
-  bool is_busy = false;  // It is on the cast's list of those with work.
+  std::uint64_t removals_seen = 0;
+  std::uint64_t unsent_values = 0;  // A bit for each variable, by its first word among the values.
+  Life life = Life::kGone;
+  std::uint8_t unsent = 0;
+  bool is_known : 1 = false;  // To the remote planner.
+  bool is_busy : 1 = false;   // It is on the cast's list of those with work.
+  bool is_team : 1 = false;   // Its plan's steps may run at once.
   bool doubts_runs = false;
   bool doubts_ready = false;
+  bool must_judge =
+      false;  // One of its runs may have a `while` or an `until`, or have lost an object.
+  bool has_step_reads = false;
   bool is_blocked = false;  // A step that is ready could not start.
-  bool is_held = false;     // It starts nothing until the remote planner has answered its progress.
-  bool may_be_quick = false;  // It is on the cast's list of those whose next step may take no tick.
-  std::uint64_t removals_seen = 0;
-  absl::InlinedVector<Run, 1> runs;
-  ReadSet step_reads;  // By the conditions of its steps that are under way or blocked.
-  int failed_step = -1;
   std::vector<SideRun> alongside;
-  std::uint64_t quick_tick = 0;  // The latest in which a plan's first step has taken no tick.
-
+  absl::InlinedVector<Run, 1> runs;
   std::optional<LiveAgent> agent;
+
+  bool is_held = false;  // It starts nothing until the remote planner has answered its progress.
+  bool may_be_quick = false;  // It is on the cast's list of those whose next step may take no tick.
+  ReadSet step_reads;         // By the conditions of its steps that are under way or blocked.
+  int failed_step = -1;
+  std::uint64_t quick_tick = 0;    // The latest in which a plan's first step has taken no tick.
   std::vector<Word> tasks;         // These two are in the game's words.
   std::vector<Word> unused_facts;  // Those that its domain's present version has no place for.
   Bars bars;
@@ -103,9 +119,7 @@ struct Actor {
   std::uint64_t settling = 0;  // The latest settling that gave it new plans, and how many.
   int new_plans = 0;
 
-  std::uint8_t unsent = 0;
-  bool is_known = false;  // To the remote planner.
-  Progress told;          // What that takes its progress to be.
+  Progress told;  // What the remote planner takes its progress to be.
   UnsentFacts unsent_facts;
 };
 

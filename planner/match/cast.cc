@@ -113,7 +113,7 @@ void Cast::RemoveObject(Symbol object) {
   if (!in_action) CollectObjects();
 }
 
-void Cast::CollectObjects() {
+void Cast::RemoveDoomed() {
   for (const Symbol object : doomed_) {
     for (const auto& domain : domains) {
       const Word number = domain->NumberOf(objects.at(object));
@@ -154,16 +154,30 @@ void Cast::Remove(const std::vector<Actor*>& gone) {
     std::construct_at(actor)->id = id;
     free_actors.insert(id.index);
   }
-  for (std::vector<Actor*>* list : {&busy, &with_unsent}) {
-    std::erase_if(*list, [](const Actor* actor) { return actor->life == Actor::Life::kGone; });
+  std::erase_if(busy,
+                [this](std::uint32_t index) { return actors[index].life == Actor::Life::kGone; });
+  std::erase_if(with_unsent, [](const Actor* actor) { return actor->life == Actor::Life::kGone; });
+}
+
+void Cast::NoteValue(Actor& actor, const MatchDomain::Value& place, Words value) {
+  Note(actor, Actor::kValues);
+  if (place.at < 64) {
+    actor.unsent_values |= std::uint64_t{1} << place.at;
+    return;
   }
+  ShortList fact = {place.variable};
+  fact.insert(fact.end(), value.begin(), value.end());
+  actor.unsent_facts.Add(actor.domain->domain(), fact);
+  Note(actor, Actor::kFacts);
 }
 
 void Cast::SetFact(Actor& actor, Words fact) {
+  if (const MatchDomain::Value* const place = actor.domain->ValueOf(fact.front()))
+    return SetValue(actor, *place, fact.subspan(1));
   const LiveAgent::Change change = actor.live().SetFact(fact);
   if (change == LiveAgent::Change::kNone) return;
   if (change == LiveAgent::Change::kMatters) replanner.Mark(actor.live());
-  actor.Doubt();
+  Doubt(actor);
   if (everything_is_unsent || !actor.is_known) return;
   actor.unsent_facts.Add(actor.domain->domain(), fact);
   Note(actor, Actor::kFacts);
@@ -262,10 +276,14 @@ void Cast::Note(Actor& actor, Actor::Unsent what) {
 }
 
 void Cast::MakeBusy(Actor& actor) {
-  actor.Doubt();
+  actor.is_team = !actor.plan().waits.empty();
+  actor.must_judge = true;
+  Doubt(actor);
   NoteIfQuick(actor);
   replanner.Track(actor.live());
-  if (actor.has_work() && !std::exchange(actor.is_busy, true)) busy.push_back(&actor);
+  if (actor.is_busy || !actor.has_work()) return;
+  actor.is_busy = true;
+  busy.push_back(actor.id.index);
 }
 
 void Cast::Report(const Actor& actor, std::string_view message) const {

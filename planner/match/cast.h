@@ -44,7 +44,9 @@ class Cast {
   absl::StatusOr<Symbol> AddObject(std::string_view type, std::string_view id);
   // It must exist. While `in_action`, it lasts until `CollectObjects`.
   void RemoveObject(Symbol object);
-  void CollectObjects();
+  void CollectObjects() {
+    if (!doomed_.empty()) RemoveDoomed();
+  }
 
   Actor* Find(AgentId id) {
     Actor* const actor = id.index < actors.size() ? &actors[id.index] : nullptr;
@@ -56,7 +58,14 @@ class Cast {
   Actor& Enter(AgentId id, MatchDomain& domain, std::uint64_t seed);
   void Remove(const std::vector<Actor*>& gone);
 
-  // These two take the words of the domain.
+  // These three take the words of the domain.
+  void SetValue(Actor& actor, const MatchDomain::Value& place, Words value) {
+    const LiveAgent::Change change = actor.live().SetValidValue(place.variable, place.at, value);
+    if (change == LiveAgent::Change::kNone) return;
+    if (change == LiveAgent::Change::kMatters) replanner.Mark(actor.live());
+    Doubt(actor);
+    if (!everything_is_unsent && actor.is_known) NoteValue(actor, place, value);
+  }
   void SetFact(Actor& actor, Words fact);
   void SetWorldFact(MatchDomain& domain, Words fact);
   // In every domain that has a place for it. Returns whether any has.
@@ -65,6 +74,11 @@ class Cast {
   void TakeTasks(Actor& actor, bool repeat, bool again);
   void TakeBars(Actor& actor);
   void SetProgress(Actor& actor, Progress progress);
+  // Something that the conditions of its steps may read has changed.
+  void Doubt(Actor& actor) {
+    actor.doubts_runs = actor.doubts_ready = true;
+    has_doubts |= actor.must_judge || actor.has_step_reads;
+  }
   void Note(Actor& actor, Actor::Unsent what);
   void MakeBusy(Actor& actor);  // It has a new plan.
   void WaitForReply(Actor& actor);
@@ -88,7 +102,8 @@ class Cast {
 
   using Alarm = std::pair<Time, std::uint32_t>;  // When to look at an actor's bars and poll.
   std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms;
-  std::vector<Actor*> busy;
+  std::vector<std::uint32_t> busy;  // Places in `actors`.
+  bool has_doubts = false;          // Some actor's runs have to be judged.
   std::vector<Actor*> leaving;
   std::vector<AgentId> resting;
   std::vector<AgentId> with_stale_senses;
@@ -103,8 +118,10 @@ class Cast {
  private:
   Cast(Setting& own_setting, ObjectTable own_objects);
 
+  void NoteValue(Actor& actor, const MatchDomain::Value& place, Words value);
   void NoteIfQuick(Actor& actor);
   bool NeedsLookFirst(Actor& actor, Progress before);
+  void RemoveDoomed();
   void AddConstants(const Domain& domain);
   absl::Status Place(MatchDomain& domain, Symbol object);
 

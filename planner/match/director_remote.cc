@@ -64,6 +64,23 @@ std::optional<Progress> CatchUp(const Actor& actor, const RunningPlan& offer, Re
   return progress;
 }
 
+// Appends a record of `Changes::facts` with the values that have changed.
+void WriteValues(Actor& actor, std::vector<Word>& facts) {
+  const DomainWorld& world = actor.domain->world();
+  const Words values = actor.live().values();
+  facts.push_back(actor.id.index);
+  facts.push_back(0);
+  const std::size_t start = facts.size();
+  for (; actor.unsent_values != 0; actor.unsent_values &= actor.unsent_values - 1) {
+    auto at = static_cast<std::size_t>(std::countr_zero(actor.unsent_values));
+    const int variable = world.variable_at(at);
+    facts.push_back(variable);
+    for (; at < values.size() && world.variable_at(at) == variable; ++at)
+      facts.push_back(values[at]);
+  }
+  facts[start - 1] = static_cast<Word>(facts.size() - start);
+}
+
 bool AreSensedEntries(const DomainWorld& world, Words entries) {
   const Domain& domain = world.domain();
   while (!entries.empty()) {
@@ -115,7 +132,12 @@ void Director::WriteTick(std::span<const std::string> versions, Tick& tick) {
   tick.removed = std::exchange(cast_.unsent_removals, {});
   tick.reset = std::exchange(cast_.everything_is_unsent, false);
   if (tick.reset) WriteEverything(tick);
-  for (Actor* actor : cast_.with_unsent) WriteActor(*actor, tick.changes[actor->domain->index()]);
+  constexpr std::size_t kAhead = 8;
+  const std::vector<Actor*>& actors = cast_.with_unsent;
+  for (std::size_t i = 0; i < actors.size(); ++i) {
+    if (i + kAhead < actors.size()) actors[i + kAhead]->Prefetch(Actor::Part::kValues);
+    WriteActor(*actors[i], tick.changes[actors[i]->domain->index()]);
+  }
   cast_.with_unsent.clear();
 }
 
@@ -136,10 +158,12 @@ void Director::WriteEverything(Tick& tick) {
 }
 
 void Director::WriteActor(Actor& actor, Changes& changes) {
+  const std::uint8_t unsent = std::exchange(actor.unsent, 0);
+  if ((unsent & Actor::kAll) == 0 && actor.unsent_values != 0) WriteValues(actor, changes.facts);
+  if (unsent == Actor::kValues) return;
   LiveAgent& live = actor.live();
   const htn::AgentId id = live.id();
   const PlanNumber plan = live.plan().number;
-  const std::uint8_t unsent = std::exchange(actor.unsent, 0);
   const auto is_unsent = [unsent](Actor::Unsent what) {
     return (unsent & (what | Actor::kAll)) != 0;
   };
@@ -147,6 +171,7 @@ void Director::WriteActor(Actor& actor, Changes& changes) {
     live.Sweep();
     actor.is_known = true;
     changes.Add(id, live.seed());
+    actor.unsent_values = 0;
     actor.unsent_facts.words.clear();
     live.AppendFacts(actor.unsent_facts.words);
     if (plan != 0) {

@@ -231,7 +231,23 @@ Match::Place Match::FindPlace(const AgentId* agent, Word field, Words keys) {
   return place;
 }
 
-void Match::Set(const AgentId* agent, Word field, Words keys, Words value) {
+// The usual case. It does nothing and returns false for any other, a mistake included.
+bool Match::SetValue(AgentId agent, Word field, Words value) {
+  constexpr std::uint32_t kAhead = 8;  // Games mostly go through their agents in order.
+  Actor* const actor = cast_->Find(agent);
+  const MatchDomain::Value* const place =
+      actor != nullptr ? actor->domain->FindValue(field) : nullptr;
+  if (place == nullptr || std::ssize(value) != place->type.width()) return false;
+  if (agent.index + kAhead < cast_->actors.size())
+    cast_->actors[agent.index + kAhead].Prefetch(Actor::Part::kValues);
+  Datum own{value[0]};
+  if (value.size() == 3) own = {value[0], value[1], value[2]};
+  if (!actor->domain->EncodeValue(place->type, own.data())) return false;
+  cast_->SetValue(*actor, *place, Words(own).first(value.size()));
+  return true;
+}
+
+void Match::SetFact(const AgentId* agent, Word field, Words keys, Words value) {
   Place place = FindPlace(agent, field, keys);
   if (place.domain == nullptr) return;
   for (const Word word : value) place.words.push_back(word);

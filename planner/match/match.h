@@ -65,7 +65,10 @@ class Match {
   std::string SpellArgument(Kind kind, Words value);  // For a call among an agent's tasks.
 
   // Without an agent, these are of the world.
-  void Set(const AgentId* agent, Word field, Words keys, Words value);
+  void Set(const AgentId* agent, Word field, Words keys, Words value) {
+    if (agent == nullptr || !keys.empty() || !SetValue(*agent, field, value))
+      SetFact(agent, field, keys, value);
+  }
   Datum Get(const AgentId* agent, Word field, Words keys);
 
   void RefreshSensed(AgentId agent);
@@ -91,6 +94,8 @@ class Match {
   auto LookUpInAnyDomain(LookUp look_up);
   Actor* Find(AgentId agent);
   MatchDomain* FindDomainOf(Word handle, const Actor* actor, Scope scope);
+  bool SetValue(AgentId agent, Word field, Words value);
+  void SetFact(const AgentId* agent, Word field, Words keys, Words value);
   Place FindPlace(const AgentId* agent, Word field, Words keys);
 
   Setting setting_;

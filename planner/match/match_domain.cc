@@ -6,6 +6,7 @@
 #include "planner/base/text.h"
 #include "planner/load/calls.h"
 #include "planner/model/lookup.h"
+#include "planner/model/name_table.h"
 #include "planner/model/names.h"
 
 namespace htn::match {
@@ -33,11 +34,21 @@ MatchDomain::MatchDomain(const Programs& programs, std::size_t index, Vocabulary
   for (int number = 0; const Variable& variable : domain_.variables) {
     variable_handles_.push_back(vocabulary.AddVariable(
         variable.name, static_cast<int>(variable.keys.size()), ValueKind(variable.type)));
-    SetNumber(variable_numbers_, variable_handles_.back(), number++);
+    const Word handle = variable_handles_.back();
+    SetNumber(variable_numbers_, handle, number);
+    values_.resize(variable_numbers_.size());
+    if (variable.is_value()) {
+      values_[handle] = {vocabulary.variables()[handle].field, number,
+                         static_cast<std::size_t>(domain_.names->value_offsets[number]),
+                         variable.type};
+    }
+    ++number;
   }
   for (int number = 0; number < domain_.callee_count(); ++number) {
     callee_handles_.push_back(vocabulary.AddCallee({program_, &domain_}, number));
     SetNumber(callee_numbers_, callee_handles_.back(), number);
+    actions_.resize(callee_numbers_.size());
+    if (domain_.is_action(number)) actions_[callee_handles_.back()] = &domain_.actions[number];
   }
   for (int number = 0; const EnumType& type : domain_.enums) {
     std::vector<Word>& symbols = member_symbols_.emplace_back();
@@ -146,26 +157,19 @@ bool MatchDomain::Place(Symbol object) {
   return true;
 }
 
-const Action* MatchDomain::FindAction(Word handle) const {
-  const int number = NumberAt(callee_numbers_, handle);
-  return domain_.is_action(number) ? &domain_.actions[number] : nullptr;
-}
-
-bool MatchDomain::EncodeValue(Type type, Word* value) const {
+bool MatchDomain::EncodeWord(Type type, Word& word) const {
   if (type.kind == Kind::kEnum) {
-    const auto found = members_.find(*value);
+    const auto found = members_.find(word);
     if (found == members_.end() || found->second.first != type.index) return false;
-    *value = found->second.second;
+    word = found->second.second;
     return true;
   }
-  if (type.kind == Kind::kObject && *value != kNull) {
-    const ObjectTable::Slot* const slot = objects_.Find(*value);
-    *value = slot != nullptr ? NumberOf(*slot) : kNull;
-    return world_->ranges().Of(type).Has(*value);
+  if (type.kind == Kind::kObject && word != kNull) {
+    const ObjectTable::Slot* const slot = objects_.Find(word);
+    word = slot != nullptr ? NumberOf(*slot) : kNull;
+    return world_->ranges().Of(type).Has(word);
   }
-  return std::all_of(value, value + type.width(), [&](Word word) {
-    return world_->ranges().Allows(type, word) && TypeRanges::Normalize(type, word) == word;
-  });
+  return world_->ranges().Allows(type, word) && TypeRanges::Normalize(type, word) == word;
 }
 
 bool MatchDomain::EncodeEntry(Word* entry) const {

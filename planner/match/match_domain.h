@@ -1,6 +1,7 @@
 // One domain of a match: its side of the world, and the way between the game's words and its own.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -22,6 +23,14 @@ using Programs = std::vector<std::shared_ptr<const Program>>;
 
 class MatchDomain {
  public:
+  // A `state` variable without keys.
+  struct Value {
+    Word field = -1;  // -1 for any other variable.
+    int variable = 0;
+    std::size_t at = 0;  // Among an agent's values.
+    Type type;
+  };
+
   // This is `programs[index]`. It has no world until `LayOut`.
   MatchDomain(const Programs& programs, std::size_t index, Vocabulary& vocabulary,
               ObjectTable& objects);
@@ -49,13 +58,27 @@ class MatchDomain {
     const int number = NumberAt(variable_numbers_, handle);
     return number < 0 ? nullptr : &domain_.variables[number];
   }
-  const Action* FindAction(Word handle) const;
+  const Action* FindAction(Word handle) const {
+    return static_cast<std::size_t>(handle) < actions_.size() ? actions_[handle] : nullptr;
+  }
+  // Null unless it is a value. The first takes what a `Field` holds, and the second a variable.
+  const Value* FindValue(Word field) const {
+    const std::size_t handle = Vocabulary::HandleIn(field);
+    return handle < values_.size() && values_[handle].field == field ? &values_[handle] : nullptr;
+  }
+  const Value* ValueOf(Word variable) const {
+    const Value& value = values_[variable_handles_[variable]];
+    return value.field != -1 ? &value : nullptr;
+  }
   Word HandleOfVariable(Word number) const { return variable_handles_[number]; }
   Word HandleOfCallee(Word number) const { return callee_handles_[number]; }
 
   // From the game's words, in place. Each returns false, and leaves anything there, if something in
   // them is not of its type in this domain, or no longer exists.
-  bool EncodeValue(Type type, Word* value) const;
+  bool EncodeValue(Type type, Word* value) const {
+    if (type.kind != Kind::kVec3) return EncodeWord(type, *value);
+    return IsUsualFloat(value[0]) && IsUsualFloat(value[1]) && IsUsualFloat(value[2]);
+  }
   bool EncodeEntry(Word* entry) const;
   bool EncodeFact(Word* fact) const;
   bool EncodeCall(Word* call) const;
@@ -86,6 +109,10 @@ class MatchDomain {
   static int NumberAt(const std::vector<int>& numbers, Word handle) {
     return static_cast<std::size_t>(handle) < numbers.size() ? numbers[handle] : -1;
   }
+  static bool IsUsualFloat(Word word) {
+    return std::isfinite(ToFloat(word)) && FromFloat(ToFloat(word)) == word;
+  }
+  bool EncodeWord(Type type, Word& word) const;
   void LearnTypesOf(const Domain& other);
   std::vector<std::vector<Symbol>> ObjectsByType() const;
   Word* DecodeEntry(Word* entry) const;
@@ -98,6 +125,8 @@ class MatchDomain {
 
   std::vector<int> variable_numbers_;  // By handle; -1 where it has none.
   std::vector<int> callee_numbers_;
+  std::vector<Value> values_;
+  std::vector<const Action*> actions_;
   std::vector<Word> variable_handles_;
   std::vector<Word> callee_handles_;
   std::vector<std::vector<Word>> member_symbols_;  // By enum and position.

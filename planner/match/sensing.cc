@@ -67,7 +67,7 @@ void AppendEncoded(const Cast& cast, const Actor& actor, Words game_facts,
 
 void Store(Cast& cast, Actor& actor, Words facts) {
   if (actor.live().ReplaceSensed(facts)) cast.replanner.Mark(actor.live());
-  actor.Doubt();
+  cast.Doubt(actor);
   cast.Note(actor, Actor::kSensed);
 }
 

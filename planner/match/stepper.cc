@@ -63,22 +63,23 @@ void Stepper::Dismiss() {
 }
 
 void Stepper::SortBusy() {
-  std::vector<Actor*>& busy = cast_.busy;
-  const auto index = [](const Actor* actor) { return actor->id.index; };
-  const auto woken = std::ranges::is_sorted_until(busy, {}, index);
-  std::ranges::sort(woken, busy.end(), {}, index);
-  std::ranges::inplace_merge(busy, woken, {}, index);
+  std::vector<std::uint32_t>& busy = cast_.busy;
+  const auto woken = std::ranges::is_sorted_until(busy);
+  std::sort(woken, busy.end());
+  std::ranges::inplace_merge(busy, woken);
 }
 
 void Stepper::NoticeChanges(Actor& actor) {
-  if (std::exchange(actor.removals_seen, cast_.removals) != cast_.removals ||
-      actor.step_reads.Overlaps(actor.domain->world().changes.for_steps)) {
-    actor.Doubt();
+  if (std::exchange(actor.removals_seen, cast_.removals) != cast_.removals &&
+      actor.live().TakeSweep()) {
+    actor.must_judge = true;
+    cast_.Doubt(actor);
   }
+  if (actor.has_step_reads && actor.step_reads.Overlaps(actor.domain->world().changes.for_steps))
+    cast_.Doubt(actor);
 }
 
 void Stepper::StopBrokenSteps() {
-  SortBusy();
   do {
     has_consequences_ = false;
     JudgeDoubtedRuns();
@@ -86,28 +87,44 @@ void Stepper::StopBrokenSteps() {
 }
 
 void Stepper::JudgeDoubtedRuns() {
+  const auto has_changed = [](const auto& domain) {
+    return !domain->world().changes.for_steps.empty();
+  };
   std::vector<Actor*> in_doubt;
-  for (Actor* actor : cast_.busy) {
-    NoticeChanges(*actor);
-    if (actor->doubts_runs) in_doubt.push_back(actor);
+  if (std::exchange(removals_seen_, cast_.removals) != cast_.removals || cast_.has_doubts ||
+      (has_step_reads_ && std::ranges::any_of(cast_.domains, has_changed))) {
+    SortBusy();
+    has_step_reads_ = false;
+    for (const std::uint32_t index : cast_.busy) {
+      Actor& actor = cast_.actors[index];
+      NoticeChanges(actor);
+      has_step_reads_ |= actor.has_step_reads;
+      if (actor.doubts_runs && (actor.must_judge || actor.has_step_reads))
+        in_doubt.push_back(&actor);
+    }
   }
+  cast_.has_doubts = false;
   for (const auto& domain : cast_.domains) domain->world().changes.for_steps = {};
   for (Actor* actor : in_doubt) {
     JudgeRuns(*actor);
     if (!has_consequences_) continue;
     // Now anyone after it may be in doubt.
-    for (Actor* later : std::vector(std::ranges::find(cast_.busy, actor) + 1, cast_.busy.end())) {
-      NoticeChanges(*later);
-      if (later->doubts_runs) JudgeRuns(*later);
+    const auto next = std::ranges::find(cast_.busy, actor->id.index) + 1;
+    for (const std::uint32_t index : std::vector(next, cast_.busy.end())) {
+      Actor& later = cast_.actors[index];
+      NoticeChanges(later);
+      if (later.doubts_runs) JudgeRuns(later);
     }
     return;
   }
 }
 
 void Stepper::JudgeRuns(Actor& actor) {
-  actor.step_reads = {};
+  if (std::exchange(actor.has_step_reads, false)) actor.step_reads = {};
   actor.doubts_runs = false;
   actor.doubts_ready = true;
+  // Watching a run that has conditions sets this again.
+  if (!std::exchange(actor.must_judge, false)) return;
   for (const int position : RunningSteps(actor)) {
     if (!actor.is_present()) return;
     Verdict verdict = Watch(actor, *FindRun(actor, position));
@@ -152,7 +169,7 @@ bool Stepper::TakeQuickStep(Actor& actor) {
   for (const int position : ReadySteps(actor.plan(), before)) {
     Start(actor, position, /*only_if_quick=*/true);
     if (actor.progress() == before) continue;
-    actor.Doubt();
+    cast_.Doubt(actor);
     if (actor.is_present()) DropAlongside(actor, StopCause::kMethodEnded);
     return true;
   }
@@ -167,14 +184,18 @@ std::vector<AgentId> Stepper::Advance(Time elapsed) {
   SortBusy();
   std::vector<AgentId> idle;
   std::size_t kept = 0;
-  for (Actor* actor : cast_.busy) {
-    AdvanceActor(*actor, elapsed);
-    if (!actor->alongside.empty()) AdvanceAlongside(*actor, elapsed);
-    actor->is_busy = actor->has_work();
-    if (actor->is_busy) {
-      cast_.busy[kept++] = actor;
+  for (std::size_t i = 0; i < cast_.busy.size(); ++i) {
+    constexpr std::size_t kAhead = 8;
+    if (i + kAhead < cast_.busy.size())
+      cast_.actors[cast_.busy[i + kAhead]].Prefetch(Actor::Part::kRuns);
+    Actor& actor = cast_.actors[cast_.busy[i]];
+    AdvanceActor(actor, elapsed);
+    if (!actor.alongside.empty()) AdvanceAlongside(actor, elapsed);
+    if (actor.has_work()) {
+      cast_.busy[kept++] = actor.id.index;
     } else {
-      idle.push_back(actor->id);
+      actor.is_busy = false;
+      idle.push_back(actor.id);
     }
   }
   cast_.busy.resize(kept);
@@ -192,6 +213,23 @@ std::vector<AgentId> Stepper::Advance(Time elapsed) {
 }
 
 void Stepper::AdvanceActor(Actor& actor, Time elapsed) {
+  if (actor.is_team || actor.runs.empty()) return AdvanceAll(actor, elapsed);
+  NoticeChanges(actor);
+  if (actor.doubts_runs) JudgeRuns(actor);
+  if (!actor.runs.empty() && actor.is_present()) AdvanceRun(actor, actor.runs.front(), elapsed);
+  actor.doubts_ready = true;
+}
+
+void Stepper::AdvanceRun(Actor& actor, Run& run, Time elapsed) {
+  if (run.Age(elapsed)) return Abort(actor, run.position, StopCause::kTimedOut, Next::kFailed);
+  const StepStatus status = CallGame(actor, run);
+  if (status == StepStatus::kRunning) return;
+  const Run ended = TakeRun(actor, run.position);
+  status == StepStatus::kSucceeded ? Succeed(actor, ended) : End(actor, ended, Next::kFailed);
+}
+
+// The steps that are under way, and those that may start.
+void Stepper::AdvanceAll(Actor& actor, Time elapsed) {
   // A step that ends now lets the next one start a tick later, once the game's sensors have caught
   // up with it.
   Positions due = RunningSteps(actor);
@@ -213,11 +251,7 @@ void Stepper::AdvanceActor(Actor& actor, Time elapsed) {
     }
     if (!actor.is_present()) return;
     if (Run* const run = FindRun(actor, position)) {
-      if (run->Age(elapsed)) {
-        Abort(actor, position, StopCause::kTimedOut, Next::kFailed);
-      } else {
-        CallBack(actor, position);
-      }
+      AdvanceRun(actor, *run, elapsed);
     } else if (!actor.progress().has_ended() && !actor.progress().Has(position) &&
                (is_tried || actor.doubts_ready)) {
       if (!std::exchange(is_tried, true)) actor.is_blocked = false;
@@ -263,14 +297,7 @@ void Stepper::Start(Actor& actor, int position, bool only_if_quick) {
   actor.runs.push_back(std::move(run));
   cast_.SetProgress(actor, AfterStart(actor.progress(), position));
   AddAlongside(actor);
-  CallBack(actor, position);
-}
-
-void Stepper::CallBack(Actor& actor, int position) {
-  const StepStatus status = CallGame(actor, *FindRun(actor, position));
-  if (status == StepStatus::kRunning) return;
-  const Run run = TakeRun(actor, position);
-  status == StepStatus::kSucceeded ? Succeed(actor, run) : End(actor, run, Next::kFailed);
+  AdvanceRun(actor, actor.runs.back(), Time{0});
 }
 
 void Stepper::Abort(Actor& actor, int position, StopCause cause, Next how) {
@@ -299,7 +326,7 @@ void Stepper::End(Actor& actor, const Run& run, Next how) {
 // The step's methods may have ended with it.
 void Stepper::NoteEnd(Actor& actor) {
   cast_.replanner.UpdateHolds();
-  if (!actor.alongside.empty()) actor.Doubt();
+  if (!actor.alongside.empty()) cast_.Doubt(actor);
   MarkSensesStale(cast_, actor, kStaleUsual);
 }
 

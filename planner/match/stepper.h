@@ -44,9 +44,10 @@ class Stepper {
   void JudgeDoubtedRuns();
   void JudgeRuns(Actor& actor);
   void AdvanceActor(Actor& actor, Time elapsed);
+  void AdvanceRun(Actor& actor, Run& run, Time elapsed);
+  void AdvanceAll(Actor& actor, Time elapsed);
   bool TakeQuickStep(Actor& actor);
   void Start(Actor& actor, int position, bool only_if_quick);
-  void CallBack(Actor& actor, int position);
   void Abort(Actor& actor, int position, client::StopCause cause, Progress::Next how);
   void Succeed(Actor& actor, const Run& run);
   void End(Actor& actor, const Run& run, Progress::Next how);
@@ -74,6 +75,8 @@ class Stepper {
 
   Cast& cast_;
   bool has_consequences_ = false;  // A run has ended with effects, or may have ended a hold.
+  std::uint64_t removals_seen_ = 0;
+  bool has_step_reads_ = false;  // Some actor may have.
   std::vector<Word> scratch_;
   std::vector<Word> effects_;
 };

@@ -28,6 +28,7 @@ void Stepper::AddAlongside(Actor& actor) {
     if (!Exists(actor, call) || std::ranges::any_of(actor.alongside, is_same)) continue;
     const auto place = static_cast<Word>(
         Descend(Descend(actor.live().seed(), cast_.now.count()), actor.alongside.size()));
+    actor.must_judge = true;
     actor.alongside.push_back({{.call = std::move(call), .place = place}});
   }
 }

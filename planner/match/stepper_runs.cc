@@ -43,6 +43,7 @@ Stepper::Verdict Stepper::CanStart(Actor& actor, Run& run) {
 Stepper::Verdict Stepper::Watch(Actor& actor, const Run& run) {
   if (!Exists(actor, run.call)) return Verdict::kLost;
   const Action& action = *actor.domain->FindAction(run.call.front());
+  actor.must_judge |= !action.until.empty() || !action.holds_while.empty();
   if (!action.until.empty()) {
     const Verdict verdict = Evaluate(actor, ActionPart::kUntil, run);
     if (verdict != Verdict::kFalse) return verdict == Verdict::kHolds ? Verdict::kReached : verdict;
@@ -94,8 +95,10 @@ Stepper::Verdict Stepper::Evaluate(Actor& actor, ActionPart part, const Run& run
     Search& search = actor.domain->world().search();
     const Result& result =
         search.RunPart(part, actor.live().Ask(scratch_, cast_.now), step, run.place);
-    if (part != ActionPart::kEffect && part != ActionPart::kRetry)
+    if (part != ActionPart::kEffect && part != ActionPart::kRetry) {
       actor.step_reads |= search.reads_so_far();
+      has_step_reads_ = actor.has_step_reads = true;
+    }
     if (result.outcome == Outcome::kFound) return Verdict::kHolds;
     if (result.outcome == Outcome::kNoPlan) return Verdict::kFalse;
     if (result.outcome != Outcome::kNeedsFacts) {

@@ -58,8 +58,9 @@ class Vocabulary {
   const std::vector<VariableName>& variables() const { return variables_; }
   const std::vector<CalleeName>& callees() const { return callees_; }
   std::size_t CallSize(Word handle) const { return handle == kPause ? 1 : callees_[handle].size; }
+  static std::size_t HandleIn(Word field) { return static_cast<std::size_t>(field & kHandleMask); }
   std::optional<Word> HandleOfField(Word field) const {
-    const auto handle = static_cast<std::size_t>(field & kHandleMask);
+    const std::size_t handle = HandleIn(field);
     if (handle >= variables_.size() || variables_[handle].field != field) return std::nullopt;
     return handle;
   }

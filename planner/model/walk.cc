@@ -29,6 +29,16 @@ void ForEachChild(const Expression& expression, ExpressionVisitor visit) {
   VisitAll(expression.operands, visit);
 }
 
+bool AreSame(const Expression& a, const Expression& b) {
+  return a.op == b.op && a.type == b.type && a.index == b.index && a.value == b.value &&
+         a.loops.empty() && AreSame(a.operands, b.operands);
+}
+
+bool AreSame(std::span<const Expression> a, std::span<const Expression> b) {
+  return std::ranges::equal(a, b,
+                            [](const Expression& x, const Expression& y) { return AreSame(x, y); });
+}
+
 bool UsesAny(const Expression& expression, std::span<const int> locals) {
   bool uses = expression.op == Op::kLocal && std::ranges::binary_search(locals, expression.index);
   ForEachChild(expression, [&](const Expression& child) { uses |= UsesAny(child, locals); });

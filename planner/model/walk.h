@@ -22,6 +22,10 @@ inline bool NamesObject(const Expression& expression) {
           expression.value != kNull);
 }
 
+// Whether they are sure to have the same values, in one definition. Those with loops are not.
+bool AreSame(const Expression& a, const Expression& b);
+bool AreSame(std::span<const Expression> a, std::span<const Expression> b);
+
 // `locals` are ascending, as those of a `with` or a `let` are.
 bool UsesAny(const Expression& expression, std::span<const int> locals);
 

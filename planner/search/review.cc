@@ -27,7 +27,7 @@ Review::Next Review::Begin(const Program& program, const Agent& agent, const Opt
   options_ = &options;
   running_ = agent.running;
   reason_ = Reason::kNone;
-  is_explained_ = false;
+  is_explained_ = is_guardable_ = false;
   foreseen_moment_ = -1;
   first_state_ = machine().trail.size();
   fingerprint_ = state_fingerprint_ = loader_.Fingerprint(machine()) +
@@ -168,6 +168,7 @@ Routine<Review::Next> Review::Judge() {
     if (changed) co_return Next::kReplace;
     co_return co_await Replan(why_not);
   }
+  is_guardable_ = steps_left && !edited && !running_->lacks_foresight;
   if (steps_left) co_return Keep();
   co_return co_await ResumeAfterPause();
 }
@@ -222,6 +223,24 @@ Review::Next Review::Keep(Reason reason) {
 Routine<bool> Review::Applies(int end) {
   const bool is_whole = end == std::ssize(states_);
   const int step_count = is_whole ? running_->step_count : running_->nodes[end].begin;
+  ListWhiles(end);
+  bool applies = true;
+  if (!scratch_.empty()) applies = co_await Descend(scratch_, {.places = places_});
+  if (applies) {
+    UndoReportedExpects(0, step_count);
+    agenda_.Clear();
+    const Words remaining = UnfinishedSteps(0, step_count);
+    applies = co_await Descend(remaining,
+                               {.starts_plan = true, .ends_plan = is_whole, .places = places_});
+  }
+  machine().Unwind(first_state_);
+  co_return applies;
+}
+
+// Fills `scratch_` with those of the begun methods and the steps under way, before the node `end`.
+void Review::ListWhiles(int end) {
+  const int step_count =
+      end == std::ssize(states_) ? running_->step_count : running_->nodes[end].begin;
   scratch_.clear();
   places_.clear();
   for (int i = 0; i < end; ++i) {
@@ -243,17 +262,6 @@ Routine<bool> Review::Applies(int end) {
     if (!action.holds_while.empty() && !action.optional)
       AddStepPart(ActionPart::kWatch, step, call);
   }
-  bool applies = true;
-  if (!scratch_.empty()) applies = co_await Descend(scratch_, {.places = places_});
-  if (applies) {
-    UndoReportedExpects(0, step_count);
-    agenda_.Clear();
-    const Words remaining = UnfinishedSteps(0, step_count);
-    applies = co_await Descend(remaining,
-                               {.starts_plan = true, .ends_plan = is_whole, .places = places_});
-  }
-  machine().Unwind(first_state_);
-  co_return applies;
 }
 
 // Of the positions from `begin` up to `end`. One that is under way skips its conditions,
@@ -283,17 +291,16 @@ void Review::AddStepPart(ActionPart part, int step, Words call) {
   if (!running_->places.empty()) places_.push_back(running_->PlaceOf(step));
 }
 
-// A game may report what a step expects while the step is still under way. This takes those reports
-// back, so that running the rest of the step does not count them twice. Returns whether there were
-// any.
-bool Review::UndoReportedExpects(int begin, int end) {
+// Each word that a step under way expects to change: as the step finds it, and as it leaves it.
+void Review::ForEachExpected(int begin, int end,
+                             absl::FunctionRef<void(const PlannedWrite&)> visit) const {
   absl::InlinedVector<PlannedWrite, 8> writes;
   end = std::min(end, progress().past_started());
   for (Words rest = running_->writes; !rest.empty() && rest.front() < end;) {
     const PlannedWrite write = PlannedWrite::Take(domain(), rest);
     if (write.step >= begin && progress().IsUnderWay(write.step)) writes.push_back(write);
   }
-  if (std::ranges::none_of(writes, &PlannedWrite::expected)) return false;
+  if (std::ranges::none_of(writes, &PlannedWrite::expected)) return;
 
   // A step may write one word several times. What counts is how it finds it, and how it leaves it.
   const auto is_before = [](const PlannedWrite& a, const PlannedWrite& b) {
@@ -301,21 +308,37 @@ bool Review::UndoReportedExpects(int begin, int end) {
                             : std::ranges::lexicographical_compare(a.word, b.word);
   };
   if (writes.size() > 1) std::ranges::stable_sort(writes, is_before);
-  bool reported = false;
   for (auto next = writes.begin(); next != writes.end();) {
     const Word before = next->before;
     next = std::upper_bound(next, writes.end(), *next, is_before);
-    const PlannedWrite& last = next[-1];
-    if (!last.expected()) continue;
-    machine().reads.AddRead(last.variable(), last.keys());
-    StateLoader::Cell cell = loader_.CellOf(last.word.data(), last.position());
-    if (before == last.after || cell.ReadFrom(machine()) != last.after) continue;
-    cell.value = before;
-    machine().ReserveTrail(1);
-    cell.WriteTo(machine());
-    reported = true;
+    PlannedWrite last = next[-1];
+    last.before = before;
+    if (last.expected()) visit(last);
   }
+}
+
+// A game may report what a step expects while the step is still under way. This takes those reports
+// back, so that running the rest of the step does not count them twice. Returns whether there were
+// any.
+bool Review::UndoReportedExpects(int begin, int end) {
+  bool reported = false;
+  ForEachExpected(begin, end, [&](const PlannedWrite& write) {
+    machine().reads.AddRead(write.variable(), write.keys());
+    const StateLoader::Cell cell = loader_.CellOf(write.word.data(), write.position());
+    if (write.before == write.after || cell.ReadFrom(machine()) != write.after) return;
+    Suppose(write, write.before);
+    reported = true;
+  });
   return reported;
+}
+
+// Gives the write's word this value until the machine is unwound, and returns the one that it had.
+Word Review::Suppose(const PlannedWrite& write, Word value) {
+  StateLoader::Cell cell = loader_.CellOf(write.word.data(), write.position());
+  cell.value = value;
+  machine().has_stray_writes |= !program_->analysis().is_written[write.variable()];
+  machine().ReserveTrail(1);
+  return cell.WriteTo(machine());
 }
 
 // Takes the machine on to the state in which the step at `position` would start.

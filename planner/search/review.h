@@ -6,6 +6,7 @@
 //   review_building.cc   new plans: from the requested tasks, from one decision on, after a `pause`
 //   review_foresight.cc  which better choices a new plan's own steps will bring about
 //   review_past.cc       what a new plan remembers, for `stay`, `cooldown` and `resume`
+//   review_guard.cc      the questions about a plan that is kept, for asking again quickly
 //   review_hindsight.cc  the same question for a plan that came without that list
 //
 // A better choice for a decision is found by searching for its call and all the calls that follow
@@ -24,6 +25,7 @@
 #include "planner/base/routine.h"
 #include "planner/compiler/program.h"
 #include "planner/search/descent.h"
+#include "planner/search/guard.h"
 #include "planner/search/past.h"
 #include "planner/search/plan_parts.h"
 #include "planner/search/rivals.h"
@@ -62,6 +64,8 @@ class Review {
   bool Continues() const;
   // The calls for which a plain search gives the new plan, unless there are none.
   std::optional<Words> explained_calls() const;
+  // For the answer that has just been given. Returns false if that has no guard.
+  bool MakeGuard(const Result& result, Guard& guard);
   // Gives that search the past and the draws that the new plan's had.
   void ListenAsExplained();
 
@@ -126,9 +130,13 @@ class Review {
   bool HasLostNode(int end) const;
   Next Keep(Reason reason = Reason::kStillRight);
   Routine<bool> Applies(int end);
+  void ListWhiles(int end);
   Words UnfinishedSteps(int begin, int end);
   void AddStepPart(ActionPart part, int step, Words call);
+  void ForEachExpected(int begin, int end,
+                       absl::FunctionRef<void(const PlannedWrite&)> visit) const;
   bool UndoReportedExpects(int begin, int end);
+  Word Suppose(const PlannedWrite& write, Word value);
   Routine<bool> SkipAhead(int position);
   Routine<int> CountAllowedNodes();
 
@@ -176,6 +184,11 @@ class Review {
   void InheritPast(std::span<const int> copies);
   void RememberChoices(int first_new, bool goes_on);
 
+  // review_guard.cc
+  bool AddListedCalls(bool starts_plan, Guard& guard) const;
+  int EndOfFallibleSteps() const;
+  bool AddRivals(int node, Guard::Check check, Guard& guard);
+
   // review_hindsight.cc
   Routine<bool> IsSameInHindsight();
   Routine<bool> HasRivalInHindsight(int node);
@@ -204,6 +217,7 @@ class Review {
   std::coroutine_handle<> waiting_;
   Next next_ = Next::kKeep;
   bool found_ = false;
+  bool is_guardable_ = false;  // The plan is kept in the usual way, with steps left.
 
   int skipped_to_ = 0;  // The machine's state is the one that this step of the plan would start in.
   // All searches for rivals share one budget, as do all those that foresee them.

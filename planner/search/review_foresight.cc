@@ -122,10 +122,8 @@ ReadSet Review::ApplyWrites(Words& writes, int step, bool only_expected) {
   while (!writes.empty() && writes.front() == step) {
     const PlannedWrite write = PlannedWrite::Take(domain(), writes);
     if (only_expected && !write.expected()) continue;
-    StateLoader::Cell cell = loader_.CellOf(write.word.data(), write.position());
-    cell.value = write.after;
-    machine().ReserveTrail(1);
-    if (cell.WriteTo(machine()) != write.after) changes.AddChange(write.variable(), write.keys());
+    if (Suppose(write, write.after) != write.after)
+      changes.AddChange(write.variable(), write.keys());
   }
   return changes;
 }

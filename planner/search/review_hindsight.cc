@@ -54,13 +54,10 @@ void Review::TakeBackSteps(int first) {
   std::reverse(writes.begin(), writes.end());
   for (PlannedWrite& write : writes) {
     machine().reads.AddRead(write.variable(), write.keys());
-    StateLoader::Cell cell = loader_.CellOf(write.word.data(), write.position());
-    const Word present = cell.ReadFrom(machine());
+    const Word present = loader_.CellOf(write.word.data(), write.position()).ReadFrom(machine());
     if (present != write.after && !(write.adds() && progress().Has(write.step))) continue;
     std::swap(write.before, write.after);
-    cell.value = write.AppliedTo(domain(), present);
-    machine().ReserveTrail(1);
-    cell.WriteTo(machine());
+    Suppose(write, write.AppliedTo(domain(), present));
   }
 }
 

@@ -82,7 +82,7 @@ bool RivalFilter::Admit(const Event& event, Machine& machine) {
         Exceeds(*choice.score, machine[*subject.score], *contest.score, contest.margin))) {
     return false;
   }
-  if (IsForeseen(machine)) {
+  if (IsListed(contest.foreseen, admitted_, machine)) {
     met_foreseen_ = true;
     return false;
   }
@@ -91,10 +91,10 @@ bool RivalFilter::Admit(const Event& event, Machine& machine) {
   return true;
 }
 
-bool RivalFilter::IsForeseen(Machine& machine) const {
-  machine.fuel -= std::ssize(contest.foreseen) / kWordsPerStep;
-  for (Words rest = contest.foreseen; !rest.empty(); rest = rest.subspan(2 + rest[1])) {
-    if (std::ranges::equal(rest.first(2 + rest[1]), admitted_)) return true;
+bool IsListed(Words foreseen, Words rival, Machine& machine) {
+  machine.fuel -= std::ssize(foreseen) / kWordsPerStep;
+  for (Words rest = foreseen; !rest.empty(); rest = rest.subspan(2 + rest[1])) {
+    if (std::ranges::equal(rest.first(2 + rest[1]), rival)) return true;
   }
   return false;
 }

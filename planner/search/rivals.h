@@ -11,6 +11,9 @@
 
 namespace htn {
 
+// Whether a rival is among those in the form of `RivalFilter::Contest::foreseen`.
+bool IsListed(Words foreseen, Words rival, Machine& machine);
+
 class BarFilter final : public Listener {
  public:
   bool Hear(const Event& event, Machine& machine) override;
@@ -61,7 +64,6 @@ class RivalFilter final : public Listener {
  private:
   bool MayHaveRival(const Event::Subject& subject, const Machine& machine) const;
   bool Admit(const Event& event, Machine& machine);
-  bool IsForeseen(Machine& machine) const;
 
   BarFilter& bars_;
   Listener* recorder_ = nullptr;

@@ -24,7 +24,7 @@ constexpr std::int64_t kTrialSteps = 10'000;
 
 absl::Status Search::Load(const std::shared_ptr<const Program>& program, const World& world) {
   phase_ = Phase::kDone;
-  is_usual_ = false;
+  is_guarding_ = is_usual_ = false;
   world_ = &world;
   own_program_ = nullptr;
   solver_.reset();
@@ -56,6 +56,7 @@ Word Search::WriteWorld(const Word* entry, int position, Word value) {
   world_changed_ = true;
   StateLoader::Cell cell = loader_.CellOf(entry, position);
   cell.value = value;
+  cell.fact = entry;
   return loader_.SetInWorld(cell, machine());
 }
 
@@ -68,7 +69,7 @@ void Search::SetVacant(Word object, bool vacant) {
 void Search::CopyWorld(Search& other, const World& world) {
   other.DropAgent();
   phase_ = Phase::kDone;
-  is_usual_ = false;
+  is_guarding_ = is_usual_ = false;
   world_ = &world;
   world_changed_ = true;
   calls_.clear();
@@ -87,7 +88,7 @@ void Search::DropAgent() {
 void Search::ClearExtras() {
   DropNetwork();
   solver_.reset();
-  is_usual_ = stores_ = stopped_ = is_trial_ = false;
+  is_guarding_ = is_usual_ = stores_ = stopped_ = is_trial_ = false;
   result_ = {};
   descent_.goal.clear();
   descent_.pauses = true;
@@ -95,6 +96,13 @@ void Search::ClearExtras() {
   machine().rows.Clear();
   machine().missing.Clear();
   machine().tasks_left.clear();
+}
+
+void Search::BeginGuards(const Budget& budget) {
+  ClearExtras();
+  phase_ = Phase::kDone;
+  guards_.Begin(*program_, budget);
+  is_guarding_ = true;
 }
 
 // Returns false.
@@ -145,6 +153,7 @@ void Search::HideOwnHolds(const Agent& agent) {
   own.clear();
   if (agent.running == nullptr || agent.running->extras.empty()) return;
   ForEachHold(*agent.running, agent.progress, [&](Words entry) {
+    machine().has_stray_writes |= !program_->analysis().is_written[entry.front()];
     loader_.SetForAgent(loader_.CellOf(entry.data(), 0), machine());
     own.emplace_back(entry.begin(), entry.end());
   });

@@ -61,6 +61,23 @@ class Search {
   // set. `place` is the step's, for its draws.
   const Result& RunPart(ActionPart part, const Agent& agent, Words step, Word place = 0);
 
+  // For a running plan's answer, just after it is given. Returns false if that has no guard.
+  bool MakeGuard(Guard& guard) {
+    return result_.reads != nullptr && review_.MakeGuard(result_, guard);
+  }
+  // Whether a review would give the same answer again, as far as `steps` can tell. The values are
+  // valid, and the other two are the agent's facts.
+  bool Passes(const Guard& guard, const Word* values, Words tables, Words sensed,
+              const GuardRunner::Context* context, const Budget& budget, std::int64_t steps) {
+    if (!is_guarding_) BeginGuards(budget);
+    loader_.LoadValidValues(values, machine());
+    machine().ResetSteps();
+    return (tables.empty() || loader_.LoadFacts(tables, machine())) &&
+           (sensed.empty() || loader_.LoadFacts(sensed, machine())) &&
+           guards_.Passes(guard, context, steps);
+  }
+  std::int64_t steps_so_far() const { return descent_.machine.steps(); }
+
   const StateLoader& loader() const { return loader_; }
   const Vacancies& vacancies() const { return descent_.machine.vacancies; }
   const ReadSet& reads_so_far() const { return descent_.machine.reads; }
@@ -99,6 +116,7 @@ class Search {
   void ReportExtras(const RunningPlan& plan);
   void StartAfresh(bool same_calls);
   void ClearExtras();
+  void BeginGuards(const Budget& budget);
   void DropAgent();
   bool Refuse(const std::string& message);
   void ReportFailure(Descent::End end, const std::string& place = "");
@@ -154,6 +172,7 @@ class Search {
   bool is_trial_ =
       false;  // A short descent, which the solver follows unless it settles the matter.
   bool world_changed_ = false;
+  bool is_guarding_ = false;  // The machine is ready for the next guard.
   Agent agent_;
   Options options_;
   Result result_;
@@ -161,6 +180,7 @@ class Search {
   std::int64_t first_state_ = 0;    // The trail's size with the agent loaded.
   std::int64_t earlier_steps_ = 0;  // Of a running plan's descents so far.
   Review review_{descent_, loader_};
+  GuardRunner guards_{descent_, loader_};
 
   std::shared_ptr<const Program> program_;
   std::shared_ptr<const Program> own_program_;  // While `program_` is one with a network added.
