@@ -13,15 +13,6 @@ namespace {
 constexpr std::int64_t kInlinedSize = 8192;
 constexpr std::int64_t kInlinedGrowth = 3;
 
-// The sign of an assignment that adds a constant to an int, and otherwise 0.
-int Direction(const Assignment& assignment) {
-  const Expression& value = assignment.value;
-  if (value.op != Op::kConstant || value.type.kind != Kind::kInt) return 0;
-  const int sign = (value.value > 0) - (value.value < 0);
-  if (assignment.mode == Assignment::Mode::kAdd) return sign;
-  return assignment.mode == Assignment::Mode::kSubtract ? -sign : 0;
-}
-
 bool UsesRandom(const Domain& domain, const TraitsTable& table, int callee) {
   Traits traits;
   const auto add = [&](const Expression& part) { traits += table.Of(part); };
@@ -93,8 +84,8 @@ Reach OwnReach(const Domain& domain, int callee) {
     const Action& action = domain.actions[callee];
     reach.gambles = action.chance || action.reward;
     ForEachAssignment(action, [&](const Assignment& assignment) {
-      if (Direction(assignment) >= 0) reach.raised.Add(assignment.target.index);
-      if (Direction(assignment) <= 0) reach.lowered.Add(assignment.target.index);
+      if (DirectionOf(assignment) >= 0) reach.raised.Add(assignment.target.index);
+      if (DirectionOf(assignment) <= 0) reach.lowered.Add(assignment.target.index);
     });
     return reach;
   }
@@ -113,7 +104,7 @@ bool MakesProgress(const Domain& domain, const Subtask& subtask, const Reach& re
     return false;
   bool progress = false;
   ForEachAssignment(domain.actions[subtask.callee], [&](const Assignment& assignment) {
-    const int direction = assignment.loops.empty() ? Direction(assignment) : 0;
+    const int direction = assignment.loops.empty() ? DirectionOf(assignment) : 0;
     const VariableSet& opposed = direction > 0 ? reach.lowered : reach.raised;
     progress |= direction != 0 && !opposed.MayHave(assignment.target.index);
   });
@@ -193,6 +184,14 @@ void ChooseInlined(const Domain& domain, const Components& components, Analysis&
 }
 
 }  // namespace
+
+int DirectionOf(const Assignment& assignment) {
+  const Expression& value = assignment.value;
+  if (value.op != Op::kConstant || value.type.kind != Kind::kInt) return 0;
+  const int sign = (value.value > 0) - (value.value < 0);
+  if (assignment.mode == Assignment::Mode::kAdd) return sign;
+  return assignment.mode == Assignment::Mode::kSubtract ? -sign : 0;
+}
 
 Reach& Reach::operator|=(const Reach& other) {
   raised |= other.raised;

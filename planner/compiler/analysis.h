@@ -27,6 +27,9 @@ class VariableSet {
   std::bitset<kBits> bits_;
 };
 
+// The sign of an assignment that adds a constant to an int, and otherwise 0.
+int DirectionOf(const Assignment& assignment);
+
 // Of a callee, together with all that it can reach.
 struct Reach {
   VariableSet raised;  // Any write but adding a constant to an int counts as both.

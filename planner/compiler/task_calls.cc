@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "planner/compiler/call_uses.h"
 #include "planner/compiler/task_compiler.h"
+#include "planner/machine/any_order.h"
 #include "planner/machine/frame.h"
 #include "planner/machine/ops_agenda.h"
 #include "planner/model/walk.h"
@@ -14,7 +16,7 @@ void TaskCompiler::CompileCalls(std::span<const Subtask> subtasks, bool any_orde
                                      [](const Subtask& subtask) { return !subtask.loops.empty(); });
   if (position.on_agenda || any_order || has_loops) {
     ListCalls(subtasks, environment, true);
-    CallThroughAgenda(any_order, position);
+    CallThroughAgenda(subtasks, any_order, environment, position);
     known = {};
     return;
   }
@@ -119,7 +121,8 @@ void TaskCompiler::Announce(const Choice& choice, std::span<const Subtask> subta
   });
 }
 
-void TaskCompiler::CallThroughAgenda(bool any_order, Position position) {
+void TaskCompiler::CallThroughAgenda(std::span<const Subtask> subtasks, bool any_order,
+                                     const Environment& environment, Position position) {
   if (any_order && position.on_agenda)
     position.context = WithFlags(position.context, frame::kWhole);
   const Operand zero = assembler_.Constant(0);
@@ -135,17 +138,35 @@ void TaskCompiler::CallThroughAgenda(bool any_order, Position position) {
     return;
   }
 
-  const Operand remaining = unit_.frame.Take();
   const Label take = assembler_.NewLabel();
-  const Label again = assembler_.NewLabel();
-  const Label done = assembler_.NewLabel();
   auto& call = assembler_.Emit<op::CallInAnyOrder>();
   fill(call);
-  call.remaining = remaining;
+  call.list = unit_.frame.Take(order::kWords);
   assembler_.Link(call.take, take);
+  TakeInAnyOrder(subtasks, *environment.definition, call.list, take);
+}
+
+void TaskCompiler::TakeInAnyOrder(std::span<const Subtask> subtasks, const Definition& task,
+                                  Operand list, Label take) {
+  const Label finish = assembler_.Here();
+  assembler_.Emit<op::FinishCall>().list = list;
+  if (unit_.features.valued) {
+    Event event{Event::What::kReturn};
+    for (int i = 0; i < order::kProgressWords; ++i) event.operands.push_back(list + i);
+    assembler_.Notify(Audience::kOptimizer, std::move(event));
+  }
+
+  const std::optional<CallUses> found = FindCallUses(unit_, task, subtasks);
+  const auto uses = assembler_.NewTable<VariableUse>(found ? found->uses.size() : 0);
+  if (found) std::ranges::copy(found->uses, uses.begin());
+  const Label again = assembler_.NewLabel();
+  const Label done = assembler_.NewLabel();
   const auto fill_take = [&](auto& next) {
-    next.remaining = remaining;
-    assembler_.Link(next.take, take);
+    next.list = list;
+    next.uses = uses;
+    next.knows_uses = found.has_value();
+    next.has_while = found && found->has_while;
+    assembler_.Link(next.finish, finish);
     assembler_.Link(next.again, again);
     assembler_.Link(next.done, done);
   };

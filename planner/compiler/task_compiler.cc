@@ -138,8 +138,7 @@ void TaskCompiler::ApplyAncestorRule(int callee, int argument_words, Position& p
   check.task = Hash128{}.Then(callee);
   check.context = position.context = unit_.frame.Take();
   check.argument_words = argument_words;
-  check.in_lineage = unit_.features.valued &&
-                     (!facts.tail_recursive || (unit_.features.utility && facts.loop_gambles));
+  check.in_lineage = unit_.features.valued && !facts.tail_recursive;
   if (unit_.features.traced) {
     assembler_.LinkNext(check.no);
     assembler_.Notify(Audience::kTracer, {Event::What::kRepeat, nullptr, {}, subject});
@@ -206,7 +205,7 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
       }
     }
     Announce(method.choice, method.subtasks, environment, subject);
-    CompileBody(environment, own, inner, subject);
+      CompileBody(environment, own, inner, subject);
     most_locals = std::max(most_locals, unit_.frame.used);
     if (is_alone) {
       known = own;
@@ -228,7 +227,7 @@ void TaskCompiler::CompileBody(Environment& environment, Known& known, Position 
   if (!method.resume || !unit_.has_past())
     return CompileCalls(method.subtasks, method.any_order, environment, known, position);
   ListUnfinishedCalls(environment, subject);
-  CallThroughAgenda(method.any_order, position);
+  CallThroughAgenda(method.subtasks, method.any_order, environment, position);
   known = {};
 }
 

@@ -80,7 +80,10 @@ class TaskCompiler {
   void Announce(const Choice& choice, std::span<const Subtask> subtasks, Environment& environment,
                 Event::Subject subject);
   std::vector<Operand> EvaluateCall(const Subtask& subtask, Environment& environment);
-  void CallThroughAgenda(bool any_order, Position position);
+  void CallThroughAgenda(std::span<const Subtask> subtasks, bool any_order,
+                         const Environment& environment, Position position);
+  void TakeInAnyOrder(std::span<const Subtask> subtasks, const Definition& task, Operand list,
+                      Label take);
   Environment BindArguments(const Subtask& subtask, Environment& environment);
   void Call(int callee, Environment& arguments, const Position& position);
   Operand WithFlags(Operand context, Word flags);

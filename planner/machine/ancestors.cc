@@ -24,7 +24,7 @@ std::int64_t Ancestors::Enter(Machine& machine, std::int64_t parent, Hash128 cal
     key = call.Then(state);
     Word repeats = state == machine.state_hash.Earlier(machine, outermost->trail_size) ? 1 : 0;
     for (; Find(key) != nullptr; key = key.Then(repeats)) ++repeats;
-    if (repeats > (in_tree ? 0 : tolerance)) {
+    if (in_tree ? repeats > 0 : repeats > tolerance && (in_lineage || !allows_loops)) {
       has_stopped |= !in_tree;
       return 0;
     }

@@ -31,7 +31,8 @@ class Ancestors {
 
   // The objective `any` loosens the rule outside trees: a call may have this many such ancestors.
   Word tolerance = 0;
-  bool has_stopped = false;  // Set whenever the rule stops a call outside a tree.
+  bool allows_loops = false;  // Outside trees, it stops only calls that are `in_lineage`.
+  bool has_stopped = false;   // Set whenever the rule stops a call outside a tree.
 
  private:
   struct Entry {

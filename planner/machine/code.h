@@ -20,7 +20,7 @@ struct Instruction;
 // What a domain's code does besides finding plans. Each costs time, so each gets its own code.
 struct Features {
   bool valued = false;    // Tells the optimiser of each task and each action's cost.
-  bool utility = false;   // With `valued`: a longer plan may be a better one.
+  bool utility = false;   // With `valued`: the order of steps can change a plan's value.
   bool traced = false;    // Tells the tracer of each attempt.
   bool observed = false;  // Tells the team scheduler of each read and write. Actions only.
   bool recorded = false;  // Tells the recorder of each decision and write, and marks each read.

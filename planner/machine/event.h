@@ -39,7 +39,8 @@ enum class ExtraKind : std::uint8_t {
 struct Event {
   enum class What : std::uint8_t {
     // For the optimiser.
-    kVisit,    // A task is about to be expanded.
+    kVisit,   // A task is about to be expanded.
+    kReturn,  // A call of an `any_order` method has finished. `operands`: how far the list has got.
     kAccount,  // `operands`: an action's cost, chance and reward.
 
     // For the team scheduler. `operands`: the keys of the variable in `expression`.

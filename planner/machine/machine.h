@@ -146,6 +146,9 @@ class Machine {
   void ReserveTrail(std::int64_t writes);
   void ReservePlan(std::int64_t words);
 
+  // Whether the step that comes next is a plan's first, and must have its `while`.
+  bool NeedsWhile() const { return first_step_needs_while && plan.size() == 0; }
+
   std::int64_t used_bytes() const;  // By this search; the same whatever was searched before.
   std::int64_t held_bytes() const;
 
@@ -162,6 +165,7 @@ class Machine {
   Word max_depth = 0;
   Halt halt = Halt::kNone;
   Word too_deep_callee = 0;
+  Word plans_passed = 0;  // Rises whenever a search goes on past a plan, to list others.
 
   const Code* code = nullptr;
   const Layout* layout = nullptr;

@@ -52,57 +52,6 @@ struct CallInOrder : ListHeader {
   }
 };
 
-// Lists the calls of an `any_order` method, and goes to the `TakeCall` at `take`.
-struct CallInAnyOrder : ListHeader {
-  Operand remaining;  // Receives the first frame.
-  Target take;
-
-  HTN_INLINE void Run(Cpu cpu) const {
-    const Continuation first = List(cpu, {take, 0});
-    if (cpu.machine->halt != Halt::kNone) return cpu.Stop(this, cpu.machine->halt);
-    cpu[remaining] = first.frame;
-    return cpu.Go(take);
-  }
-};
-
-// Unlinks one remaining call and runs it, to return to `take`: the first call, or after
-// backtracking, the one after the last tried. Goes to `done` when none remains.
-template <bool kAgain>
-struct TakeCall : Transfer {
-  Operand remaining;
-  Target take;
-  Target again;
-  Target done;
-
-  HTN_INLINE void Run(Cpu cpu) const {
-    Word* const memory = cpu.memory;
-    const std::int64_t link = kAgain ? static_cast<std::int64_t>(cpu.machine->choices.top->datum)
-                                     : remaining.SlotIn(cpu.frame);
-    const std::int64_t call = memory[link];
-    if (call == 0) return cpu.Go(done);
-    if (memory[call + frame::kSibling] != 0) {
-      cpu.PrepareChoice(again)->datum = call + frame::kSibling;
-      ++cpu.machine->choices.top;
-    }
-    cpu.Write(link, memory[call + frame::kSibling]);
-    memory[call + frame::kReturnTo] = AsWord(take);
-    memory[call + frame::kReturnFrame] = cpu.frame;
-
-    std::int64_t steps = 1;
-    if (NeedsFutures(cpu, memory[call + frame::kContext])) {
-      Hash128 future = Hash128::ReadFrom(memory + cpu.frame + frame::kFuture);
-      Hash128 others;
-      for (Word other = cpu[remaining]; other != 0; other = memory[other + frame::kSibling]) {
-        others = others + HashCall(*cpu.machine, other);
-        ++steps;
-      }
-      future.Then(others).Then(steps).WriteTo(memory + call + frame::kFuture);
-    }
-    cpu.frame = call;
-    return cpu.Go(cpu.machine->code->entry(memory[call + frame::kCallee]).start, steps);
-  }
-};
-
 struct Pause : Transfer {
   HTN_INLINE void Run(Cpu cpu) const {
     if ((cpu.memory[cpu.frame + frame::kContext] & frame::kWhole) != 0) return Return{}.Run(cpu);

@@ -22,29 +22,29 @@ std::int64_t ListMatches::Fill(Machine& machine) const {
     mask |= field.mask();
   }
 
-  const SparseTable::Row row = entries.ShortestRow(positions, pattern);
-  const std::int64_t room = has_null ? high - low : row.size;
-  machine.ReserveHeap(room);
-  Word* const first = machine.memory + machine.heap;
-  Word* end = first;
   if (has_null) {
     // Every member is a candidate, so that the condition itself raises the error if it is reached.
-    for (Word member = high; member > low; --member) *end++ = member;
-  } else {
-    const SparseTable::Field wanted = entries.field(position);
-    for (int cell = row.first; cell != SparseTable::kAbsent; cell = entries.Next(row, cell)) {
-      const Word key = entries.key(cell);
-      const Word member = wanted.Of(key);
-      if ((key & mask) == pattern && member > low && member <= high) *end++ = member;
-    }
-    if (end - first > 1) {
-      std::sort(first, end, std::greater());
-      end = std::unique(first, end);
-    }
+    ListAll(machine);
+    return 1;
+  }
+
+  const SparseTable::Row row = entries.ShortestRow(positions, pattern);
+  machine.ReserveHeap(row.size);
+  Word* const first = machine.memory + machine.heap;
+  Word* end = first;
+  const SparseTable::Field wanted = entries.field(position);
+  for (int cell = row.first; cell != SparseTable::kAbsent; cell = entries.Next(row, cell)) {
+    const Word key = entries.key(cell);
+    const Word member = wanted.Of(key);
+    if ((key & mask) == pattern && member > low && member <= high) *end++ = member;
+  }
+  if (end - first > 1) {
+    std::sort(first, end, std::greater());
+    end = std::unique(first, end);
   }
   machine[list + 1] = machine.heap;
   machine[list] = machine.heap += end - first;
-  return 1 + room;
+  return 1 + row.size;
 }
 
 void NextScored::Order(Machine& machine) const {

@@ -1,7 +1,8 @@
 // Instructions that bind variables to each member of a type or each row of a list.
 //
 // A list lies on the heap, last row first. A loop over it keeps two words, a cursor and the list's
-// first slot, and frees the list when they meet.
+// first slot, and frees the list when they meet. A list of a whole type takes no room: its two
+// words are the latest member and the one after the last, so the first is the lower.
 #pragma once
 
 #include <algorithm>
@@ -72,17 +73,31 @@ HTN_INLINE void OpenList(Cpu& cpu, Operand list, std::int64_t words) {
   cpu[list] = cpu.machine->heap += words;
 }
 
-// Lists the values of one key among the true entries of a relation that agree with the known keys.
-struct ListMatches : Instruction {
+struct ListMembers : Instruction {
+  Operand list;
+  Operand before_first;
+  Operand last;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    ListAll(cpu.Save());
+    return cpu.GoPast(this);
+  }
+
+  void ListAll(Machine& machine) const {
+    machine[list] = machine[before_first];
+    machine[list + 1] = machine[last] + 1;
+  }
+};
+
+// Lists the members that are one key of a sparse table's entries, among those that differ from the
+// default and agree with the known keys. The members' type may be narrower than the key's.
+struct ListMatches : ListMembers {
   struct Key {
     Operand value;
     std::int32_t position;
     bool is_object;
   };
 
-  Operand list;
-  Operand before_first;  // The range of the variable's type, which may be narrower than the key's.
-  Operand last;
   const Key* known;
   int known_count;
   int table;
@@ -104,7 +119,8 @@ struct NextRow : Branch {
 
   HTN_INLINE void Run(Cpu cpu) const {
     Word* const cursor = &cpu[list];
-    if (cursor[0] == cursor[1]) {
+    if (cursor[0] <= cursor[1]) {
+      if (cursor[0] < cursor[1]) return Take(cpu, (cpu[to] = ++cursor[0]) < cursor[1]);
       cpu.machine->heap = cursor[1];
       return cpu.Go(no);
     }

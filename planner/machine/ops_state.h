@@ -149,9 +149,7 @@ struct MarkEntry : Instruction {
 // Whether the step that comes now is a plan's first, and must have its `while` as well as its
 // `when`.
 struct IfWhileIsNeeded : Branch {
-  HTN_INLINE void Run(Cpu cpu) const {
-    return Take(cpu, cpu.machine->first_step_needs_while && cpu.machine->plan.size() == 0);
-  }
+  HTN_INLINE void Run(Cpu cpu) const { return Take(cpu, cpu.machine->NeedsWhile()); }
 };
 
 template <int kWords>

@@ -48,7 +48,7 @@ void SparseTable::BuildIndex(int position) {
   index.heads.assign(std::size_t{1} << fields_[position].bits, {});
   index.links.resize(buckets_.size() / 2);
   for (int cell = 0; cell < static_cast<int>(cells_.size()); ++cell) {
-    if (cells_[cell].value != 0) Link(position, cell);
+    if (cells_[cell].value != initial_) Link(position, cell);
   }
 }
 

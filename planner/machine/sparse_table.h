@@ -1,9 +1,9 @@
 // A table that stores only the entries that were set.
 //
 // Cells are chained in a hash table and never move. They leave only in the reverse of the order in
-// which they came, which is all that backtracking needs. A relation (a table of bools) can also be
-// searched by any one of its keys: the first such search links the true cells that share that key,
-// and writes keep the links current from then on.
+// which they came, which is all that backtracking needs. A table can also be searched by any one
+// of its keys: the first such search links the cells that share that key and do not hold the
+// initial value, and writes keep the links current from then on.
 #pragma once
 
 #include <array>
@@ -60,12 +60,13 @@ class SparseTable {
   }
   // Returns the old value.
   Word Set(int cell, Word value) {
-    if (indexed_ != 0 && cells_[cell].value != value) Relink(cell, value != 0);
+    const bool differs = value != initial_;
+    if (indexed_ != 0 && differs != (cells_[cell].value != initial_)) Relink(cell, differs);
     return std::exchange(cells_[cell].value, value);
   }
 
-  // The true entries that agree with `key` at the positions in the bit set `known`, which is not
-  // empty, are among `size` cells from `first`, linked by `Next`.
+  // The entries that differ from the initial value and agree with `key` at the positions in the bit
+  // set `known`, which is not empty, are among `size` cells from `first`, linked by `Next`.
   struct Row {
     int position = 0;
     int first = kAbsent;

@@ -326,7 +326,10 @@ void Stepper::End(Actor& actor, const Run& run, Next how) {
 // The step's methods may have ended with it.
 void Stepper::NoteEnd(Actor& actor) {
   cast_.replanner.UpdateHolds();
-  if (!actor.alongside.empty()) cast_.Doubt(actor);
+  if (!actor.alongside.empty()) {
+    actor.must_judge = true;
+    cast_.Doubt(actor);
+  }
   MarkSensesStale(cast_, actor, kStaleUsual);
 }
 

@@ -40,7 +40,7 @@ const Code& Descent::Prepare(const Program& program, Objective objective, Featur
   remembers_ = features.valued && objective == Objective::kFirst;
   features.valued = remembers_ || Optimizes(objective);
   features.utility = objective == Objective::kBestUtility;
-  if (features.valued) optimizer.Begin(objective, program.analysis().has_rewards);
+  if (features.valued) optimizer.Begin(objective, program.analysis());
   return program.code(features);
 }
 
@@ -62,6 +62,7 @@ void Descent::BeginPass() {
   machine.frame = first_.frame;
   is_plain_ =
       goal.empty() && !features.valued && !features.traced && !features.recorded && !deepens;
+  machine.ancestors.allows_loops = false;
   if (deepens) deepening.BeginPass(machine);
   if (features.recorded) machine.memory[machine.layout->control(Control::kRecord)] = 0;
   machine.memory[machine.layout->control(Control::kResumed)] = 0;
@@ -99,9 +100,12 @@ bool Descent::IsFinal() {
     machine.next = machine.code->backtrack;
     return false;
   }
+  if (features.valued && machine.halt != Halt::kExhausted && optimizer.Overlooks()) {
+    machine.halt = Halt::kExhausted;
+  }
   const bool goes_on = machine.halt == Halt::kExhausted &&
                        (deepens ? deepening.NeedsAnotherPass(machine)
-                                : features.valued && optimizer.NeedsAnotherPass());
+                                : features.valued && optimizer.NeedsAnotherPass(machine));
   if (goes_on) BeginAgain();
   return !goes_on;
 }

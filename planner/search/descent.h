@@ -78,6 +78,7 @@ class Descent {
   // After a plan is found: goes back to the last of the first `choice_count` choice points.
   void TryAnother(std::int64_t choice_count) {
     machine.choices.top = machine.choices.begin() + choice_count;
+    ++machine.plans_passed;
     machine.halt = Halt::kNone;
     machine.next = machine.code->backtrack;
   }

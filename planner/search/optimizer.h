@@ -11,7 +11,13 @@
 // others reach its node in a better way. Under `best_utility` a prefix with value U and chance P
 // ends at U + P * F, where F, the value of what follows, is the node's own and may be negative. So
 // a greater chance is not always better, and the prefixes that count are those on the upper convex
-// hull of the node's (P, U) points.
+// hull of the node's (P, U) points. A loop with a chance or a reward in it may pay, so there a node
+// also includes the calls that the ancestor rule keeps it from making again.
+//
+// Rewards leave little to drop, so the passes take turns with a survey, which lists every node once
+// and is given up if it outlasts its turn or meets an error. Once one is complete, a prefix is also
+// dropped if it cannot beat the answer even with the best rest (see utility_bounds.h). One pass
+// then follows only the prefixes that could be best of all, and that usually finds the best plan.
 //
 // Those passes find the best total exactly. If they dropped anything for being worse by so little
 // that it might tie with that total, a last pass settles on the earliest plan that does.
@@ -26,7 +32,9 @@
 #include "absl/container/inlined_vector.h"
 #include "htn/problem.h"
 #include "planner/base/hash128.h"
+#include "planner/compiler/analysis.h"
 #include "planner/machine/event.h"
+#include "planner/search/utility_bounds.h"
 
 namespace htn {
 
@@ -37,7 +45,8 @@ class Optimizer final : public Listener {
     std::optional<double> best_cut;
   };
 
-  void Begin(Objective objective, bool has_rewards);
+  // The analysis must last until the end of the search.
+  void Begin(Objective objective, const Analysis& analysis);
   // After `Begin`, and after each plan: the next plan ends the descent, however poor it is. No
   // prefix is dropped unless it is sure to end below the floor.
   void OfferAll(Floor& floor);
@@ -48,9 +57,11 @@ class Optimizer final : public Listener {
   // The machine has a whole plan. Returns whether that is the answer now.
   bool Offer(const Machine& machine);
   // Whether the pass ends at the first plan that `Offer` accepts.
-  bool needs_one_plan() const { return pass_ == 0 || settling_; }
+  bool needs_one_plan() const { return stage_ == Stage::kFirstPlan || stage_ == Stage::kSettling; }
+  // The machine has met an error or a limit. Returns whether that ends only the pass.
+  bool Overlooks();
   // Ends a pass. Returns false if the answer is final.
-  bool NeedsAnotherPass();
+  bool NeedsAnotherPass(Machine& machine);
   // These two are for pass 0.
   bool RefusesOneIn(std::int64_t visits) const { return tally_.refusals * visits > tally_.visits; }
   void Forget();
@@ -61,7 +72,17 @@ class Optimizer final : public Listener {
   bool Beats(double value) const;
   std::int64_t bytes() const;
 
+  std::int64_t first_turn = 256;  // The visits that the passes make before the first survey.
+
  private:
+  enum class Stage : std::uint8_t { kFirstPlan, kRising, kSurvey, kDive, kSettling };
+
+  // A visit that is under way.
+  struct Place {
+    std::int64_t visit;  // In the survey, the node's number.
+    std::int64_t heap = 0;
+    Hash128 loops;  // The sum of the unfinished nodes that it must not come back to.
+  };
   struct Answer {
     double value;  // Greater is better, under every objective.
     int pass;
@@ -78,8 +99,15 @@ class Optimizer final : public Listener {
   using Hull = absl::InlinedVector<Point, 1>;  // By ascending chance.
 
   void Account(double cost, double chance, double reward, Machine& machine) const;
-  bool Visit(Machine& machine);
   bool IsAboveFloor(const Machine& machine);
+  bool Visit(const Event& event, Machine& machine);
+  Hash128 LoopsOf(const Event& event, Hash128 node, const Machine& machine) const;
+  void Enter(const Place& place, Machine& machine);
+  bool EndTurn(Machine& machine);
+  bool Survey(Hash128 node, Machine& machine);
+  void AddWayTo(int node, const Machine& machine);
+  void EndSurvey(Machine& machine);
+  bool IsPromising(Hash128 node, const Point& point);
   // The points that `chance` lies between, or twice the one that has it; null if outside them all.
   static std::pair<Point*, Point*> Around(Hull& hull, double chance);
   bool IsOutOfReach(Hash128 node, const Point& point);
@@ -91,16 +119,24 @@ class Optimizer final : public Listener {
   bool WouldAccept(double value);
 
   Objective objective_ = Objective::kCheapest;
+  const Analysis* analysis_ = nullptr;
   bool value_only_falls_ = true;
   Floor* floor_ = nullptr;
+  Stage stage_ = Stage::kFirstPlan;
   std::optional<Answer> answer_;
   absl::flat_hash_map<Hash128, Hull> nodes_;
   absl::flat_hash_map<Hash128, Hull> settled_;  // In the settling pass, the nodes of the others.
-  bool settling_ = false;
-  double narrowest_loss_ = 0;  // By which a prefix was dropped for being worse.
+  double narrowest_loss_ = 0;                   // By which a prefix was dropped for being worse.
   std::int64_t points_ = 0;
-  std::vector<std::int64_t> path_;  // The visits under way; `Control::kVisits` says how many.
-  std::vector<bool> is_open_;       // By visit: it led to the limit or to a plan.
+  std::vector<Place> path_;    // `Control::kVisits` says how long it is.
+  std::vector<bool> is_open_;  // By visit: it led to the limit or to a plan.
+
+  UtilityBounds bounds_;
+  bool may_survey_ = false;
+  bool has_bounds_ = false;
+  std::int64_t turn_ = 0;  // Its length, in visits.
+  std::int64_t turn_left_ = 0;
+  std::vector<bool> has_dived_;  // By node.
 
   int pass_ = 0;
   double limit_ = 0;

@@ -87,6 +87,7 @@ class Search {
     descent_.headway = headway;
     subtasks_.min_steps = least_stored_steps;
   }
+  void SetVisitsBeforeSurvey(std::int64_t visits) { descent_.optimizer.first_turn = visits; }
 
  private:
   enum class Phase : std::uint8_t {

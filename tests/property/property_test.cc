@@ -36,7 +36,8 @@ TEST(RandomDomains, GetValidPlansUnderAny) {
 TEST(RandomDomains, KeepTheirAnswersThroughShortcuts) {
   const std::uint64_t domains = Setting("HTN_DOMAINS", kUsualDomains) / 4;
   Survey survey = Report(CheckShortcuts, domains);
-  for (const char* what : {"began again", "hits on a subtask", "hits on another's subtask"}) {
+  for (const char* what :
+       {"began again", "surveyed", "hits on a subtask", "hits on another's subtask"}) {
     EXPECT_GE(survey.tally.counts[what], domains / 4) << what;
   }
 }

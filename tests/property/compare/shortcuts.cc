@@ -7,6 +7,7 @@
 #include "planner/search/search.h"
 #include "tests/property/compare/properties.h"
 #include "tests/property/generate/yaml.h"
+#include "tests/reference/search.h"
 
 namespace htn::property {
 namespace {
@@ -42,6 +43,32 @@ class Checker {
                                 : Differ("remembering failures", problem, plain, remembering);
   }
 
+  // Has `best_utility` survey even the smallest search, and end its turns at random.
+  std::string CheckSurvey(Problem problem) {
+    problem.objective = Objective::kBestUtility;
+    if (!program_->analysis().has_rewards) return "";
+    const reference::Solution solution = reference::Solve(domain_, problem);
+    if (solution.ending == reference::Ending::kGaveUp ||
+        solution.ending == reference::Ending::kNeedsFacts ||
+        !search_.Load(program_, problem.world).ok()) {
+      return "";
+    }
+    Options options{.objective = problem.objective, .goal = problem.goal};
+    search_.SetVisitsBeforeSurvey(Search::kNoLimit);
+    const Reply plain = Ask(problem, options);
+    search_.SetVisitsBeforeSurvey(random_.Between(1, random_.Percent(50) ? 3 : 30));
+    options.explain = random_.Percent(30);
+    options.decompose = random_.Percent(30);
+    const Reply surveyed = Ask(problem, options);
+    std::string_view broken = CheckAgainstReference(domain_, problem, solution, surveyed);
+    if (broken.empty() && options.explain) {
+      broken = CheckExplanation(domain_, problem.world.objects, search_.result());
+    }
+    rig_.tally.counts["surveyed"] +=
+        !options.decompose && surveyed.search_steps != plain.search_steps;
+    return broken.empty() ? "" : Differ(Cat({broken, ": a survey"}), problem, plain, surveyed);
+  }
+
  private:
   Reply Ask(const Problem& problem, const Options& options) {
     search_.Start(AgentOf(problem), options);
@@ -69,7 +96,7 @@ class Checker {
     return "";
   }
 
-  std::string Differ(const char* what, const Problem& problem, const Reply& expected,
+  std::string Differ(std::string_view what, const Problem& problem, const Reply& expected,
                      const Reply& reply) const {
     const Objects& objects = problem.world.objects;
     return Cat({what, " changes the answer\nexpected: ", Describe(domain_, objects, expected),
@@ -91,7 +118,9 @@ std::optional<Difference> CheckShortcuts(const Trial& trial, Rig& rig) {
   Checker checker(loaded.domain, trial.seed, rig);
   for (const Node& document : trial.problems) {
     const absl::StatusOr<Problem> problem = ReadProblem(*loaded.domain, document);
-    const std::string broken = problem.ok() ? checker.Check(*problem) : "";
+    if (!problem.ok()) continue;
+    std::string broken = checker.Check(*problem);
+    if (broken.empty()) broken = checker.CheckSurvey(*problem);
     if (!broken.empty())
       return Difference{broken.substr(0, broken.find('\n')), WriteYaml(document) + broken};
   }

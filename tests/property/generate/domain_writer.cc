@@ -47,6 +47,8 @@ Node DomainWriter::Write() && {
       WriteTask(task, random_.Percent(50) ? Reserve(task) : Laps(task));
     } else if (random_.Percent(style_.walks / 2 + 2)) {
       WriteTask(task, Shuttle(task));
+    } else if (style_.objects && style_.live == 0 && random_.Percent(15)) {
+      WriteTask(task, random_.Percent(50) ? Matches(task) : Chores(task));
     } else if (random_.Percent(style_.tables / 5)) {
       WriteTask(task, Consume(task));
     } else if (random_.Percent(15)) {

@@ -70,6 +70,10 @@ class DomainWriter {
   Methods Consume(const Callee& task);
   Methods Reserve(const Callee& task);
   Methods Laps(const Callee& task);
+  // These are in table_idioms.cc.
+  std::string EntryTest(const Symbol& table, const std::string& entry, ExpressionWriter& scope);
+  Methods Matches(const Callee& task);
+  Methods Chores(const Callee& task);
 
   Random& random_;
   Vocabulary& vocabulary_;
