@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -18,15 +19,18 @@ class StreamLink;
 
 class PlannerLink {
  public:
-  explicit PlannerLink(std::int64_t steps_per_tick = 0) : steps_per_tick_(steps_per_tick) {}
+  explicit PlannerLink(std::int64_t steps_per_tick = 0, HelperThreads helpers = {})
+      : steps_per_tick_(steps_per_tick), helpers_(std::move(helpers)) {}
   virtual ~PlannerLink() = default;
 
   virtual StreamLink* stream() { return nullptr; }
   // For planning in this process, where there is no stream.
   std::int64_t steps_per_tick() const { return steps_per_tick_; }
+  const HelperThreads& helpers() const { return helpers_; }
 
  private:
   const std::int64_t steps_per_tick_;
+  const HelperThreads helpers_;
 };
 
 // Only `Poll` may wait.

@@ -30,7 +30,7 @@ class Runner::Impl {
   enum class Domains : std::uint8_t { kFirst, kAdded, kUpdated };
 
   Impl(std::shared_ptr<PlannerLink> link, const RunnerOptions& options)
-      : match(bindings, options, link->stream() != nullptr),
+      : match(bindings, options, link->stream() != nullptr, link->helpers()),
         options_error_(CheckOptions(options)),
         link_(std::move(link)) {
     if (link_->stream() != nullptr) dialogue_.emplace(*link_->stream(), match, bindings);
@@ -145,9 +145,9 @@ class Runner::Impl {
   std::int64_t search_steps_ = 0;
 };
 
-std::shared_ptr<PlannerLink> EmbeddedPlanner(std::int64_t steps_per_tick) {
+std::shared_ptr<PlannerLink> EmbeddedPlanner(std::int64_t steps_per_tick, HelperThreads helpers) {
   return std::make_shared<PlannerLink>(
-      std::clamp<std::int64_t>(steps_per_tick, 1, Replanner::kUnlimited));
+      std::clamp<std::int64_t>(steps_per_tick, 1, Replanner::kUnlimited), std::move(helpers));
 }
 
 Runner::Runner(std::shared_ptr<PlannerLink> link, std::span<const SourceFile> files,

@@ -37,6 +37,7 @@
 #include "htn/agents.h"
 #include "htn/domain.h"
 #include "htn/fields.h"
+#include "htn/helper_threads.h"
 #include "htn/planner.h"
 
 namespace htn::client {
@@ -52,8 +53,10 @@ absl::StatusOr<std::vector<SourceFile>> ReadDomainFiles(const std::string& path)
 class PlannerLink;  // Where plans come from.
 
 // Plans in this process, within `Tick`, for at most about `steps_per_tick` search steps (1 to 3 ns
-// each). Short searches go first, and a long one goes on in later ticks.
-std::shared_ptr<PlannerLink> EmbeddedPlanner(std::int64_t steps_per_tick = 1'000'000);
+// each). Short searches go first, and a long one goes on in later ticks. Callbacks never run on the
+// helpers.
+std::shared_ptr<PlannerLink> EmbeddedPlanner(std::int64_t steps_per_tick = 1'000'000,
+                                             HelperThreads helpers = {});
 
 class Runner {
  public:

@@ -63,7 +63,11 @@ Environment TaskCompiler::BeginEntry(const Definition& definition,
   Environment environment(definition);
   unit_.frame = {};
   unit_.frame.Take(frame::kArguments);
+  std::uint64_t object_words = 0;
   const auto take = [&](int local, bool nullable) {
+    const int word = unit_.frame.used - frame::kArguments;
+    if (environment.TypeOf(local).kind == Kind::kObject && word < 64)
+      object_words |= std::uint64_t{1} << word;
     environment.locals[local] = {unit_.frame.Take(environment.TypeOf(local).width()), nullable};
   };
   for (int i = 0; i < definition.parameter_count; ++i) take(i, false);
@@ -74,7 +78,7 @@ Environment TaskCompiler::BeginEntry(const Definition& definition,
   std::vector<Code::Entry>& entries = assembler_.code().entries;
   if (entries_.size() < entries.size()) entries_.push_back(assembler_.NewLabel());
   assembler_.Bind(entries_[entries.size() - 1]);
-  entries.push_back({.argument_words = unit_.frame.used - frame::kArguments});
+  entries.push_back({.argument_words = unit_.frame.used - frame::kArguments, .object_words = object_words});
   return environment;
 }
 

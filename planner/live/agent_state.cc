@@ -4,6 +4,7 @@
 
 #include "planner/live/live_agent.h"
 #include "planner/model/name_table.h"
+#include "planner/search/plan_objects.h"
 
 namespace htn {
 namespace {
@@ -30,6 +31,8 @@ void SweepWrites(const DomainWorld& world, RunningPlan& plan) {
 
 void LiveAgent::Enter(DomainWorld& world, std::uint64_t seed) {
   Carry(world);
+  world_ = &world;
+  swept_at_ = world.removals();
   seed_ = seed;
   const std::vector<Word>& defaults = world.domain().default_values;
   values_.assign(defaults.size() + (defaults.size() + kWordBits - 1) / kWordBits, 0);
@@ -43,11 +46,13 @@ void LiveAgent::Enter(DomainWorld& world, std::uint64_t seed) {
 
 void LiveAgent::Renumber(DomainWorld& world, const Renumbering& renumbering) {
   Sweep();
-  Carry(world);
-  renumbering.Values(values_);
+  if (!RenumberPlans(renumbering)) Carry(world);
+  world_ = &world;
+  swept_at_ = world.removals();
+  if (!renumbering.Values(values_)) DropGuard();
   for (std::vector<Word>* calls : {&calls_, &bars_}) {
     renumbering.Calls(*calls);
-    DropLostCalls(*calls);
+    if (DropLostCalls(*calls)) DropGuard();
   }
   for (std::unique_ptr<FactStore>* store : {&tables_, &sensed_}) {
     if (!*store) continue;
@@ -226,10 +231,6 @@ void LiveAgent::ListNamedObjects() {
   const auto add_value = [&](Type type, const Word* word) {
     if (type.kind == Kind::kObject) add(*word);
   };
-  const auto add_calls = [&](Words calls) {
-    for (const CallView call : CallList(domain, calls))
-      ForEachArgument(domain, call.words.data(), add_value);
-  };
   for (std::size_t at = 0; at < world_->value_count(); ++at) {
     if (world_->is_object(world_->variable_at(at))) add(values_[at]);
   }
@@ -237,24 +238,10 @@ void LiveAgent::ListNamedObjects() {
     for (const FactView fact : FactList(domain, facts))
       add_value(fact.variable().type, ForEachKey(domain, fact.words.data(), add_value));
   }
-  add_calls(calls_);
-  add_calls(bars_);
-  for (const Plan* own : {plan_.get(), earlier_.get()}) {
-    if (own == nullptr) continue;
-    const RunningPlan& plan = own->running;
-    for (const std::vector<Word>* calls : {&plan.steps, &plan.requested, &plan.owed})
-      add_calls(*calls);
-    for (const RunningPlan::Node& node : plan.nodes) ForEachObject(domain, plan, node, add);
-    for (const RunningPlan::Extra& extra : plan.extras) {
-      if (extra.kind == ExtraKind::kAlongside) add_calls(extra.words);
-    }
-    for (Words rest = plan.writes; !rest.empty();) {
-      const PlannedWrite write = PlannedWrite::Take(domain, rest);
-      ForEachKey(domain, write.word.data(), add_value);
-      for (const Word* value : {&write.before, &write.after})
-        add_value(domain.variables[write.variable()].type, value);
-    }
-  }
+  ForEachObjectOfCalls(domain, calls_, add);
+  ForEachObjectOfCalls(domain, bars_, add);
+  ForEachPlannedObject(domain, plan_->running, add);
+  if (earlier_) ForEachPlannedObject(domain, earlier_->running, add);
 }
 
 void LiveAgent::SweepFacts(std::unique_ptr<FactStore>& store) {

@@ -78,6 +78,13 @@ void Holds::Release(LiveAgent& agent) {
   ReleaseUnwanted(agent, {});
 }
 
+void Holds::ReleaseAll() {
+  for (const auto& [agent, entries] : std::exchange(taken_, {})) {
+    for (const Entry& entry : entries) worlds[entry.world]->Release(entry.words);
+  }
+  taken_count_ = 0;
+}
+
 void Holds::ReleaseUnwanted(const LiveAgent& agent, const std::vector<Entry>& wanted) {
   const auto taken = taken_.find(agent.id());
   if (taken == taken_.end()) return;

@@ -23,6 +23,7 @@ class Holds {
   std::vector<LiveAgent*> Update();
   // Ends all of the agent's holds, until it is next noted.
   void Release(LiveAgent& agent);
+  void ReleaseAll();  // Just after `Update`.
 
   std::int64_t bytes() const;
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "planner/live/edited_whens.h"
+#include "planner/search/plan_objects.h"
 
 namespace htn {
 namespace {
@@ -76,13 +77,39 @@ void LiveAgent::Carry(DomainWorld& world) {
                                             .step_count = steps,
                                             .abort_steps = steps,
                                             .outdated = true};
-    plan->running.fingerprint = 0;
-    plan->running.reads.AddEverything();  // Entries may have other numbers now.
+    plan->running.ForgetState();
   }
-  world_ = &world;
   DropGuard();
   named_count_ = kUnknown;
-  swept_at_ = world.removals();
+}
+
+// Far quicker than `Carry`, and it keeps the guard. It does nothing and returns false if the agent
+// names an object that is gone.
+bool LiveAgent::RenumberPlans(const Renumbering& renumbering) {
+  if (has_lost_ || !renumbering.keeps_order()) return false;
+  absl::InlinedVector<Word*, 32> words;
+  bool is_gone = false;
+  const auto note = [&](Word& word) {
+    const Word number = renumbering.Object(word);
+    is_gone |= word != kNull && number <= kNull;
+    if (number != word) words.push_back(&word);
+  };
+  for (Plan* plan : {plan_.get(), earlier_.get()}) {
+    if (plan == nullptr) continue;
+    ForEachPlannedObject(world_->domain(), plan->running, note);
+    ForEachNotedObject(world_->domain(), plan->running, note);
+  }
+  if (has_guard() && !guard_.ForEachObject(*world_->program(), note)) DropGuard();
+  if (is_gone) return false;
+  for (Word* word : words) *word = renumbering.Object(*word);
+  for (int i = 0; i < named_count_; ++i) {
+    named_[i] = static_cast<std::int32_t>(renumbering.Object(named_[i]));
+    is_gone |= named_[i] <= kNull;
+  }
+  if (is_gone) named_count_ = kUnknown;
+  plan_->running.ForgetState();
+  if (earlier_) earlier_->running.ForgetState();
+  return true;
 }
 
 void LiveAgent::Restore(Plan plan) {
@@ -199,17 +226,17 @@ LiveAgent::News LiveAgent::Hear(const Result& result, std::uint64_t tick,
 }
 
 void LiveAgent::PrefetchPlan() const {
-  Prefetch(plan_.get(), 1);
-  Prefetch(calls_.data(), calls_.size());
+  Prefetch(plan_.get(), sizeof(Plan));
+  Prefetch(std::span(calls_));
   PrefetchValues();
 }
 
 void LiveAgent::PrefetchPlanParts() const {
   const RunningPlan& plan = plan_->running;
   for (const std::vector<Word>* words : {&plan.steps, &plan.requested, &plan.writes, &plan.words}) {
-    Prefetch(words->data(), words->size());
+    Prefetch(std::span(*words));
   }
-  Prefetch(plan.nodes.data(), plan.nodes.size());
+  Prefetch(std::span(plan.nodes));
 }
 
 }  // namespace htn

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "htn/stream.h"
+#include "planner/base/prefetch.h"
 #include "planner/live/domain_world.h"
 #include "planner/live/fact_store.h"
 
@@ -38,8 +39,22 @@ class LiveAgent {
     static constexpr std::int8_t kNoLane = -1;
 
     bool is_pending() const { return queue != Queue::kNone || lane != kNoLane; }
+    // Returns whether it needs an entry in that queue. An earlier one that is still there serves.
+    bool Join(Queue other) {
+      queue = other;
+      return (std::exchange(entries, entries | BitOf(other)) & BitOf(other)) == 0;
+    }
+    // Its entry is taken out of that queue. Returns whether the entry still counted.
+    bool Leave(Queue other) {
+      entries &= ~BitOf(other);
+      if (queue != other) return false;
+      queue = Queue::kNone;
+      return true;
+    }
+    static int BitOf(Queue other) { return 1 << static_cast<int>(other); }
 
     Queue queue = Queue::kNone;
+    std::uint8_t entries = 0;         // A bit for each queue that has one for it.
     std::int8_t lane = kNoLane;       // Where it is having a long search, or waiting for one.
     std::int8_t last_lane = kNoLane;  // The one that its latest look would have needed.
     std::int8_t sweep = 0;            // See `Round::Member`.
@@ -156,9 +171,7 @@ class LiveAgent {
     return search.Passes(guard_, values_.data(), FactsOf(tables_), FactsOf(sensed_),
                          needs_context ? &context : nullptr, options.budget, steps);
   }
-  Outcome guarded_outcome() const {
-    return told_ == Told::kStalled ? Outcome::kNoPlan : Outcome::kKept;
-  }
+  bool is_stalled() const { return told_ == Told::kStalled; }
   // Whether the answer brings a plan that is not the stalled one that it has.
   bool IsNewPlan(const Result& result) const;
   // Takes in the answer, and says what in it is news. If `spare` is given, a new plan is an offer:
@@ -175,12 +188,8 @@ class LiveAgent {
 
   // A tick's agents lie far apart, and waiting for their memory would take longer than planning.
   // Each of these starts to fetch a part, and needs the one before it.
-  void PrefetchSelf() const { Prefetch(reinterpret_cast<const char*>(this), kHotBytes); }
-  void PrefetchValues() const { Prefetch(values_.data(), values_.size()); }
-  void PrefetchGuard() const {
-    __builtin_prefetch(values_.data());
-    __builtin_prefetch(guard_.words.data());
-  }
+  void PrefetchSelf() const { Prefetch(this, kHotBytes); }
+  void PrefetchValues() const { Prefetch(std::span(values_)); }
   void PrefetchPlan() const;
   void PrefetchPlanParts() const;
 
@@ -198,19 +207,10 @@ class LiveAgent {
     return static_cast<Word>(std::uint64_t{1} << at % kWordBits);
   }
 
-  template <typename T>
-  static void Prefetch(const T* items, std::size_t count) {
-    constexpr std::size_t kLine = 64;
-    const std::size_t bytes = std::min(count * sizeof(T), 8 * kLine);
-    for (std::size_t at = 0; at < bytes + kLine - 1; at += kLine) {
-      __builtin_prefetch(reinterpret_cast<const char*>(items) + std::min(at, bytes));
-      asm volatile("");  // GCC would drop a loop that only prefetches.
-    }
-  }
-
   static Told Tells(const Result& result);
   bool IsToldAlready(const Result& result) const;
   void Carry(DomainWorld& world);
+  bool RenumberPlans(const Renumbering& renumbering);
   Change SetValue(std::size_t at, Word value);
   bool NoticeEntry(Word variable, Words keys);
   bool DropLostCalls(std::vector<Word>& calls) const;

@@ -127,10 +127,7 @@ class PlanReader {
     in_.Writes(PlannedWrite::kEarlier, plan_);
     if (format > 2 && in_.ok()) ReadExtras(domain_, methods_, in_, plan_);
     if (in_.ok()) plan_.Index(domain_);
-    if (!is_same_domain || in_.is_renumbered()) {  // These two go by numbers.
-      plan_.fingerprint = 0;
-      plan_.reads.AddEverything();
-    }
+    if (!is_same_domain || in_.is_renumbered()) plan_.ForgetState();
     return std::move(plan_);
   }
 

@@ -1,11 +1,18 @@
 #include "planner/live/promises.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "planner/search/search.h"
 
 namespace htn {
+namespace {
+
+// Up to this many additions to a float are made one after another, as the steps will make them.
+constexpr std::size_t kFewAdditions = 64;
+
+}  // namespace
 
 const Domain& Promises::domain() const { return search_.domain(); }
 
@@ -20,7 +27,7 @@ std::size_t Promises::PositionOf(Words word) {
   const auto [position, is_new] = positions_.try_emplace(key, entries_.size());
   if (is_new) {
     const Word real = search_.ReadWorld(key.data(), static_cast<int>(key.back()));
-    entries_.push_back({key, real, real});
+    entries_.push_back({.word = key, .real = real, .supposed = real, .sum = ToFloat(real)});
   }
   return position->second;
 }
@@ -38,15 +45,38 @@ void Promises::Add(std::size_t agent, const PlannedWrite& write) {
   by_agent_[agent].push_back({position, entry.promises.size()});
   entry.promises.push_back({true, write.adds(), write.before, write.after});
   entry.only_adds &= write.adds();
-  Suppose(entry, Apply(entry, entry.promises.back(), entry.supposed));
+  if (entry.only_adds) AddToSum(entry, entry.promises.back(), true);
+  Suppose(entry, IsSummed(entry) ? FromFloat(entry.sum + entry.lost)
+                                 : Apply(entry, entry.promises.back(), entry.supposed));
+}
+
+// A probability is held within its bounds after each addition, so it has no such sum.
+bool Promises::IsSummed(const Entry& entry) const {
+  const Kind kind = domain().variables[entry.word.front()].type.kind;
+  return entry.only_adds && entry.promises.size() > kFewAdditions &&
+         (kind == Kind::kFloat || kind == Kind::kVec3) && std::isfinite(entry.sum + entry.lost);
+}
+
+// By Knuth's two-sum, so that taking an addition back leaves no trace.
+void Promises::AddToSum(Entry& entry, const Promise& promise, bool stands) {
+  const double amount = (ToFloat(promise.after) - ToFloat(promise.before)) * (stands ? 1 : -1);
+  const double sum = entry.sum + amount;
+  const double added = sum - entry.sum;
+  entry.lost += (entry.sum - (sum - added)) + (amount - added);
+  entry.sum = sum;
 }
 
 void Promises::SetStanding(std::size_t agent, bool stands) {
   for (const Reference reference : by_agent_[agent]) {
     Entry& entry = entries_[reference.entry];
     Promise& own = entry.promises[reference.promise];
-    own.stands = stands;
-    // Thousands of agents may add to one int, so that must not take a pass over them all.
+    if (std::exchange(own.stands, stands) == stands) continue;
+    // Thousands of agents may add to one number, so that must not take a pass over them all.
+    if (entry.only_adds) AddToSum(entry, own, stands);
+    if (IsSummed(entry)) {
+      Suppose(entry, FromFloat(entry.sum + entry.lost));
+      continue;
+    }
     if (entry.only_adds && domain().variables[entry.word.front()].type.kind == Kind::kInt) {
       const Promise undone{true, true, own.after, own.before};
       Suppose(entry, Apply(entry, stands ? own : undone, entry.supposed));

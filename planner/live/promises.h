@@ -49,6 +49,9 @@ class Promises {
     std::vector<Promise> promises;
     bool only_adds = true;
     bool is_held = false;
+    // Of a float that many add to: the sum of what stands, and what its rounding has left out.
+    double sum = 0;
+    double lost = 0;
   };
   struct Reference {
     std::size_t entry;
@@ -57,6 +60,8 @@ class Promises {
 
   std::size_t PositionOf(Words word);
   Word Apply(const Entry& entry, const Promise& promise, Word value) const;
+  bool IsSummed(const Entry& entry) const;
+  static void AddToSum(Entry& entry, const Promise& promise, bool stands);
   void SetStanding(std::size_t agent, bool stands);
   void Suppose(Entry& entry, Word value);
 

@@ -1,6 +1,7 @@
 #include "planner/live/renumbering.h"
 
 #include <numeric>
+#include <utility>
 
 #include "planner/base/text.h"
 #include "planner/model/lists.h"
@@ -28,28 +29,28 @@ absl::StatusOr<ObjectNumbers> NumberObjects(const Objects& objects, bool allows_
 Renumbering::Renumbering(const Domain& domain, const Objects& before, const Objects& after,
                          const ObjectNumbers& numbers)
     : domain_(domain), numbers_{kNull} {
+  Word latest = kNull;
   Word first = 1;  // Of the type, in `after`.
   for (std::size_t type = 0; type < before.counts.size(); first += after.counts[type++]) {
     for (Word i = 0; i < before.counts[type]; ++i) {
       const auto found = numbers.find(before.ids[numbers_.size() - 1]);
       const Word number = found == numbers.end() ? kNull : found->second;
       numbers_.push_back(number >= first && number < first + after.counts[type] ? number : kNull);
+      if (numbers_.back() != kNull) keeps_order_ &= std::exchange(latest, number) < number;
     }
   }
 }
 
-Word Renumbering::Map(Type type, Word word) const {
-  if (type.kind != Kind::kObject) return word;
-  return static_cast<std::size_t>(word) < numbers_.size() ? numbers_[word] : -1;
-}
-
-void Renumbering::Values(std::span<Word> values) const {
+bool Renumbering::Values(std::span<Word> values) const {
+  bool is_valid = true;
   std::size_t at = 0;
   for (const Variable& variable : domain_.variables) {
     if (!variable.is_value()) continue;
     values[at] = Map(variable.type, values[at]);
+    is_valid &= variable.type.kind != Kind::kObject || values[at] >= kNull;
     at += variable.type.width();
   }
+  return is_valid;
 }
 
 std::vector<Word> Renumbering::Facts(Words facts) const {

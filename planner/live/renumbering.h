@@ -27,16 +27,21 @@ class Renumbering {
 
   // These take well-formed lists. An object that is gone becomes null. A number that was no
   // object's becomes one that never is.
-  void Values(std::span<Word> values) const;
+  bool Values(std::span<Word> values) const;  // Returns whether all are still valid.
   // The facts that have such an object as a key are left out.
   std::vector<Word> Facts(Words facts) const;
   void Calls(std::span<Word> calls) const;
+  Word Object(Word word) const {
+    return static_cast<std::size_t>(word) < numbers_.size() ? numbers_[word] : -1;
+  }
+  bool keeps_order() const { return keeps_order_; }  // Of the objects that are in both lists.
 
  private:
-  Word Map(Type type, Word word) const;
+  Word Map(Type type, Word word) const { return type.kind == Kind::kObject ? Object(word) : word; }
 
   const Domain& domain_;
   std::vector<Word> numbers_;  // By the earlier number.
+  bool keeps_order_ = true;
 };
 
 }  // namespace htn

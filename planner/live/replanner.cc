@@ -18,6 +18,7 @@ constexpr std::int64_t kMostWaste = 250'000;
 // The slow queue and the lanes are each sure of one such part of a tick's steps, and the usual
 // queue of two.
 constexpr std::int64_t kParts = 8;
+constexpr int kAgentsAhead = 16;  // Whose memory a loop over all starts to fetch.
 
 LiveAgent* TakeByTurns(std::deque<LiveAgent*>& agents, bool& takes_newest) {
   LiveAgent* const agent = takes_newest ? agents.back() : agents.front();
@@ -63,11 +64,15 @@ void Replanner::ReplaceWorld(DomainWorld& old, DomainWorld& fresh) {
   *stage = {&fresh.promises(), &fresh};
   removals_seen_[stage - round_.stages.begin()] = fresh.removals();
   UpdateHolds();
-  for (const auto& [id, agent] : agents_) holds_.Release(*agent);
+  holds_.ReleaseAll();
   std::ranges::replace(holds_.worlds, &old, &fresh);
   NoteDomain(fresh);
   const Renumbering renumbering = fresh.TakeOver(old);
+  auto ahead = std::ranges::next(agents_.begin(), kAgentsAhead / 2, agents_.end());
+  auto further = std::ranges::next(ahead, kAgentsAhead / 2, agents_.end());
   for (const auto& [id, agent] : agents_) {
+    if (further != agents_.end()) (further++)->second->PrefetchPlan();
+    if (ahead != agents_.end()) (ahead++)->second->PrefetchPlanParts();
     holds_.Note(*agent);
     if (&agent->world() == &old) {
       agent->Renumber(fresh, renumbering);
@@ -99,7 +104,9 @@ void Replanner::Remove(std::span<LiveAgent* const> agents) {
     agents_.erase(agent->id());
   }
   for (const Queue queue : kQueues) {
-    std::erase_if(QueueOf(queue), [&](LiveAgent* agent) { return agent->schedule.queue != queue; });
+    std::erase_if(QueueOf(queue), [&](LiveAgent* agent) {
+      return agent->schedule.queue != queue && !agent->schedule.Leave(queue);
+    });
   }
 }
 
@@ -164,7 +171,9 @@ void Replanner::Wake() {
 void Replanner::Wake(const DomainWorld& world, bool has_removals, const ReadSet& changes) {
   const bool has_changes = !changes.empty();
   if (!has_removals && !has_changes) return;
+  auto ahead = std::ranges::next(agents_.begin(), kAgentsAhead, agents_.end());
   for (const auto& [id, agent] : agents_) {
+    if (ahead != agents_.end()) Prefetch((ahead++)->second, 1);
     if (&agent->world() != &world) continue;
     if (has_removals) {
       agent->Sweep();
@@ -213,12 +222,13 @@ bool Replanner::has_long_searches() const { return std::ranges::any_of(lanes_, &
 
 void Replanner::BeginPass(bool lockstep) {
   Wake();
-  if (has_rounds()) SettleBystanders();
+  crew_.ForgetWorlds();
   lockstep_ = lockstep;
   in_pass_ = has_due_agents();
   pass_queue_ = Queue::kUrgent;
   for (std::size_t i = 0; i < queues_.size(); ++i) pass_entries_[i] = queues_[i].size();
-  if (in_pass_ && has_rounds()) BeginRound();
+  next_bystander_ = 0;
+  kept_for_round_ = steps_left_ / 2;
 }
 
 const LiveAgent& Replanner::PeekDue(Queue queue) {
@@ -231,14 +241,14 @@ LiveAgent* Replanner::TakeDue(Queue queue) {
   bool never = false;
   LiveAgent* const agent =
       TakeByTurns(QueueOf(queue), queue == Queue::kSlow ? slow_takes_newest_ : never);
-  if (agent->schedule.queue != queue) return nullptr;
-  agent->schedule.queue = Queue::kNone;
-  return agent;
+  return agent->schedule.Leave(queue) ? agent : nullptr;
 }
 
 bool Replanner::AdvancePass(std::int64_t steps, Report report) {
   if (in_pass_ && has_rounds()) {
-    if (!AdvanceRound(steps)) return false;
+    if (!in_round_ && !SettleBystanders(steps)) return false;
+    if (!in_round_ && has_due_agents()) BeginRound();
+    if (in_round_ && !AdvanceRound(steps)) return false;
     EndPass(report);
   }
   for (const std::int64_t end = steps_left_ - steps; in_pass_;) {
@@ -255,8 +265,10 @@ bool Replanner::AdvancePass(std::int64_t steps, Report report) {
       continue;
     }
     if (steps_left_ <= end) return false;
-    if (!is_slow && queue.front()->has_guard()) {
-      RunGuards(entries, std::max(end, steps_left_ - steps_free));
+    if (!is_slow && queue.front()->has_guard() && queue.front()->schedule.queue == pass_queue_) {
+      const auto [taken, left] =
+          RunGuards(pass_queue_, 0, entries, std::min(StepsOfCrew(steps), steps_free));
+      entries -= taken - left;
       continue;
     }
     if (queue.size() > 2 && !queue[2]->has_guard()) {
@@ -274,46 +286,9 @@ bool Replanner::AdvancePass(std::int64_t steps, Report report) {
   return true;
 }
 
-// For as long as the next agent of the pass has a guard. One whose guard does not pass loses it,
-// and stays next.
-void Replanner::RunGuards(std::size_t& entries, std::int64_t end) {
-  constexpr std::size_t kAhead = 6;
-  std::deque<LiveAgent*>& queue = QueueOf(pass_queue_);
-  do {
-    if (entries > 2 * kAhead) {
-      queue[2 * kAhead]->PrefetchSelf();
-      queue[kAhead]->PrefetchGuard();
-    }
-    LiveAgent& agent = *queue.front();
-    if (agent.schedule.queue == pass_queue_) {
-      if (!PassesGuard(agent)) return;
-      NoteGuarded(agent, agent.world().search().reads_so_far());
-    }
-    queue.pop_front();
-  } while (--entries > 0 && steps_left_ > end && queue.front()->has_guard());
-}
-
-bool Replanner::PassesGuard(LiveAgent& agent) {
-  Search& search = agent.world().search();
-  const std::int64_t most = std::min(StepsOfTry(agent, false), options_.budget.steps);
-  const bool passes = agent.PassesGuard(search, options_, now_, most);
-  has_tried_ = true;
-  Spend(search.steps_so_far());
-  steps_left_ -= kGuardSteps;
-  if (!passes) agent.DropGuard();
-  return passes;
-}
-
-void Replanner::NoteGuarded(LiveAgent& agent, const ReadSet& reads) {
-  agent.SetReads(reads);
-  agent.schedule.queue = Queue::kNone;
-  agent.schedule.is_answered = true;
-  ++effort_.looked_at;
-  ++effort_.outcomes[static_cast<int>(agent.guarded_outcome())];
-}
-
 void Replanner::EndPass(Report report) {
-  if (std::exchange(in_pass_, false) && has_rounds()) EndRound(report);
+  in_pass_ = false;
+  if (std::exchange(in_round_, false)) EndRound(report);
 }
 
 // Null if the search takes too long. The agent then has its place in the slow queue or a lane.
@@ -503,7 +478,7 @@ std::int64_t Replanner::bytes() const {
                                          members_.capacity() *
                                              (sizeof(Round::Member) + sizeof(int) + sizeof(void*)));
   for (const Lane& lane : lanes_) bytes += lane.search ? lane.search->bytes() : 0;
-  return bytes + answer_bytes_ + holds_.bytes() +
+  return bytes + answer_bytes_ + crew_.bytes() + holds_.bytes() +
          static_cast<std::int64_t>(alarms_.size() * sizeof(Alarm));
 }
 

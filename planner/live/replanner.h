@@ -10,8 +10,9 @@
 // The slow queue and the lanes take their oldest and their newest agent by turns. So none waits for
 // ever, and one that comes after a crowd of runaways does not wait for them all.
 //
-//   replanner.cc        the queues, the short tries and the lanes
-//   replanner_round.cc  a pass over agents who cooperate or compete for holds
+//   replanner.cc         the queues, the short tries and the lanes
+//   replanner_guards.cc  the guards
+//   replanner_round.cc   a pass over agents who cooperate or compete for holds
 #pragma once
 
 #include <algorithm>
@@ -25,10 +26,12 @@
 #include <queue>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/btree_map.h"
 #include "absl/functional/function_ref.h"
+#include "planner/live/crew.h"
 #include "planner/live/holds.h"
 #include "planner/live/live_agent.h"
 #include "planner/live/long_search.h"
@@ -48,6 +51,8 @@ class Replanner {
   // If `spare` is given, new plans are offers; see `LiveAgent::Hear`.
   explicit Replanner(const MatchOptions& options,
                      std::vector<std::unique_ptr<LiveAgent::Plan>>* spare = nullptr);
+
+  void SetHelpers(HelperThreads helpers) { crew_.SetHelpers(std::move(helpers)); }
 
   // These are for between passes. Worlds and agents must last until they are taken out.
   void AddWorld(DomainWorld& world);
@@ -114,11 +119,11 @@ class Replanner {
 
  private:
   using Queue = LiveAgent::Schedule::Queue;
+  using Entry = std::deque<LiveAgent*>::iterator;
 
   static constexpr std::array kQueues = {Queue::kUrgent, Queue::kUsual, Queue::kSlow};
   // What an agent costs besides its search.
   static constexpr std::int64_t kAgentSteps = 100;
-  static constexpr std::int64_t kGuardSteps = 10;  // And besides its guard.
 
   // A search that takes more steps than its lane allows moves on to the next.
   static constexpr std::array<std::int64_t, 3> kLaneSteps = {1 << 18, 1 << 21, kUnlimited};
@@ -147,9 +152,17 @@ class Replanner {
     std::vector<Word> missing;
   };
 
+  // What some guards came to.
+  struct Tally {
+    std::int64_t guards = 0;
+    std::int64_t search_steps = 0;
+    std::size_t kept = 0;  // These two passed.
+    std::size_t stalled = 0;
+  };
+
   std::deque<LiveAgent*>& QueueOf(Queue queue) { return queues_[static_cast<int>(queue)]; }
   void Enqueue(LiveAgent& agent, Queue queue) {
-    if (std::exchange(agent.schedule.queue, queue) != queue) QueueOf(queue).push_back(&agent);
+    if (agent.schedule.Join(queue)) QueueOf(queue).push_back(&agent);
   }
   void NoteDomain(const DomainWorld& world);
   std::int64_t StepsOfTry(const LiveAgent& agent, bool may_try_long) const;
@@ -158,9 +171,6 @@ class Replanner {
   void Wake(const DomainWorld& world, bool has_removals, const ReadSet& changes);
   const LiveAgent& PeekDue(Queue queue);
   LiveAgent* TakeDue(Queue queue);
-  bool PassesGuard(LiveAgent& agent);
-  void NoteGuarded(LiveAgent& agent, const ReadSet& reads);
-  void RunGuards(std::size_t& entries, std::int64_t end);
   const Result* Try(LiveAgent& agent, Options::Review review, bool may_try_long);
   void Spend(std::int64_t steps);
   void Conclude(LiveAgent& agent, const Result& result, Report report);
@@ -170,12 +180,21 @@ class Replanner {
   void AdvanceLane(std::size_t index, std::int64_t steps, Report report);
   void EndLongSearch(Lane& lane, Report report);
 
+  // replanner_guards.cc
+  std::int64_t StepsOfCrew(std::int64_t steps) const {
+    return std::min(steps, kUnlimited / crew_.size()) * crew_.size();
+  }
+  std::pair<std::size_t, std::size_t> RunGuards(Queue queue, std::size_t first, std::size_t most,
+                                                std::int64_t steps);
+  Tally RunPart(Queue queue, Entry entry, Entry end, std::int64_t steps,
+                std::span<Search* const> searches) const;
+  bool SettleBystanders(std::int64_t steps);
+
   // replanner_round.cc
   std::size_t StageOf(const LiveAgent& agent) const;
   void NotePromises(const LiveAgent& agent);
   void ListMembers(const LiveAgent* left_out);
   bool has_rounds() const { return cooperative_ || has_holds_; }
-  void SettleBystanders();
   void BeginRound();
   bool Wants(std::size_t member);
   bool AdvanceRound(std::int64_t steps);
@@ -214,6 +233,13 @@ class Replanner {
   Queue pass_queue_ = Queue::kNone;
   std::array<std::size_t, kQueues.size()> pass_entries_{};  // That the pass has yet to take.
 
+  Crew crew_;
+  std::vector<Tally> tallies_;
+  std::int64_t usual_guard_steps_ = 100;
+
+  bool in_round_ = false;
+  std::size_t next_bystander_ = 0;  // In the usual queue, until the round begins.
+  std::int64_t kept_for_round_ = 0;
   Round round_;
   std::vector<LiveAgent*> members_;
   std::vector<int> seat_numbers_;  // For each member; -1 while it has not been searched for.

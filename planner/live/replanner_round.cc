@@ -38,22 +38,8 @@ void Replanner::ListMembers(const LiveAgent* left_out) {
   }
 }
 
-// An agent whose guard passes without reading anything that is promised needs no round.
-void Replanner::SettleBystanders() {
-  const std::int64_t end = steps_left_ / 2;
-  std::erase_if(QueueOf(Queue::kUsual), [&](LiveAgent* agent) {
-    if (agent->schedule.queue != Queue::kUsual || !agent->has_guard() || steps_left_ <= end)
-      return false;
-    const ReadSet& promised = round_.stages[StageOf(*agent)].promised;
-    if (agent->reads().Overlaps(promised) || !PassesGuard(*agent)) return false;
-    const ReadSet& reads = agent->world().search().reads_so_far();
-    if (reads.Overlaps(promised)) return false;
-    NoteGuarded(*agent, reads);
-    return true;
-  });
-}
-
 void Replanner::BeginRound() {
+  in_round_ = true;
   ListMembers(nullptr);
   for (Round::Stage& stage : round_.stages) stage.promised = {};
   seat_numbers_.assign(members_.size(), -1);
@@ -148,8 +134,7 @@ void Replanner::EndRound(Report report) {
     LiveAgent::Schedule& schedule = seat->agent->schedule;
     if (seat->state == Seat::State::kPutOff) continue;
     if (seat->state == Seat::State::kAnswered && (!is_dry || needs_facts(*seat))) continue;
-    schedule.queue = seat->queue;
-    QueueOf(schedule.queue).push_front(seat->agent);
+    if (schedule.Join(seat->queue)) QueueOf(seat->queue).push_front(seat->agent);
   }
   for (std::size_t i = 0; i < members_.size(); ++i) {
     LiveAgent& agent = *members_[i];

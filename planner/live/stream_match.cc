@@ -61,7 +61,8 @@ class StreamMatch::State {
     return absl::OkStatus();
   }
 
-  bool Advance(std::int64_t steps, Report report) {
+  bool Advance(std::int64_t steps, Report report, HelperThreads helpers) {
+    replanner_->SetHelpers(std::move(helpers));
     const Reporter reporter{*this, report};
     if (!long_steps_) {
       const std::int64_t before = replanner_->steps_left();
@@ -343,9 +344,9 @@ absl::Status StreamMatch::Start(const Tick& tick) {
   return state_->Start(tick);
 }
 
-bool StreamMatch::Advance(std::int64_t steps, Report report) {
+bool StreamMatch::Advance(std::int64_t steps, Report report, HelperThreads helpers) {
   const auto lock = state_->Lock();
-  return state_->Advance(steps, report);
+  return state_->Advance(steps, report, std::move(helpers));
 }
 
 void StreamMatch::Stop(Report report) {

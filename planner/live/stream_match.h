@@ -20,6 +20,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "htn/helper_threads.h"
 #include "htn/planner.h"
 #include "htn/stream.h"
 #include "planner/live/views.h"
@@ -50,8 +51,8 @@ class StreamMatch {
   // and whatever `admit` says of the size that the tick could bring the match to.
   absl::Status Start(const Tick& tick);
   // Looks at agents for about `steps` search steps, and returns true once the tick has ended. Each
-  // agent is reported at most once a tick.
-  bool Advance(std::int64_t steps, Report report);
+  // agent is reported at most once a tick. Each helper may do as many steps again.
+  bool Advance(std::int64_t steps, Report report, HelperThreads helpers = {});
   // Ends the tick now, and leaves the agents without an answer for the next. A long search that has
   // had a whole tick to itself, or the rest of two in a row, is out of budget.
   void Stop(Report report);

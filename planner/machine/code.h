@@ -52,6 +52,7 @@ struct Code {
     int frame_size = 0;
     int argument_words = 0;
     bool recursive = false;
+    std::uint64_t object_words = 0;  // A bit for each of the first 64 that is an object.
   };
 
   // The source of an instruction that can raise an evaluation error.

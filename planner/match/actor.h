@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "planner/base/prefetch.h"
 #include "planner/live/live_agent.h"
 #include "planner/match/bars.h"
 #include "planner/match/match_domain.h"
@@ -71,14 +72,10 @@ struct alignas(64) Actor {
     return !runs.empty() || (!progress().has_ended() && progress().finished < plan().step_count);
   }
   // Starts to fetch what a loop over all actors is about to need.
-  enum class Part : std::uint8_t { kValues, kRuns };
+  enum class Part : std::uint8_t { kDoubts, kValues, kRuns };
   void Prefetch(Part part) const {
-    const auto fetch = [](const void* start, std::size_t bytes) {
-      for (std::size_t at = 0; at < bytes; at += 64)
-        __builtin_prefetch(static_cast<const char*>(start) + at);
-    };
-    fetch(this, part == Part::kRuns ? 192 : 64);
-    if (part == Part::kValues) fetch(&agent, 256);
+    htn::Prefetch(this, part == Part::kRuns ? 192 : 64);
+    if (part != Part::kRuns) htn::Prefetch(&agent, part == Part::kValues ? 256 : 64);
   }
 
   AgentId id;
@@ -92,8 +89,8 @@ struct alignas(64) Actor {
   bool is_team : 1 = false;   // Its plan's steps may run at once.
   bool doubts_runs = false;
   bool doubts_ready = false;
-  bool must_judge =
-      false;  // One of its runs may have a `while` or an `until`, or have lost an object.
+  // One of its runs may have a `while` or an `until`, or have lost an object or its method.
+  bool must_judge = false;
   bool has_step_reads = false;
   bool is_blocked = false;  // A step that is ready could not start.
   std::vector<SideRun> alongside;

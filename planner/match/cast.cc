@@ -24,7 +24,9 @@ bool NamesRemovedObject(const Cast& cast, Words call) {
 }  // namespace
 
 Cast::Cast(Setting& own_setting, ObjectTable own_objects)
-    : setting(own_setting), objects(std::move(own_objects)), replanner(setting.planning()) {}
+    : setting(own_setting), objects(std::move(own_objects)), replanner(setting.planning()) {
+  replanner.SetHelpers(setting.helpers);
+}
 
 absl::StatusOr<std::unique_ptr<Cast>> Cast::Make(Setting& setting, const Programs& programs,
                                                  ObjectTable objects) {

@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <memory_resource>
 #include <queue>
 #include <string>
 #include <string_view>
@@ -24,6 +25,7 @@ struct Setting {
   Game& game;
   client::RunnerOptions options;
   bool is_remote = false;
+  HelperThreads helpers;
   Vocabulary vocabulary;
 
   MatchOptions planning() const {
@@ -89,7 +91,8 @@ class Cast {
   ObjectTable objects;
   std::vector<std::unique_ptr<MatchDomain>> domains;
   std::vector<Word> unused_facts;  // Of the world, in the game's words: those that fit no domain.
-  std::deque<Actor> actors;
+  std::pmr::monotonic_buffer_resource actor_memory;  // So that they lie in their order.
+  std::pmr::deque<Actor> actors{&actor_memory};
   absl::btree_set<std::uint32_t> free_actors;
   Replanner replanner;
 

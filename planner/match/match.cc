@@ -25,8 +25,9 @@ std::string_view HowToUse(Scope scope) {
 
 }  // namespace
 
-Match::Match(Game& game, const client::RunnerOptions& options, bool is_remote)
-    : setting_{game, options, is_remote} {
+Match::Match(Game& game, const client::RunnerOptions& options, bool is_remote,
+             HelperThreads helpers)
+    : setting_{game, options, is_remote, std::move(helpers)} {
   // An empty domain gives every name its mistake, and cannot fail.
   const Programs empty = {
       Compile(std::make_shared<Domain>(Domain{.names = std::make_shared<Names>()}))};

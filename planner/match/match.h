@@ -31,7 +31,8 @@ namespace htn::match {
 class Match {
  public:
   // It has no domain until `SetPrograms`.
-  Match(Game& game, const client::RunnerOptions& options, bool is_remote);
+  Match(Game& game, const client::RunnerOptions& options, bool is_remote,
+        HelperThreads helpers = {});
 
   // Makes these the match's domains. Agents keep to the one of the same name. After an error
   // nothing has changed. Neither this nor the next two may be called from within a call to the

@@ -69,6 +69,13 @@ void Stepper::SortBusy() {
   std::ranges::inplace_merge(busy, woken);
 }
 
+// For a loop over them all, whose next actors it starts to fetch.
+inline Actor& Stepper::BusyActor(std::size_t place, Actor::Part part) {
+  constexpr std::size_t kAhead = 12;
+  if (place + kAhead < cast_.busy.size()) cast_.actors[cast_.busy[place + kAhead]].Prefetch(part);
+  return cast_.actors[cast_.busy[place]];
+}
+
 void Stepper::NoticeChanges(Actor& actor) {
   if (std::exchange(actor.removals_seen, cast_.removals) != cast_.removals &&
       actor.live().TakeSweep()) {
@@ -95,8 +102,8 @@ void Stepper::JudgeDoubtedRuns() {
       (has_step_reads_ && std::ranges::any_of(cast_.domains, has_changed))) {
     SortBusy();
     has_step_reads_ = false;
-    for (const std::uint32_t index : cast_.busy) {
-      Actor& actor = cast_.actors[index];
+    for (std::size_t i = 0; i < cast_.busy.size(); ++i) {
+      Actor& actor = BusyActor(i, Actor::Part::kDoubts);
       NoticeChanges(actor);
       has_step_reads_ |= actor.has_step_reads;
       if (actor.doubts_runs && (actor.must_judge || actor.has_step_reads))
@@ -185,10 +192,7 @@ std::vector<AgentId> Stepper::Advance(Time elapsed) {
   std::vector<AgentId> idle;
   std::size_t kept = 0;
   for (std::size_t i = 0; i < cast_.busy.size(); ++i) {
-    constexpr std::size_t kAhead = 8;
-    if (i + kAhead < cast_.busy.size())
-      cast_.actors[cast_.busy[i + kAhead]].Prefetch(Actor::Part::kRuns);
-    Actor& actor = cast_.actors[cast_.busy[i]];
+    Actor& actor = BusyActor(i, Actor::Part::kRuns);
     AdvanceActor(actor, elapsed);
     if (!actor.alongside.empty()) AdvanceAlongside(actor, elapsed);
     if (actor.has_work()) {

@@ -40,6 +40,7 @@ class Stepper {
 
   // stepper.cc
   void SortBusy();
+  Actor& BusyActor(std::size_t place, Actor::Part part);
   void NoticeChanges(Actor& actor);
   void JudgeDoubtedRuns();
   void JudgeRuns(Actor& actor);

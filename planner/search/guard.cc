@@ -1,6 +1,7 @@
 #include "planner/search/guard.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace htn {
@@ -11,6 +12,24 @@ using Check = Guard::Check;
 Listener*& ListenerOf(Machine& machine, Audience audience) {
   return machine.listeners[static_cast<int>(audience)];
 }
+
+// A check, with its words in the guard's.
+template <typename W>
+struct Unpacked {
+  // Moves `word` on to the next check.
+  explicit Unpacked(W*& word) {
+    std::memcpy(static_cast<void*>(&check), word++, sizeof(check));
+    seed_or_place = check.has_seed || check.has_place ? *word++ : 0;
+    calls = {word, check.size};
+    foreseen = {word + check.size, check.foreseen_size};
+    word += check.size + check.foreseen_size;
+  }
+
+  Check check;
+  Word seed_or_place;
+  std::span<W> calls;
+  std::span<W> foreseen;
+};
 
 }  // namespace
 
@@ -26,6 +45,31 @@ bool Guard::Add(Check check, Word seed_or_place, Words calls, Words foreseen) {
   return true;
 }
 
+bool Guard::ForEachObject(const Program& program, ObjectVisitor visit) {
+  const Domain& domain = program.domain();
+  const Code& code = program.code({.recorded = true});
+  const auto visit_if_object = [&](Type type, Word* value) {
+    if (type.kind == Kind::kObject) visit(*value);
+  };
+  for (Word *word = words.data(), *const end = word + words.size(); word != end;) {
+    const auto [check, seed_or_place, calls, foreseen] = Unpacked(word);
+    if (!foreseen.empty()) return false;
+    if (check.kind == Check::Kind::kHide || check.kind == Check::Kind::kUnreported) {
+      ForEachKey(domain, calls.data(), visit_if_object);
+      if (check.kind == Check::Kind::kUnreported)
+        visit_if_object(domain.variables[calls.front()].type, &calls.back());
+      continue;
+    }
+    for (std::size_t at = 0; at < calls.size(); at += 1 + code.entry(calls[at]).argument_words) {
+      const Code::Entry& entry = code.entry(calls[at]);
+      if (entry.argument_words > 64) return false;
+      for (std::uint64_t bits = entry.object_words; bits != 0; bits &= bits - 1)
+        visit(calls[at + 1 + std::countr_zero(bits)]);
+    }
+  }
+  return true;
+}
+
 void GuardRunner::Begin(const Program& program, const Budget& budget) {
   Machine& machine = descent_.machine;
   const Code& code = program.code({.recorded = true});
@@ -34,6 +78,7 @@ void GuardRunner::Begin(const Program& program, const Budget& budget) {
   machine.max_depth = std::clamp<Word>(budget.depth, 1, frame::kDepthMask - 1);
   descent_.ResetListening();
   descent_.StopRecording();
+  analysis_ = &program.analysis();
   bars_.domain = &program.domain();
   has_context_ = false;
 }
@@ -60,18 +105,15 @@ bool GuardRunner::Hear(const Event& event, Machine& machine) {
 bool GuardRunner::Passes(const Guard& guard, const Context* context, std::int64_t steps) {
   Machine& machine = descent_.machine;
   if (context != nullptr || has_context_) Listen(context);
+  descent_.holds.ClearOwn();
   machine.reads = {};
   machine.ResetSteps();
   for (const Word *word = guard.words.data(), *const end = word + guard.words.size();
        word != end;) {
-    Check check;
-    std::memcpy(static_cast<void*>(&check), word++, sizeof(check));
-    const Word seed_or_place = check.has_seed || check.has_place ? *word++ : 0;
-    const Words calls(word, check.size);
-    foreseen_ = {word + check.size, check.foreseen_size};
-    word += check.size + check.foreseen_size;
+    const auto [check, seed_or_place, calls, foreseen] = Unpacked(word);
+    foreseen_ = foreseen;
     if (check.kind == Check::Kind::kHide) {
-      loader_.SetForAgent(loader_.CellOf(calls.data(), 0), machine);
+      descent_.holds.AddOwn(calls, *analysis_, loader_, machine);
     } else if (check.kind == Check::Kind::kUnreported) {
       machine.reads.AddRead(calls.front(), calls.subspan(1, calls.size() - 3));
       const int position = static_cast<int>(calls[calls.size() - 2]);

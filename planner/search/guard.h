@@ -11,6 +11,7 @@
 #include "absl/container/inlined_vector.h"
 #include "planner/search/descent.h"
 #include "planner/search/past.h"
+#include "planner/search/plan_objects.h"
 #include "planner/search/rivals.h"
 
 namespace htn {
@@ -37,6 +38,8 @@ struct Guard {
 
   // Returns false if it is too large.
   bool Add(Check check, Word seed_or_place, Words calls, Words foreseen = {});
+  // Returns false if it cannot tell which of its words are objects.
+  bool ForEachObject(const Program& program, ObjectVisitor visit);
 
   absl::InlinedVector<Word, 7> words;
 };
@@ -65,6 +68,7 @@ class GuardRunner final : private Listener {
 
   Descent& descent_;
   StateLoader& loader_;
+  const Analysis* analysis_ = nullptr;
   BarFilter bars_;
   Past past_;
   Words foreseen_;

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "planner/compiler/analysis.h"
 #include "planner/machine/event.h"
+#include "planner/machine/state_loader.h"
 #include "planner/search/running_plan.h"
 
 namespace htn {
@@ -17,14 +19,17 @@ class HoldFilter final : public Listener {
   void Add(Words entry);
   void Remove(Words entry);
 
+  // These two say which entries are those of the agent that is being planned for. It reads them as
+  // false, so that a new plan can hold them too.
+  void ClearOwn() { own_.clear(); }
+  void AddOwn(Words entry, const Analysis& analysis, StateLoader& loader, Machine& machine);
+
   bool Hear(const Event& event, Machine& machine) override;
   // A hash of the entries that are held, apart from the agent's own.
   std::uint64_t Fingerprint() const;
 
-  std::vector<ShortWords>
-      own;  // Those of the agent that is being planned for: sorted, and each once.
-
  private:
+  std::vector<ShortWords> own_;  // Sorted, and each once.
   absl::flat_hash_map<ShortWords, int> counts_;
   std::uint64_t fingerprint_ = 0;  // Of them all.
 };

@@ -126,27 +126,18 @@ bool IsLost(const Domain& domain, const Vacancies& vacancies, const RunningPlan&
             const PlanNode& node) {
   if (node.lost || !vacancies.any()) return node.lost;
   if (NamesLostObject(domain, vacancies, CallOf(domain, plan, node))) return true;
-  bool is_lost = false;
-  ForEachObject(domain, plan, node, [&](Word object) { is_lost |= vacancies.Has(object); });
-  return is_lost;
-}
-
-void ForEachObject(const Domain& domain, const RunningPlan& plan, const PlanNode& node,
-                   absl::FunctionRef<void(Word)> visit) {
-  ForEachArgument(domain, CallOf(domain, plan, node).data(), [&](Type type, const Word* word) {
-    if (type.kind == Kind::kObject) visit(*word);
-  });
-  if (node.kind != PlanNode::Kind::kDecision || node.lost) return;
+  if (node.kind != PlanNode::Kind::kDecision) return false;
   const Words variables = VariablesOf(domain, plan, node);
-  if (variables.empty()) return;
+  if (variables.empty()) return false;
   const Task& task = domain.task(plan.words[node.at]);
   const LocalNumbers locals = DecisionLocals(task, *FindChoice(task, node.option));
   const Word* word = variables.data();
   for (std::size_t i = task.parameter_count; i < locals.size(); ++i) {
     const Type type = task.locals[locals[i]].type;
-    if (type.kind == Kind::kObject) visit(*word);
+    if (type.kind == Kind::kObject && vacancies.Has(*word)) return true;
     word += type.width();
   }
+  return false;
 }
 
 bool HasCall(const Domain& domain, Words calls, Words call) {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "absl/functional/function_ref.h"
 #include "planner/machine/vacancies.h"
 #include "planner/model/lists.h"
 #include "planner/search/running_plan.h"
@@ -65,10 +64,6 @@ bool NamesLostObject(const Domain& domain, const Vacancies& vacancies, Words cal
 // Likewise for a node's call and its variables, or whether the node is marked as lost.
 bool IsLost(const Domain& domain, const Vacancies& vacancies, const RunningPlan& plan,
             const RunningPlan::Node& node);
-
-// The objects of a node's call and variables, null among them.
-void ForEachObject(const Domain& domain, const RunningPlan& plan, const RunningPlan::Node& node,
-                   absl::FunctionRef<void(Word)> visit);
 
 bool HasCall(const Domain& domain, Words calls, Words call);
 

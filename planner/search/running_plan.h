@@ -96,6 +96,11 @@ struct RunningPlan {
 
   // Fills in all that is derived, and `step_count`.
   void Index(const Domain& domain);
+  // For when the state's words have other places or numbers.
+  void ForgetState() {
+    fingerprint = 0;
+    reads.AddEverything();
+  }
   void Clear();                // Keeps the memory.
   void Trim();                 // Gives back the memory that an earlier, larger plan left spare.
   std::int64_t bytes() const;  // On the heap.

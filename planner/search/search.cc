@@ -147,18 +147,10 @@ void Search::StartAfresh(bool same_calls) {
   }
 }
 
-// An agent reads what it holds as false, so that a new plan can hold it too.
 void Search::HideOwnHolds(const Agent& agent) {
-  std::vector<ShortWords>& own = descent_.holds.own;
-  own.clear();
+  descent_.holds.ClearOwn();
   if (agent.running == nullptr || agent.running->extras.empty()) return;
-  ForEachHold(*agent.running, agent.progress, [&](Words entry) {
-    machine().has_stray_writes |= !program_->analysis().is_written[entry.front()];
-    loader_.SetForAgent(loader_.CellOf(entry.data(), 0), machine());
-    own.emplace_back(entry.begin(), entry.end());
-  });
-  std::sort(own.begin(), own.end());
-  own.erase(std::unique(own.begin(), own.end()), own.end());
+  ForEachHold(*agent.running, agent.progress, [this](Words entry) { descent_.holds.AddOwn(entry, program_->analysis(), loader_, machine()); });
 }
 
 void Search::ReportExtras(const RunningPlan& plan) {

@@ -1,6 +1,7 @@
 #include "server/scheduling/tick_job.h"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -10,11 +11,33 @@
 namespace htn::server {
 namespace {
 
+// A share of a slice, which an idle thread takes.
+class HelperJob final : public Job {
+ public:
+  explicit HelperJob(std::function<void()> help) : help_(std::move(help)) {}
+
+  bool Advance() override {
+    help_();
+    return true;
+  }
+  void Abandon(const absl::Status& /*reason*/) override {}
+
+ private:
+  const std::function<void()> help_;
+};
+
+HelperThreads IdleThreadsOf(Executor& executor) {
+  return {executor.idle(), [&executor](std::function<void()> help) {
+            executor.Fork(std::make_unique<HelperJob>(std::move(help)));
+          }};
+}
+
 class TickJob final : public Job {
  public:
   TickJob(const Scheduler& scheduler, Order order, StreamMatch& match, Tick tick,
           std::size_t max_bytes, TickDone done)
-      : first_slice_steps_(scheduler.FirstSliceSteps()),
+      : executor_(scheduler.executor),
+        first_slice_steps_(scheduler.FirstSliceSteps()),
         slice_steps_(scheduler.slice_steps),
         order_(std::move(order)),
         match_(match),
@@ -34,7 +57,7 @@ class TickJob final : public Job {
     if (status.ok() && !first && order_.OutOfTime()) {
       match_.Stop(report);
     } else if (status.ok()) {
-      ended = match_.Advance(first ? first_slice_steps_ : slice_steps_, report);
+      ended = first ? match_.Advance(first_slice_steps_, report) : match_.Advance(slice_steps_, report, IdleThreadsOf(executor_));
     }
     if (status.ok()) status = CheckReplySize(reply_.results.least_bytes(), max_bytes_);
     if (status.ok()) status = match_.CheckSize(ReplyBytes());
@@ -67,6 +90,7 @@ class TickJob final : public Job {
     return static_cast<std::int64_t>(reply_.results.bytes() + words * sizeof(Word));
   }
 
+  Executor& executor_;
   const std::int64_t first_slice_steps_;
   const std::int64_t slice_steps_;
   const Order order_;
