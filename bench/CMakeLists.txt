@@ -10,3 +10,7 @@ target_link_libraries(bench-fixed PRIVATE htn::grpc)
 file(GLOB sources CONFIGURE_DEPENDS probe/*.cc)
 add_executable(bench-probe ${sources})
 target_link_libraries(bench-probe PRIVATE htn::client htn::server_core absl::synchronization)
+
+file(GLOB sources CONFIGURE_DEPENDS match/*.cc)
+add_executable(bench-match ${sources})
+target_link_libraries(bench-match PRIVATE htn::client absl::flags_parse)

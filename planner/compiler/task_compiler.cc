@@ -78,7 +78,8 @@ Environment TaskCompiler::BeginEntry(const Definition& definition,
   std::vector<Code::Entry>& entries = assembler_.code().entries;
   if (entries_.size() < entries.size()) entries_.push_back(assembler_.NewLabel());
   assembler_.Bind(entries_[entries.size() - 1]);
-  entries.push_back({.argument_words = unit_.frame.used - frame::kArguments, .object_words = object_words});
+  entries.push_back(
+      {.argument_words = unit_.frame.used - frame::kArguments, .object_words = object_words});
   return environment;
 }
 
@@ -209,7 +210,7 @@ void TaskCompiler::CompileTask(int callee, Environment& environment, Known& know
       }
     }
     Announce(method.choice, method.subtasks, environment, subject);
-      CompileBody(environment, own, inner, subject);
+    CompileBody(environment, own, inner, subject);
     most_locals = std::max(most_locals, unit_.frame.used);
     if (is_alone) {
       known = own;

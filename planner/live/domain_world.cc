@@ -127,7 +127,7 @@ void DomainWorld::NoteObjects(Word number) {
 }
 
 void DomainWorld::NoteChange(Word variable, Words keys) {
-  changes.for_plans.AddChange(variable, keys);
+  changes.for_plans.Add(variable, keys);
   changes.for_steps.AddChange(variable, keys);
 }
 

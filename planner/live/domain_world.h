@@ -18,6 +18,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
+#include "planner/live/change_set.h"
 #include "planner/live/plan_token.h"
 #include "planner/live/promises.h"
 #include "planner/live/renumbering.h"
@@ -29,7 +30,7 @@ class DomainWorld {
  public:
   // Each reader clears its own.
   struct Changes {
-    ReadSet for_plans;
+    ChangeSet for_plans;
     ReadSet for_steps;
   };
 

@@ -197,15 +197,13 @@ LiveAgent::News LiveAgent::Hear(const Result& result, std::uint64_t tick,
   }
 
   // An error may come of a value that no decision reads: an invalid one, or a sum that overflows.
-  reads_ = told_ == Told::kDone || result.reads == nullptr ? ReadSet() : *result.reads;
+  SetReads(told_ == Told::kDone || result.reads == nullptr ? ReadSet() : *result.reads);
   if (result.outcome == Outcome::kError || result.reads == nullptr) reads_.AddEverything();
   if (result.outcome == Outcome::kKept) ForgetEdits();
-  if (guard_state_ == GuardState::kMade) {
+  if (guard_state_ != GuardState::kNone) {
     const bool needs_context =
         !bars_.empty() || !plan_->running.bars.empty() || world_->program()->analysis().has_past;
     guard_state_ = needs_context ? GuardState::kNeedsContext : GuardState::kReady;
-  } else {
-    DropGuard();
   }
   if (!is_new_plan) return is_told ? News::kNone : News::kOther;
 

@@ -145,11 +145,24 @@ class LiveAgent {
   void LoseHolds();
 
   // Whether its latest answer may have read one of these.
+  bool HasRead(const ChangeSet& changes) const { return changes.Touches(reads_, listed_); }
+  // The same, for changes that have just been made.
+  bool Notice(const ChangeSet& changes) {
+    if (missed_) *missed_ |= changes.coarse();
+    return HasRead(changes);
+  }
   bool Notice(const ReadSet& changes) {
     if (missed_) *missed_ |= changes;
     return reads_.Overlaps(changes);
   }
-  void SetReads(const ReadSet& reads) { reads_ = reads; }
+  void SetReads(const ReadSet& reads) {
+    reads_ = reads;
+    listed_.GiveUp();
+  }
+  void TakeReadsOfGuard(const Search& search) {
+    reads_ = search.reads_so_far();
+    listed_.Assign(search.reads_of_guard());
+  }
   const ReadSet& reads() const { return reads_; }
   // While a long search works on a copy, this gathers the changes that the copy lacks.
   void WatchChanges() { missed_ = std::make_unique<ReadSet>(); }
@@ -200,7 +213,7 @@ class LiveAgent {
   enum class GuardState : std::uint8_t { kNone, kMade, kReady, kNeedsContext };
 
   static constexpr std::size_t kWordBits = 64;
-  static constexpr std::size_t kHotBytes = 320;
+  static constexpr std::size_t kHotBytes = 384;
   static constexpr std::int8_t kUnknown = -1;
 
   static Word BitOf(std::size_t at) {
@@ -238,9 +251,10 @@ class LiveAgent {
   std::unique_ptr<FactStore> tables_;  // Null while empty.
   std::unique_ptr<FactStore> sensed_;  // Likewise.
   ReadSet reads_;                      // Of the last answer.
-  absl::InlinedVector<Word, 11>
-      values_;  // Then a bit for each, which says whether it has been set.
+  // After them comes a bit for each, which says whether it has been set.
+  absl::InlinedVector<Word, 11> values_;
   Guard guard_;
+  ListedReads listed_;  // The same as `reads_`, if a guard gave them.
 
   bool repeat_ = false;
   bool had_none_ = false;           // Stands for an `earlier_` without a plan.

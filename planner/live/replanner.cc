@@ -161,14 +161,14 @@ void Replanner::Wake() {
   }
   if (!cooperative_) return;
   for (Round::Stage& stage : round_.stages) {
-    ReadSet changes = std::exchange(stage.changed, {});
+    ChangeSet changes = std::exchange(stage.changed, {});
     stage.promised |= changes;
     changes |= std::exchange(stage.world->changes.for_plans, {});
     Wake(*stage.world, false, changes);
   }
 }
 
-void Replanner::Wake(const DomainWorld& world, bool has_removals, const ReadSet& changes) {
+void Replanner::Wake(const DomainWorld& world, bool has_removals, const ChangeSet& changes) {
   const bool has_changes = !changes.empty();
   if (!has_removals && !has_changes) return;
   auto ahead = std::ranges::next(agents_.begin(), kAgentsAhead, agents_.end());

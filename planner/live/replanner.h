@@ -168,7 +168,7 @@ class Replanner {
   std::int64_t StepsOfTry(const LiveAgent& agent, bool may_try_long) const;
   std::int64_t StepsKeptFrom(Queue queue) const;
   bool MustWait(Queue queue) const;
-  void Wake(const DomainWorld& world, bool has_removals, const ReadSet& changes);
+  void Wake(const DomainWorld& world, bool has_removals, const ChangeSet& changes);
   const LiveAgent& PeekDue(Queue queue);
   LiveAgent* TakeDue(Queue queue);
   const Result* Try(LiveAgent& agent, Options::Review review, bool may_try_long);
@@ -189,6 +189,9 @@ class Replanner {
   Tally RunPart(Queue queue, Entry entry, Entry end, std::int64_t steps,
                 std::span<Search* const> searches) const;
   bool SettleBystanders(std::int64_t steps);
+  const Result* TryGuard(LiveAgent& agent);
+  bool PassesGuard(const LiveAgent& agent, Search& search, Tally& tally) const;
+  void Spend(const Tally& tally);
 
   // replanner_round.cc
   std::size_t StageOf(const LiveAgent& agent) const;
@@ -235,6 +238,7 @@ class Replanner {
 
   Crew crew_;
   std::vector<Tally> tallies_;
+  Result guarded_{.outcome = Outcome::kKept, .reason = Reason::kStillRight};
   std::int64_t usual_guard_steps_ = 100;
 
   bool in_round_ = false;

@@ -20,8 +20,8 @@ constexpr std::ptrdiff_t kAhead = 8;  // Agents lie far apart, so their memory i
 // and the others keep their order. Returns how many entries it had, and how many are left.
 std::pair<std::size_t, std::size_t> Replanner::RunGuards(Queue queue, std::size_t first,
                                                          std::size_t most, std::int64_t steps) {
-  const std::int64_t count =
-      std::clamp(steps / (2 * usual_guard_steps_), std::int64_t{1}, static_cast<std::int64_t>(most));
+  const std::int64_t count = std::clamp(steps / (2 * usual_guard_steps_), std::int64_t{1},
+                                        static_cast<std::int64_t>(most));
   const std::int64_t size = std::max(kPartSteps / usual_guard_steps_, 2 * kAhead);
   const std::int64_t parts = (count + size - 1) / size;
   const Entry begin = QueueOf(queue).begin() + static_cast<std::ptrdiff_t>(first);
@@ -38,16 +38,15 @@ std::pair<std::size_t, std::size_t> Replanner::RunGuards(Queue queue, std::size_
   const std::int64_t before = steps_left_;
   for (const Tally& tally : tallies_) {
     guards += tally.guards;
-    Spend(tally.search_steps);
+    Spend(tally);
     effort_.looked_at += tally.kept + tally.stalled;
     effort_.outcomes[static_cast<int>(Outcome::kKept)] += tally.kept;
     effort_.outcomes[static_cast<int>(Outcome::kNoPlan)] += tally.stalled;
   }
-  steps_left_ -= guards * kGuardSteps;
-  has_tried_ |= guards > 0;
   if (guards > 0) usual_guard_steps_ = (before - steps_left_) / guards;
   const Entry end = begin + count;
-  const Entry left = std::remove(std::reverse_iterator(end), std::reverse_iterator(begin), nullptr).base();
+  const Entry left =
+      std::remove(std::reverse_iterator(end), std::reverse_iterator(begin), nullptr).base();
   const auto kept = static_cast<std::size_t>(end - left);
   QueueOf(queue).erase(begin, left);
   return {count, kept};
@@ -65,24 +64,45 @@ Replanner::Tally Replanner::RunPart(Queue queue, Entry entry, Entry end, std::in
     if (agent.schedule.queue != queue || !agent.has_guard()) continue;
     const std::size_t stage = searches.size() == 1 ? 0 : StageOf(agent);
     // What reads a promise needs a round, as it does not see the real world.
-    const ReadSet* const promised = cooperative_ ? &round_.stages[stage].promised : nullptr;
-    if (promised != nullptr && agent.reads().Overlaps(*promised)) continue;
-    Search& search = *searches[stage];
-    const bool passes = agent.PassesGuard(search, options_, now_,
-                                          std::min(StepsOfTry(agent, false), options_.budget.steps));
-    ++tally.guards;
-    tally.search_steps += search.steps_so_far();
-    if (!passes || (promised != nullptr && search.reads_so_far().Overlaps(*promised))) {
+    const ChangeSet& promised = round_.stages[stage].promised;
+    if (cooperative_ && agent.HasRead(promised)) continue;
+    if (!PassesGuard(agent, *searches[stage], tally)) {
       agent.DropGuard();
       continue;
     }
-    agent.SetReads(search.reads_so_far());
+    agent.TakeReadsOfGuard(*searches[stage]);
+    if (cooperative_ && agent.HasRead(promised)) continue;
     agent.schedule.Leave(queue);
     agent.schedule.is_answered = true;
     ++(agent.is_stalled() ? tally.stalled : tally.kept);
     *entry = nullptr;
   }
   return tally;
+}
+
+inline bool Replanner::PassesGuard(const LiveAgent& agent, Search& search, Tally& tally) const {
+  const std::int64_t most = std::min(StepsOfTry(agent, false), options_.budget.steps);
+  const bool passes = agent.PassesGuard(search, options_, now_, most);
+  ++tally.guards;
+  tally.search_steps += std::min(search.steps_so_far(), most);
+  return passes && search.steps_so_far() <= most;
+}
+
+void Replanner::Spend(const Tally& tally) {
+  Spend(tally.search_steps);
+  steps_left_ -= tally.guards * kGuardSteps;
+  has_tried_ |= tally.guards > 0;
+}
+
+// In a round, with the world that the agent sees there. Null unless that keeps its plan.
+const Result* Replanner::TryGuard(LiveAgent& agent) {
+  if (!agent.has_guard() || agent.is_stalled()) return nullptr;
+  Search& search = agent.world().search();
+  Tally tally;
+  const bool passes = PassesGuard(agent, search, tally);
+  Spend(tally);
+  guarded_.reads = &search.reads_so_far();
+  return passes ? &guarded_ : nullptr;
 }
 
 // Before a round, which those whose guards pass do not need. It leaves the round half of the steps.

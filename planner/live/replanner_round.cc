@@ -33,15 +33,21 @@ void Replanner::ListMembers(const LiveAgent* left_out) {
   for (const auto& [id, agent] : agents_) {
     if (agent == left_out || agent->schedule.resting) continue;
     members_.push_back(agent);
-    const LiveAgent::Plan& plan = agent->plan();
-    round_.members.push_back({StageOf(*agent), plan.get(), plan.progress, agent->schedule.sweep});
+    Round::Member& member = round_.members.emplace_back(Round::Member{StageOf(*agent)});
+    if (!cooperative_) continue;  // Then its plan means nothing to the others.
+    member.plan = agent->plan().get();
+    member.progress = agent->plan().progress;
+    member.sweep = agent->schedule.sweep;
   }
 }
 
 void Replanner::BeginRound() {
   in_round_ = true;
   ListMembers(nullptr);
-  for (Round::Stage& stage : round_.stages) stage.promised = {};
+  for (Round::Stage& stage : round_.stages) {
+    stage.promised = {};
+    if (!cooperative_) stage.changed = {};  // Holds that were taken have changed the world since.
+  }
   seat_numbers_.assign(members_.size(), -1);
   seats_.clear();
   round_steps_ = 0;
@@ -69,9 +75,9 @@ void Replanner::BeginRound() {
 bool Replanner::Wants(std::size_t member) {
   LiveAgent& agent = *members_[member];
   if (seat_numbers_[member] < 0) {
-    const ReadSet& changed = round_.stages[round_.members[member].stage].changed;
-    if (unclaimed_steps_ < agent.schedule.cost || agent.schedule.queue != Queue::kNone ||
-        !agent.reads().Overlaps(changed)) {
+    const ChangeSet& changed = round_.stages[round_.members[member].stage].changed;
+    if (changed.empty() || !agent.HasRead(changed) || unclaimed_steps_ < agent.schedule.cost ||
+        agent.schedule.queue != Queue::kNone) {
       return false;  // If it has to be looked at, that will be in a later round.
     }
     unclaimed_steps_ -= agent.schedule.cost;
@@ -91,7 +97,8 @@ bool Replanner::AdvanceRound(std::int64_t steps) {
     Seat& seat = seats_[seat_numbers_[turn->member]];
     LiveAgent& agent = *seat.agent;
     const std::int64_t before = steps_left_;
-    const Result* const result = Try(agent, turn->review, seat.queue == Queue::kSlow);
+    const Result* result = TryGuard(agent);
+    if (result == nullptr) result = Try(agent, turn->review, seat.queue == Queue::kSlow);
     seat.steps += before - steps_left_;
     round_steps_ += before - steps_left_;
     if (result == nullptr) {
@@ -138,7 +145,7 @@ void Replanner::EndRound(Report report) {
   }
   for (std::size_t i = 0; i < members_.size(); ++i) {
     LiveAgent& agent = *members_[i];
-    if (!is_dry) agent.schedule.sweep = round_.members[i].sweep;
+    if (cooperative_ && !is_dry) agent.schedule.sweep = round_.members[i].sweep;
     if (seat_numbers_[i] < 0) continue;
     Seat& seat = seats_[seat_numbers_[i]];
     if (seat.state != Seat::State::kUnsearched) agent.schedule.cost = static_cast<int>(seat.steps);

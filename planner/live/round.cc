@@ -166,7 +166,7 @@ void Round::Promise(std::size_t member, const RunningPlan& plan, Progress progre
     if (progress.Has(write.step)) continue;
     Share(stage, write, [&](Stage& to, const PlannedWrite& own) {
       to.promises->Add(member, own);
-      to.promised.AddChange(own.variable(), own.keys());
+      to.promised.Add(own.variable(), own.keys());
     });
   }
 }
@@ -177,7 +177,7 @@ void Round::Hold(std::size_t stage, const RunningPlan& plan, Progress progress, 
     word.push_back(0);
     Share(stage, {.word = word}, [is_new](Stage& to, const PlannedWrite& own) {
       to.promises->Hold(own.word);
-      if (is_new) to.changed.AddChange(own.variable(), own.keys());
+      if (is_new) to.changed.Add(own.variable(), own.keys());
     });
   });
 }
@@ -205,9 +205,8 @@ void Round::NoteChange(std::size_t stage, const RunningPlan& plan) {
   for (Words rest = plan.writes; !rest.empty();) {
     const PlannedWrite write = PlannedWrite::Take(domain, rest);
     if (domain.variables[write.variable()].scope != Scope::kWorld) continue;
-    Share(stage, write, [](Stage& to, const PlannedWrite& own) {
-      to.changed.AddChange(own.variable(), own.keys());
-    });
+    Share(stage, write,
+          [](Stage& to, const PlannedWrite& own) { to.changed.Add(own.variable(), own.keys()); });
   }
 }
 

@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "planner/live/change_set.h"
 #include "planner/live/promises.h"
 
 namespace htn {
@@ -33,8 +34,8 @@ class Round {
   struct Stage {  // One domain's side of the world.
     Promises* promises = nullptr;
     DomainWorld* world = nullptr;  // Needed only if there are several.
-    ReadSet changed;               // The entries whose promises differ from last time.
-    ReadSet promised;              // At least all those that have any.
+    ChangeSet changed;             // The entries whose promises differ from last time.
+    ChangeSet promised;            // At least all those that have any.
   };
 
   struct Member {

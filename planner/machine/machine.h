@@ -16,8 +16,8 @@
 #include "planner/machine/ancestors.h"
 #include "planner/machine/code.h"
 #include "planner/machine/layout.h"
+#include "planner/machine/listed_reads.h"
 #include "planner/machine/missing_facts.h"
-#include "planner/machine/read_set.h"
 #include "planner/machine/rows.h"
 #include "planner/machine/shared_values.h"
 #include "planner/machine/sparse_store.h"
@@ -147,6 +147,9 @@ class Machine {
   void ReservePlan(std::int64_t words);
 
   // Whether the step that comes next is a plan's first, and must have its `while`.
+  void MarkEntry(std::uint64_t hash) {
+    entry_log != nullptr ? entry_log->Add(hash) : void(reads.AddHash(hash));
+  }
   bool NeedsWhile() const { return first_step_needs_while && plan.size() == 0; }
 
   std::int64_t used_bytes() const;  // By this search; the same whatever was searched before.
@@ -183,6 +186,7 @@ class Machine {
   Ancestors ancestors;
   Rows rows;
   ReadSet reads;
+  EntryLog* entry_log = nullptr;
   MissingFacts missing;
   std::vector<Word> tasks_left;
   Vacancies vacancies;

@@ -141,7 +141,7 @@ struct MarkEntry : Instruction {
   Operand second_key;
 
   HTN_INLINE void Run(Cpu cpu) const {
-    cpu.machine->reads.AddEntry(variable, cpu[first_key], cpu[second_key]);
+    cpu.machine->MarkEntry(ReadSet::HashOf(variable, cpu[first_key], cpu[second_key]));
     return cpu.GoPast(this);
   }
 };

@@ -14,17 +14,24 @@ class ReadSet {
 
   // A plain variable, or every entry of a table.
   void AddVariable(Word variable) { Set(static_cast<std::uint64_t>(variable) % kBits); }
-  // Only a table's first two keys count. The second is 0 if there is none.
-  void AddEntry(Word variable, Word first_key, Word second_key) {
-    const std::uint64_t mixed = static_cast<std::uint64_t>(variable + 1) * 0x9e3779b97f4a7c15 +
-                                static_cast<std::uint64_t>(first_key) * 0xd1342543de82ef95 +
-                                static_cast<std::uint64_t>(second_key) * 0xbf58476d1ce4e5b9;
-    Set(mixed >> (64 - kBitsLog));
+  // Of an entry. Only a table's first two keys count, and the second is 0 if there is none.
+  static std::uint64_t HashOf(Word variable, Word first_key, Word second_key) {
+    return static_cast<std::uint64_t>(variable + 1) * 0x9e3779b97f4a7c15 +
+           static_cast<std::uint64_t>(first_key) * 0xd1342543de82ef95 +
+           static_cast<std::uint64_t>(second_key) * 0xbf58476d1ce4e5b9;
+  }
+  static std::uint64_t HashOf(Word variable, Words keys) {
+    return HashOf(variable, keys[0], keys.size() > 1 ? keys[1] : 0);
+  }
+  // Returns true if the entry is sure to be new.
+  bool AddHash(std::uint64_t hash) {
+    const bool is_new = !Has(hash >> (64 - kBitsLog));
+    Set(hash >> (64 - kBitsLog));
+    return is_new;
   }
 
   void AddRead(Word variable, Words keys) {
-    if (keys.empty()) return AddVariable(variable);
-    AddEntry(variable, keys[0], keys.size() > 1 ? keys[1] : 0);
+    keys.empty() ? AddVariable(variable) : void(AddHash(HashOf(variable, keys)));
   }
   // Which objects a type has counts as one more variable, after the domain's.
   static Word VariableOfType(const Domain& domain, int type) {
@@ -39,8 +46,13 @@ class ReadSet {
   }
 
   bool HasVariable(Word variable) const {
-    const std::uint64_t bit = static_cast<std::uint64_t>(variable) % kBits;
-    return (words_[bit / 64] >> (bit % 64) & 1) != 0;
+    return Has(static_cast<std::uint64_t>(variable) % kBits);
+  }
+  // Of a set without entries: a bit for each variable, by its number modulo 64.
+  std::uint64_t Fold() const {
+    std::uint64_t bits = 0;
+    for (const std::uint64_t word : words_) bits |= word;
+    return bits;
   }
   bool empty() const { return !Overlaps(*this); }
   bool Overlaps(const ReadSet& other) const {
@@ -61,6 +73,7 @@ class ReadSet {
   static constexpr int kBitsLog = 9;
   static constexpr std::uint64_t kBits = 1 << kBitsLog;
 
+  bool Has(std::uint64_t bit) const { return (words_[bit / 64] >> (bit % 64) & 1) != 0; }
   void Set(std::uint64_t bit) { words_[bit / 64] |= std::uint64_t{1} << (bit % 64); }
 
   std::array<std::uint64_t, kWords> words_{};

@@ -96,6 +96,10 @@ class Descent {
     }
   }
 
+  // How far the last instruction went past the budget depends on what had been worked out before.
+  std::int64_t StepsAt(End end) const {
+    return end == End::kOutOfSteps ? std::min(machine.steps(), max_steps_) : machine.steps();
+  }
   // After an end: whether there is a plan, and if so its steps.
   bool HasPlan(End end) const {
     if (machine.code->features.valued) return optimizer.has_answer();

@@ -108,6 +108,18 @@ bool GuardRunner::Passes(const Guard& guard, const Context* context, std::int64_
   descent_.holds.ClearOwn();
   machine.reads = {};
   machine.ResetSteps();
+  log_.list.Clear();
+  log_.bits = {};
+  machine.entry_log = &log_;
+  const bool passes = RunChecks(guard, steps);
+  machine.entry_log = nullptr;
+  log_.list.variables = machine.reads.Fold();
+  machine.reads |= log_.bits;
+  return passes;
+}
+
+inline bool GuardRunner::RunChecks(const Guard& guard, std::int64_t steps) {
+  Machine& machine = descent_.machine;
   for (const Word *word = guard.words.data(), *const end = word + guard.words.size();
        word != end;) {
     const auto [check, seed_or_place, calls, foreseen] = Unpacked(word);
@@ -115,7 +127,9 @@ bool GuardRunner::Passes(const Guard& guard, const Context* context, std::int64_
     if (check.kind == Check::Kind::kHide) {
       descent_.holds.AddOwn(calls, *analysis_, loader_, machine);
     } else if (check.kind == Check::Kind::kUnreported) {
-      machine.reads.AddRead(calls.front(), calls.subspan(1, calls.size() - 3));
+      const Words keys = calls.subspan(1, calls.size() - 3);
+      keys.empty() ? machine.reads.AddVariable(calls.front())
+                   : log_.Add(ReadSet::HashOf(calls.front(), keys));
       const int position = static_cast<int>(calls[calls.size() - 2]);
       if (loader_.CellOf(calls.data(), position).ReadFrom(machine) == calls.back()) return false;
     } else if (Run(check, seed_or_place, calls, steps) !=

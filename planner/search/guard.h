@@ -60,10 +60,12 @@ class GuardRunner final : private Listener {
   void Begin(const Program& program, const Budget& budget);
   // Takes at most about `steps`. The machine then has those that it took, and what it read.
   bool Passes(const Guard& guard, const Context* context, std::int64_t steps);
+  const ListedReads& listed_reads() const { return log_.list; }
 
  private:
   bool Hear(const Event& event, Machine& machine) override;
   void Listen(const Context* context);
+  bool RunChecks(const Guard& guard, std::int64_t steps);
   Halt Run(Guard::Check check, Word seed_or_place, Words calls, std::int64_t steps);
 
   Descent& descent_;
@@ -71,6 +73,7 @@ class GuardRunner final : private Listener {
   const Analysis* analysis_ = nullptr;
   BarFilter bars_;
   Past past_;
+  EntryLog log_;
   Words foreseen_;
   bool has_context_ = false;  // The listeners are those for one.
 };

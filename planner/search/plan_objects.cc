@@ -52,8 +52,8 @@ void ForEachPlannedObject(const Domain& domain, RunningPlan& plan, ObjectVisitor
     if (extra.kind == ExtraKind::kAlongside) ForEachObjectOfCalls(domain, extra.words, visit);
   }
   for (Words rest = plan.writes; !rest.empty();) {
-    Word* const entry = plan.writes.data() + (PlannedWrite::Take(domain, rest).word.data() -
-                                              plan.writes.data());
+    Word* const entry =
+        plan.writes.data() + (PlannedWrite::Take(domain, rest).word.data() - plan.writes.data());
     Word* const values = ForEachKey(domain, entry, IfObject(visit)) + 1;
     for (Word* value : {values, values + 1}) IfObject(visit)(domain.variables[*entry].type, value);
   }
@@ -66,7 +66,8 @@ void ForEachNotedObject(const Domain& domain, RunningPlan& plan, ObjectVisitor v
   };
   for (const RunningPlan::Foreseen& rival : plan.foreseen) {
     const Task& task = task_of(rival.node);
-    ForEachOfLocals(task, FindChoice(task, rival.option)->with, plan.words.data() + rival.at, visit);
+    ForEachOfLocals(task, FindChoice(task, rival.option)->with, plan.words.data() + rival.at,
+                    visit);
   }
   for (RunningPlan::Extra& extra : plan.extras) {
     if (extra.kind == ExtraKind::kHold) ForEachKey(domain, extra.words.data(), IfObject(visit));

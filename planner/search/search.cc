@@ -150,7 +150,9 @@ void Search::StartAfresh(bool same_calls) {
 void Search::HideOwnHolds(const Agent& agent) {
   descent_.holds.ClearOwn();
   if (agent.running == nullptr || agent.running->extras.empty()) return;
-  ForEachHold(*agent.running, agent.progress, [this](Words entry) { descent_.holds.AddOwn(entry, program_->analysis(), loader_, machine()); });
+  ForEachHold(*agent.running, agent.progress, [this](Words entry) {
+    descent_.holds.AddOwn(entry, program_->analysis(), loader_, machine());
+  });
 }
 
 void Search::ReportExtras(const RunningPlan& plan) {
@@ -275,7 +277,7 @@ void Search::EndScript(Descent::End end) {
     return options_.running ? Follow(review_.SetRequested(other_calls_))
                             : BeginSearch(other_calls_);
   }
-  result_.search_steps = machine().steps();
+  result_.search_steps = descent_.StepsAt(end);
   ReportFailure(end, "plan");
   if (options_.running) return Follow(review_.Conclude(result_));
   phase_ = Phase::kDone;
@@ -316,7 +318,7 @@ void Search::BeginDescent(Words calls, const Budget& budget) {
 }
 
 void Search::EndSearch(Descent::End end) {
-  result_.search_steps = machine().steps();
+  result_.search_steps = descent_.StepsAt(end);
   if (std::exchange(is_trial_, false) && !stopped_ &&
       (end != Descent::End::kHalted || machine().halt == Halt::kTooDeep)) {
     machine().Rewind(first_state_);

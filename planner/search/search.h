@@ -81,6 +81,7 @@ class Search {
   const StateLoader& loader() const { return loader_; }
   const Vacancies& vacancies() const { return descent_.machine.vacancies; }
   const ReadSet& reads_so_far() const { return descent_.machine.reads; }
+  const ListedReads& reads_of_guard() const { return guards_.listed_reads(); }
   const Domain& domain() const { return program_->domain(); }
   // For tests, so that small searches take the paths of large ones.
   void SetThresholds(const Headway& headway, std::int64_t least_stored_steps) {

@@ -50,7 +50,11 @@ std::int64_t TermsOfLargestVariant(const Program& program) {
       add_calls(calls);
       if (method == nullptr) return;
       add_calls(method->alongside);
-      if (method->resume || !method->stay.empty() || !method->alongside.empty())
+      // A guard has copies of its own, to look for a better method and for a better binding.
+      const int guards = (method != &task.methods.back() ? 1 : 0) + (method->choice.score ? 1 : 0);
+      terms += guards * ExpandedSize(domain, *method);
+      if (method->resume || !method->stay.empty() || !method->alongside.empty() ||
+          !method->holds.empty())
         terms += kCopiesOfKeyedMethod * ExpandedSize(domain, *method);
     });
   }

@@ -57,7 +57,8 @@ class TickJob final : public Job {
     if (status.ok() && !first && order_.OutOfTime()) {
       match_.Stop(report);
     } else if (status.ok()) {
-      ended = first ? match_.Advance(first_slice_steps_, report) : match_.Advance(slice_steps_, report, IdleThreadsOf(executor_));
+      ended = first ? match_.Advance(first_slice_steps_, report)
+                    : match_.Advance(slice_steps_, report, IdleThreadsOf(executor_));
     }
     if (status.ok()) status = CheckReplySize(reply_.results.least_bytes(), max_bytes_);
     if (status.ok()) status = match_.CheckSize(ReplyBytes());

@@ -43,6 +43,8 @@ TEST(CodeSize, TheChargesCoverEachKey) {
       {"when: " + many("s, "), "do: a, alongside: " + many("b, ")},
       {"when: " + many("w, "), "do: a, alongside: " + many("b, ")},
       {"", "do: a, holds: " + many("w, ")},
+      {"", "with: I i, score: x, do: a, holds: " + many("c[i], ")},
+      {"", "with: I i, score: x, when: " + many("c[i], ") + ", do: " + many("a, ")},
       {"", "do: a, holds: " + many("c[i] for i in I, ")},
       {"", "do: a, cooldown: 1, when: w, stay: " + many("w, ")},
       {"", Cat("with: 'I i, I j', let: 'r = ", Repeat("random(0, 1) + ", 20), "0'")},
