@@ -62,10 +62,22 @@ bool AlwaysApplies(const Action& action, const TraitsTable& table) {
   return !can_fail;
 }
 
+bool ConditionsReadWorld(const Action& action, const TraitsTable& table) {
+  bool reads = false;
+  const auto note = [&](const Expression& part) { reads |= table.Of(part).reads_world; };
+  for (const auto* conditions : {&action.when, &action.holds_while, &action.until})
+    std::ranges::for_each(*conditions, note);
+  for (const Let& let : action.lets) note(let.value);
+  if (action.timeout) note(*action.timeout);
+  return reads;
+}
+
 void NoteWrites(const Domain& domain, Analysis& analysis) {
   analysis.is_written.resize(domain.variables.size());
   for (std::size_t i = 0; i < domain.actions.size(); ++i) {
     analysis.callees[i].always_applies = AlwaysApplies(domain.actions[i], analysis.traits);
+    analysis.callees[i].conditions_read_world =
+        ConditionsReadWorld(domain.actions[i], analysis.traits);
     ForEachAssignment(domain.actions[i], [&](const Assignment& assignment) {
       analysis.is_written[assignment.target.index] = true;
       analysis.writes_world |= domain.variables[assignment.target.index].scope == Scope::kWorld;

@@ -48,6 +48,7 @@ struct CalleeFacts {
   bool recursive = false;
   bool uses_random = false;
   bool always_applies = false;  // Of an action: it has no condition, and nothing in it can fail.
+  bool conditions_read_world = false;  // Of an action: its `when`, `while` or `until`.
   // False where every way back to the task moves a counter that never moves back, so that the state
   // cannot repeat.
   bool needs_ancestor_rule = false;

@@ -5,6 +5,7 @@
 
 #include "planner/machine/ops_binding.h"
 #include "planner/machine/ops_control.h"
+#include "planner/machine/ops_shared.h"
 #include "planner/model/walk.h"
 
 namespace htn {
@@ -60,10 +61,8 @@ void ChoiceCompiler::SetProbe(const Choice& choice, std::span<const Subtask> sub
           [&](Label done) { Probe(choice, subtasks, environment, method, true, done); });
     });
   }
-  bool reads_sensed = false;
-  const auto add = [&](const Expression& part) { reads_sensed |= senses(part); };
-  ForEachExpression(choice, add);
-  ForEachExpression(subtasks, add);
+  bool reads_sensed = ReadsSensed(choice);
+  ForEachExpression(subtasks, [&](const Expression& part) { reads_sensed |= senses(part); });
   expressions_.SetProbe(reads_sensed, [&] {
     Probe(choice, subtasks, environment, nullptr, false, unit_.needs_facts);
   });
@@ -118,16 +117,29 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
   const int width = RowWidth(choice);
   const bool keeps_score = choice.score && (unit_.features.traced || unit_.features.recorded);
   const Operand row = unit_.frame.Take(width + keeps_score);
-  const bool counts = choice.limit && !choice.score;
-  const Operand count = unit_.frame.Take(counts);
-  if (counts) assembler_.Copy(count, assembler_.Constant(0));
+  const bool may_use_rings = MayUseRings(choice, subject, environment);
+  const Operand ring = unit_.frame.Take(may_use_rings ? op::SetRing::kWords : 0);
+  const bool may_count = choice.limit && (!choice.score || may_use_rings);
+  const Operand count = unit_.frame.Take(may_count);
+  if (may_count) assembler_.Copy(count, assembler_.Constant(0));
+  std::optional<ExpressionCompiler::Rings> rings;
+  if (may_use_rings) {
+    while (!conditions.empty() && !UsesAny(*conditions.front(), choice.with) &&
+           !unit_.analysis.traits.Of(*conditions.front()).may_fail) {
+      expressions_.RequireItem(*conditions.front(), environment, exhausted, subject, {});
+      conditions.erase(conditions.begin());
+    }
+    rings = expressions_.OpenRings(choice, conditions, ring, environment, exhausted);
+  }
 
   const Label scored = choice.score ? assembler_.NewLabel() : exhausted;
-  Label next = Bind(choice, std::move(conditions), row, environment, scored, subject, std::nullopt);
+  Label next = Bind(choice, std::move(conditions), row, environment, scored, subject,
+                    rings ? std::optional(rings->needed) : std::nullopt);
 
   if (choice.score) {
     const Assembler::TempScope temps(assembler_);
     Operand score = expressions_.Evaluate(*choice.score, environment);
+    if (rings) RequireInRing(score, ring, next);
     const std::vector<Operand> words = WordsFrom(row, width + keeps_score);
     if (keeps_score) {
       assembler_.Copy(row + width, score);
@@ -142,11 +154,47 @@ void ChoiceCompiler::Compile(const Choice& choice, Conditions conditions, Enviro
     assembler_.Jump(next);
     assembler_.Bind(scored);
     next = expressions_.OpenScored(unit_.frame.Take(3), row, static_cast<int>(words.size()),
-                                   choice.limit, exhausted);
-  } else if (counts) {
-    next = CountToLimit(*choice.limit, count, next, exhausted);
+                                   rings ? std::nullopt : choice.limit,
+                                   rings ? rings->next : exhausted);
+    if (unit_.features.recorded)
+      assembler_.Ask(Audience::kRivals, {Event::What::kIsHighEnough, nullptr, {}, subject},
+                     exhausted);
   }
+  if (choice.limit && (!choice.score || rings))
+    next = CountToLimit(*choice.limit, count, next, exhausted);
   if (with_count > 0) assembler_.Link(assembler_.Emit<op::Try>().otherwise, next);
+}
+
+// Rings leave far objects unseen, so nothing that is tested for each binding may be able to fail.
+bool ChoiceCompiler::MayUseRings(const Choice& choice, const Event::Subject& subject,
+                                 const Environment& environment) const {
+  if (!choice.score || !choice.score->type.is_float() || choice.with.size() != 1 ||
+      !unit_.analysis.has_positions || unit_.features.traced || ReadsSensed(choice))
+    return false;
+  const auto may_fail = [&](const Hold& hold) {
+    return !hold.loops.empty() || unit_.analysis.traits.Of(hold.entry).may_fail ||
+           environment.HasNullable() || !choice.lets.empty();
+  };
+  const Method* const method = subject.method;
+  return method == nullptr || (!unit_.MayStay(*method) && method->alongside.empty() &&
+                               std::ranges::none_of(method->holds, may_fail));
+}
+
+void ChoiceCompiler::RequireInRing(Operand score, Operand ring, Label otherwise) {
+  for (const auto& [test, limit] : {std::pair(Op::kGreaterEqual, op::SetRing::kFloor),
+                                    std::pair(Op::kLess, op::SetRing::kCeiling)}) {
+    const Label holds = assembler_.NewLabel();
+    expressions_.Compare(test, {Kind::kFloat}, score, ring + limit, holds, otherwise);
+    assembler_.Bind(holds);
+  }
+}
+
+bool ChoiceCompiler::ReadsSensed(const Choice& choice) const {
+  bool reads = false;
+  ForEachExpression(choice, [&](const Expression& part) {
+    reads |= unit_.analysis.traits.Of(part).reads_sensed;
+  });
+  return reads;
 }
 
 void ChoiceCompiler::CompileRivals(const Choice& choice, Conditions conditions,
@@ -154,7 +202,7 @@ void ChoiceCompiler::CompileRivals(const Choice& choice, Conditions conditions,
                                    const Event::Subject& subject, std::optional<Operand> bar) {
   const Operand row = unit_.frame.Take(RowWidth(choice));
   std::optional<Expression> needed;
-  if (bar && choice.score && choice.score->type.is_float() && !unit_.analysis.has_sensed) {
+  if (bar && choice.score && choice.score->type.is_float() && !ReadsSensed(choice)) {
     needed =
         MakeExpression(Op::kGreater, {Kind::kBool}, {*choice.score, MakeLocal(*bar, environment)});
   }

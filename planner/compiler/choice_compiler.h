@@ -40,6 +40,10 @@ class ChoiceCompiler {
                      Label exhausted, const Event::Subject& subject, std::optional<Operand> bar);
 
  private:
+  bool ReadsSensed(const Choice& choice) const;
+  bool MayUseRings(const Choice& choice, const Event::Subject& subject,
+                   const Environment& environment) const;
+  void RequireInRing(Operand score, Operand ring, Label otherwise);
   Label Bind(const Choice& choice, Conditions conditions, Operand row, Environment& environment,
              Label exhausted, const Event::Subject& subject, std::optional<Expression> needed);
   void Probe(const Choice& choice, std::span<const Subtask> subtasks, Environment environment,

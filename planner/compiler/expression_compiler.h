@@ -111,6 +111,16 @@ class ExpressionCompiler {
   // `emit` is given.
   void ProbeNow(absl::FunctionRef<void(Label)> emit);
 
+  // For bindings of one object whose score is higher the nearer it is: starts a loop over ever
+  // wider rings. `ring` has the words of `op::SetRing`, and the code goes to `exhausted` after the
+  // last. Nothing is emitted for any other choice.
+  struct Rings {
+    Expression needed;  // What a binding must meet to be in this ring or an earlier one.
+    Label next;
+  };
+  std::optional<Rings> OpenRings(const Choice& choice, const Conditions& conditions, Operand ring,
+                                 Environment& environment, Label exhausted);
+
  private:
   Operand Compute(const Expression& expression, Environment& environment, Operand to);
   void ComputeOperation(const Expression& expression, Environment& environment, Operand to);
@@ -120,6 +130,7 @@ class ExpressionCompiler {
                       const Expression* needed);
   bool ComputeShared(const Expression& expression, Environment& environment, Operand to);
   bool ComputeNearest(const Expression& total, Environment& environment, Operand to);
+  void GrowRadius(Operand radius, Label was_last);
   Label OpenNear(const Nearness& near, Type type, LoopStorage storage, Environment& environment,
                  Label done);
   void ComputeRandom(const Expression& expression, Environment& environment, Operand to);

@@ -1,4 +1,5 @@
 // The parts of `ExpressionCompiler` that loop over the objects near a point.
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -9,6 +10,7 @@
 namespace htn {
 namespace {
 
+constexpr std::int64_t kMostSparseTerms = 256;  // A larger derived value is not looked through.
 constexpr double kEverywhere = std::numeric_limits<double>::infinity();
 
 op::PositionsOperand PositionsOf(const Nearness& near, Type type, const Unit& unit) {
@@ -20,7 +22,61 @@ op::PositionsOperand PositionsOf(const Nearness& near, Type type, const Unit& un
           .is_written = unit.analysis.is_written[near.variable]};
 }
 
+bool ReadsSparse(const Expression& expression, const Unit& unit) {
+  if (expression.op == Op::kDerived && unit.analysis.traits.Of(expression).size > kMostSparseTerms)
+    return true;
+  bool reads = expression.op == Op::kDerived
+                   ? ReadsSparse(unit.domain.derived[expression.index].value, unit)
+                   : expression.op == Op::kVariable &&
+                         unit.layout.variables[expression.index].form == Storage::Form::kSparse;
+  ForEachChild(expression, [&](const Expression& child) { reads |= ReadsSparse(child, unit); });
+  return reads;
+}
+
 }  // namespace
+
+// A sparse table or a radius among the conditions narrows the bindings better than rings would.
+std::optional<ExpressionCompiler::Rings> ExpressionCompiler::OpenRings(const Choice& choice,
+                                                                       const Conditions& conditions,
+                                                                       Operand ring,
+                                                                       Environment& environment,
+                                                                       Label exhausted) {
+  constexpr Type kBool{Kind::kBool};
+  const int local = choice.with.front();
+  if (std::ranges::any_of(conditions,
+                          [&](const auto* item) { return ReadsSparse(*item, unit_); }) ||
+      FindNearness(conditions, local, {}, choice.lets, environment, unit_))
+    return std::nullopt;
+  Expression needed = MakeExpression(Op::kAnd, kBool, {});
+  for (const Let& let : choice.lets)  // No let of a far object may hide an error.
+    needed.operands.push_back(MakeExpression(Op::kEqual, kBool, {let.value, let.value}));
+  needed.operands.push_back(
+      MakeExpression(Op::kGreaterEqual, kBool,
+                     {*choice.score, MakeLocal(ring + op::SetRing::kFloor, environment)}));
+  Conditions all = conditions;
+  all.push_back(&needed);
+  const std::optional<Nearness> near =
+      FindNearness(all, local, {}, choice.lets, environment, unit_);
+  if (!near) return std::nullopt;
+
+  auto& guess = assembler_.Emit<op::GuessRadius>();
+  guess.positions = PositionsOf(*near, environment.TypeOf(local), unit_);
+  guess.to = ring;
+  const Label begin = assembler_.NewLabel();
+  assembler_.Jump(begin);
+  const Label next = assembler_.Here();
+  GrowRadius(ring, exhausted);
+  assembler_.Bind(begin);
+  assembler_.Emit<op::SetRing>().ring = ring;
+  return Rings{std::move(needed), next};
+}
+
+void ExpressionCompiler::GrowRadius(Operand radius, Label was_last) {
+  const Label is_not_last = assembler_.NewLabel();
+  IfEqual(radius, assembler_.Constant(FromFloat(op::kLastRadius)), was_last, is_not_last);
+  assembler_.Bind(is_not_last);
+  assembler_.Emit<op::GrowRadius>().radius = radius;
+}
 
 // If a trial fails, every object is listed, and the conditions themselves raise any error.
 Label ExpressionCompiler::OpenNear(const Nearness& near, Type type, LoopStorage storage,
@@ -98,12 +154,7 @@ bool ExpressionCompiler::ComputeNearest(const Expression& total, Environment& en
   assembler_.Jump(again);
 
   assembler_.Bind(found_none);
-  const Label is_not_last = assembler_.NewLabel();
-  const Operand last_bound = assembler_.Constant(FromFloat(op::kLastRadius));
-  IfEqual(bound, last_bound, done, is_not_last);
-  assembler_.Bind(is_not_last);
-  auto& grow = assembler_.Emit<op::GrowRadius>();
-  grow.radius = bound;
+  GrowRadius(bound, done);
   assembler_.Jump(again);
   assembler_.Bind(done);
   RequireSome(started, Halt::kEmpty, total);

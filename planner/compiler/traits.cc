@@ -68,6 +68,8 @@ Traits TraitsTable::Of(const Expression& expression) const {
       expression.op == Op::kVariable && domain_.variables[expression.index].scope == Scope::kSensed;
   Traits traits{sensed || MayFail(expression), sensed, expression.op == Op::kRandom,
                 !expression.loops.empty(), 1};
+  traits.reads_world = traits.loops || (expression.op == Op::kVariable &&
+                                        domain_.variables[expression.index].scope == Scope::kWorld);
   if (expression.op == Op::kDerived) traits += derived_[expression.index].value_or(Traits{});
   ForEachChild(expression, [&](const Expression& child) { traits += Of(child); });
   return traits;

@@ -16,13 +16,15 @@ struct Traits {
   bool reads_sensed = false;
   bool draws = false;
   bool loops = false;
-  std::int64_t size = 0;  // Nodes, with derived values expanded.
+  std::int64_t size = 0;     // Nodes, with derived values expanded.
+  bool reads_world = false;  // One of its variables, or which objects there are.
 
   Traits& operator+=(const Traits& other) {
     may_fail |= other.may_fail;
     reads_sensed |= other.reads_sensed;
     draws |= other.draws;
     loops |= other.loops;
+    reads_world |= other.reads_world;
     size += other.size;
     return *this;
   }

@@ -140,7 +140,7 @@ bool LiveAgent::SetProgress(PlanNumber number, Progress progress) {
   return std::exchange(plan_->progress, progress) != progress || declines;
 }
 
-Agent LiveAgent::Ask(std::vector<Word>& scratch, Time now) {
+Agent LiveAgent::StateAlone(std::vector<Word>& scratch) {
   Sweep();
   Words facts = FactsOf(tables_);
   if (sensed_) {
@@ -148,8 +148,13 @@ Agent LiveAgent::Ask(std::vector<Word>& scratch, Time now) {
     Append(scratch, sensed_->facts());
     facts = scratch;
   }
-  return {.values = values(),
-          .facts = facts,
+  return {.values = values(), .facts = facts};
+}
+
+Agent LiveAgent::Ask(std::vector<Word>& scratch, Time now) {
+  const Agent state = StateAlone(scratch);
+  return {.values = state.values,
+          .facts = state.facts,
           .calls = calls_,
           .seed = seed_,
           .running = plan_->get(),

@@ -170,6 +170,7 @@ class LiveAgent {
 
   // The request for the planner. It points into this agent and `scratch`.
   Agent Ask(std::vector<Word>& scratch, Time now);
+  Agent StateAlone(std::vector<Word>& scratch);  // Without its tasks, plan and bars.
   // After a search for it: the guard that will count once it has heard that answer.
   void MakeGuard(Search& search) {
     guard_state_ = search.MakeGuard(guard_) ? GuardState::kMade : GuardState::kNone;
@@ -202,6 +203,10 @@ class LiveAgent {
   // A tick's agents lie far apart, and waiting for their memory would take longer than planning.
   // Each of these starts to fetch a part, and needs the one before it.
   void PrefetchSelf() const { Prefetch(this, kHotBytes); }
+  void PrefetchReads() const {
+    Prefetch(this, 1);
+    Prefetch(&listed_, sizeof(listed_) + 63);
+  }
   void PrefetchValues() const { Prefetch(std::span(values_)); }
   void PrefetchPlan() const;
   void PrefetchPlanParts() const;

@@ -173,7 +173,7 @@ void Replanner::Wake(const DomainWorld& world, bool has_removals, const ChangeSe
   if (!has_removals && !has_changes) return;
   auto ahead = std::ranges::next(agents_.begin(), kAgentsAhead, agents_.end());
   for (const auto& [id, agent] : agents_) {
-    if (ahead != agents_.end()) Prefetch((ahead++)->second, 1);
+    if (ahead != agents_.end()) (ahead++)->second->PrefetchReads();
     if (&agent->world() != &world) continue;
     if (has_removals) {
       agent->Sweep();

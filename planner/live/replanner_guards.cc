@@ -62,7 +62,7 @@ Replanner::Tally Replanner::RunPart(Queue queue, Entry entry, Entry end, std::in
     if (ahead != end) (*ahead++)->PrefetchSelf();
     LiveAgent& agent = **entry;
     if (agent.schedule.queue != queue || !agent.has_guard()) continue;
-    const std::size_t stage = searches.size() == 1 ? 0 : StageOf(agent);
+    const std::size_t stage = StageOf(agent);
     // What reads a promise needs a round, as it does not see the real world.
     const ChangeSet& promised = round_.stages[stage].promised;
     if (cooperative_ && agent.HasRead(promised)) continue;

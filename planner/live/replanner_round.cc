@@ -19,6 +19,7 @@ constexpr int kMostDryRounds = 16;
 }  // namespace
 
 std::size_t Replanner::StageOf(const LiveAgent& agent) const {
+  if (round_.stages.size() == 1) return 0;
   return std::ranges::find(round_.stages, &agent.world(), &Round::Stage::world) -
          round_.stages.begin();
 }
@@ -31,10 +32,11 @@ void Replanner::ListMembers(const LiveAgent* left_out) {
   members_.clear();
   round_.members.clear();
   for (const auto& [id, agent] : agents_) {
-    if (agent == left_out || agent->schedule.resting) continue;
+    // Unless they cooperate, an agent's plan means nothing to the others.
+    if (cooperative_ && (agent == left_out || agent->schedule.resting)) continue;
     members_.push_back(agent);
     Round::Member& member = round_.members.emplace_back(Round::Member{StageOf(*agent)});
-    if (!cooperative_) continue;  // Then its plan means nothing to the others.
+    if (!cooperative_) continue;
     member.plan = agent->plan().get();
     member.progress = agent->plan().progress;
     member.sweep = agent->schedule.sweep;
@@ -75,9 +77,11 @@ void Replanner::BeginRound() {
 bool Replanner::Wants(std::size_t member) {
   LiveAgent& agent = *members_[member];
   if (seat_numbers_[member] < 0) {
+    constexpr std::size_t kAhead = 16;
+    if (member + kAhead < members_.size()) members_[member + kAhead]->PrefetchReads();
     const ChangeSet& changed = round_.stages[round_.members[member].stage].changed;
     if (changed.empty() || !agent.HasRead(changed) || unclaimed_steps_ < agent.schedule.cost ||
-        agent.schedule.queue != Queue::kNone) {
+        agent.schedule.queue != Queue::kNone || agent.schedule.resting) {
       return false;  // If it has to be looked at, that will be in a later round.
     }
     unclaimed_steps_ -= agent.schedule.cost;

@@ -55,6 +55,7 @@ struct Event {
     kRankMethod,    // Its utility or weight is at `subject.rank`.
     kRankBinding,   // Its score is at `subject.score`.
     kMethod,        // A method is about to be tried.
+    kIsHighEnough,  // For a rival: the score at `subject.score`, which no later binding beats.
     kIsUnforeseen,  // A guard's question about a rival. `operands`: its `with` variables.
 
     // For the recorder.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 #include "planner/machine/ops_arithmetic.h"
 
@@ -60,9 +61,11 @@ struct GuessRadius : Instruction {
   Operand to;
 
   HTN_INLINE void Run(Cpu cpu) const {
-    SpatialIndex* const index = positions.IndexIn(cpu.Save());
-    cpu[to] =
-        FromFloat(index != nullptr ? index->Spacing(positions.In(*cpu.machine)) : kLastRadius);
+    constexpr Word kFewObjects = 8;
+    const PositionTable table = positions.In(cpu.Save());
+    SpatialIndex* const index =
+        table.last - table.first < kFewObjects ? nullptr : positions.IndexIn(*cpu.machine);
+    cpu[to] = FromFloat(index != nullptr ? index->Spacing(table) : kLastRadius);
     cpu[to + 1] = 0;
     return cpu.GoPast(this);
   }
@@ -75,6 +78,24 @@ struct GrowRadius : Instruction {
   HTN_INLINE void Run(Cpu cpu) const {
     constexpr int kDoublings = 5;
     cpu[radius] = FromFloat(++cpu[radius + 1] > kDoublings ? kLastRadius : 2 * cpu.Float(radius));
+    return cpu.GoPast(this);
+  }
+};
+
+// Bindings that score by nearness are ranked a ring at a time. After the two words of its radius, a
+// ring has its least score, and then that of the ring before it.
+struct SetRing : Instruction {
+  static constexpr int kFloor = 2;
+  static constexpr int kCeiling = 3;
+  static constexpr int kWords = 4;
+
+  Operand ring;
+
+  HTN_INLINE void Run(Cpu cpu) const {
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    const double radius = cpu.Float(ring);
+    cpu[ring + kCeiling] = cpu[ring + 1] == 0 ? FromFloat(kInfinity) : cpu[ring + kFloor];
+    cpu[ring + kFloor] = FromFloat(radius == kLastRadius ? -kInfinity : -radius);
     return cpu.GoPast(this);
   }
 };

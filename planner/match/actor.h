@@ -72,10 +72,11 @@ struct alignas(64) Actor {
     return !runs.empty() || (!progress().has_ended() && progress().finished < plan().step_count);
   }
   // Starts to fetch what a loop over all actors is about to need.
-  enum class Part : std::uint8_t { kDoubts, kValues, kRuns };
+  enum class Part : std::uint8_t { kDoubts, kValues, kRuns, kConditions };
   void Prefetch(Part part) const {
-    htn::Prefetch(this, part == Part::kRuns ? 192 : 64);
-    if (part != Part::kRuns) htn::Prefetch(&agent, part == Part::kValues ? 256 : 64);
+    htn::Prefetch(this, part >= Part::kRuns ? 192 : 64);
+    if (part != Part::kRuns) htn::Prefetch(&agent, part == Part::kDoubts ? 64 : 256);
+    if (part == Part::kConditions) htn::Prefetch(&step_reads, sizeof(step_reads) + 63);
   }
 
   AgentId id;
@@ -92,6 +93,7 @@ struct alignas(64) Actor {
   // One of its runs may have a `while` or an `until`, or have lost an object or its method.
   bool must_judge = false;
   bool has_step_reads = false;
+  bool steps_read_world = false;
   bool is_blocked = false;  // A step that is ready could not start.
   std::vector<SideRun> alongside;
   absl::InlinedVector<Run, 1> runs;

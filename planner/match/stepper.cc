@@ -82,7 +82,7 @@ void Stepper::NoticeChanges(Actor& actor) {
     actor.must_judge = true;
     cast_.Doubt(actor);
   }
-  if (actor.has_step_reads && actor.step_reads.Overlaps(actor.domain->world().changes.for_steps))
+  if (actor.steps_read_world && actor.step_reads.Overlaps(actor.domain->world().changes.for_steps))
     cast_.Doubt(actor);
 }
 
@@ -99,20 +99,23 @@ void Stepper::JudgeDoubtedRuns() {
   };
   std::vector<Actor*> in_doubt;
   if (std::exchange(removals_seen_, cast_.removals) != cast_.removals || cast_.has_doubts ||
-      (has_step_reads_ && std::ranges::any_of(cast_.domains, has_changed))) {
+      (steps_read_world_ && std::ranges::any_of(cast_.domains, has_changed))) {
     SortBusy();
-    has_step_reads_ = false;
+    steps_read_world_ = false;
     for (std::size_t i = 0; i < cast_.busy.size(); ++i) {
       Actor& actor = BusyActor(i, Actor::Part::kDoubts);
       NoticeChanges(actor);
-      has_step_reads_ |= actor.has_step_reads;
+      steps_read_world_ |= actor.steps_read_world;
       if (actor.doubts_runs && (actor.must_judge || actor.has_step_reads))
         in_doubt.push_back(&actor);
     }
   }
   cast_.has_doubts = false;
   for (const auto& domain : cast_.domains) domain->world().changes.for_steps = {};
-  for (Actor* actor : in_doubt) {
+  for (std::size_t i = 0; i < in_doubt.size(); ++i) {
+    constexpr std::size_t kAhead = 4;
+    if (i + kAhead < in_doubt.size()) in_doubt[i + kAhead]->Prefetch(Actor::Part::kConditions);
+    Actor* const actor = in_doubt[i];
     JudgeRuns(*actor);
     if (!has_consequences_) continue;
     // Now anyone after it may be in doubt.
@@ -128,6 +131,7 @@ void Stepper::JudgeDoubtedRuns() {
 
 void Stepper::JudgeRuns(Actor& actor) {
   if (std::exchange(actor.has_step_reads, false)) actor.step_reads = {};
+  actor.steps_read_world = false;
   actor.doubts_runs = false;
   actor.doubts_ready = true;
   // Watching a run that has conditions sets this again.

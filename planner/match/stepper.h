@@ -77,7 +77,7 @@ class Stepper {
   Cast& cast_;
   bool has_consequences_ = false;  // A run has ended with effects, or may have ended a hold.
   std::uint64_t removals_seen_ = 0;
-  bool has_step_reads_ = false;  // Some actor may have.
+  bool steps_read_world_ = false;  // Those of some actor may.
   std::vector<Word> scratch_;
   std::vector<Word> effects_;
 };

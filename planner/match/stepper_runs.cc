@@ -93,11 +93,19 @@ Stepper::Verdict Stepper::Evaluate(Actor& actor, ActionPart part, const Run& run
     ShortList step = run.call;
     if (!actor.domain->EncodeCall(step.data())) return Verdict::kLost;
     Search& search = actor.domain->world().search();
-    const Result& result =
-        search.RunPart(part, actor.live().Ask(scratch_, cast_.now), step, run.place);
-    if (part != ActionPart::kEffect && part != ActionPart::kRetry) {
+    const bool is_condition = part != ActionPart::kEffect && part != ActionPart::kRetry;
+    const bool reads_world =
+        !is_condition ||
+        actor.domain->program()->analysis().callees[step.front()].conditions_read_world;
+    LiveAgent& live = actor.live();
+    const Result& result = search.RunPart(
+        part, reads_world ? live.Ask(scratch_, cast_.now) : live.StateAlone(scratch_), step,
+        run.place);
+    if (is_condition) {
       actor.step_reads |= search.reads_so_far();
-      has_step_reads_ = actor.has_step_reads = true;
+      actor.has_step_reads = true;
+      actor.steps_read_world |= reads_world;
+      steps_read_world_ |= reads_world;
     }
     if (result.outcome == Outcome::kFound) return Verdict::kHolds;
     if (result.outcome == Outcome::kNoPlan) return Verdict::kFalse;

@@ -37,6 +37,8 @@ bool RivalFilter::Hear(const Event& event, Machine& machine) {
   const Slot decided = machine.layout->control(Control::kRecord);
   const bool is_first = machine.memory[decided] == 0;
   if (event.what == Event::What::kMethod) return !is_first || MayHaveRival(event.subject, machine);
+  if (event.what == Event::What::kIsHighEnough)
+    return !is_first || !IsTooLow(event.subject, machine);
   if (event.what == Event::What::kRankMethod) {
     if (is_first && event.subject.option == contest.option) {
       running_utility_ = ToFloat(machine[*event.subject.rank]);
@@ -65,6 +67,12 @@ bool RivalFilter::MayHaveRival(const Event::Subject& subject, const Machine& mac
   return contest.order == Task::Order::kListed && subject.option < contest.option;
 }
 
+bool RivalFilter::IsTooLow(const Event::Subject& subject, const Machine& machine) const {
+  return contest.admits == Admits::kBetter && subject.option == contest.option &&
+         !(contest.score && Exceeds(*subject.choice()->score, machine[*subject.score],
+                                    *contest.score, contest.margin));
+}
+
 bool RivalFilter::Admit(const Event& event, Machine& machine) {
   const Event::Subject& subject = event.subject;
   const Choice& choice = *subject.choice();
@@ -77,11 +85,7 @@ bool RivalFilter::Admit(const Event& event, Machine& machine) {
   const bool is_running =
       same_option && std::ranges::equal(Words(admitted_).subspan(2), contest.with);
   if (is_running && contest.admits != Admits::kAll) return false;
-  if (contest.admits == Admits::kBetter && same_option &&
-      !(contest.score &&
-        Exceeds(*choice.score, machine[*subject.score], *contest.score, contest.margin))) {
-    return false;
-  }
+  if (IsTooLow(subject, machine)) return false;
   if (IsListed(contest.foreseen, admitted_, machine)) {
     met_foreseen_ = true;
     return false;

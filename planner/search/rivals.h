@@ -63,6 +63,7 @@ class RivalFilter final : public Listener {
 
  private:
   bool MayHaveRival(const Event::Subject& subject, const Machine& machine) const;
+  bool IsTooLow(const Event::Subject& subject, const Machine& machine) const;
   bool Admit(const Event& event, Machine& machine);
 
   BarFilter& bars_;
