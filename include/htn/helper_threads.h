@@ -8,8 +8,8 @@ namespace htn {
 
 struct HelperThreads {
   int count = 0;  // Besides the thread that calls `Tick`.
-  // Has the job run on another thread, and does not wait for it. A job may start late or never: the
-  // tick then does its share, and the job returns at once.
+  // Has the job run on another thread, and does not wait for it. If the job starts late or never,
+  // or this throws, the tick does that share itself. A late job returns at once.
   std::function<void(std::function<void()> job)> start;
 };
 

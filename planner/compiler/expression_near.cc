@@ -19,7 +19,8 @@ op::PositionsOperand PositionsOf(const Nearness& near, Type type, const Unit& un
           .variable = near.variable,
           .type = type.index,
           .is_of_world = unit.domain.variables[near.variable].scope == Scope::kWorld,
-          .is_written = unit.analysis.is_written[near.variable]};
+          .is_written = unit.analysis.is_written[near.variable],
+          .counts_on_index = unit.features.recorded || !unit.analysis.is_written[near.variable]};
 }
 
 bool ReadsSparse(const Expression& expression, const Unit& unit) {

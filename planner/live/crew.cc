@@ -72,10 +72,12 @@ void Crew::Run(std::span<const Round::Stage> stages, std::size_t parts, std::int
   CopyWorlds(stages, count);
   const auto help = [&](std::size_t helper) { take_parts(kits_[helper].searches); };
   const auto gate = std::make_shared<Gate>(help);
-  // The gate is closed even if the game's `start` throws.
-  const std::unique_ptr<Gate, void (*)(Gate*)> closer(gate.get(), [](Gate* own) { own->Close(); });
-  for (std::size_t i = 0; i < count; ++i) helpers_.start([gate] { gate->Help(); });
+  try {
+    for (std::size_t i = 0; i < count; ++i) helpers_.start([gate] { gate->Help(); });
+  } catch (...) {  // NOLINT(bugprone-empty-catch): it is a job that never starts.
+  }
   take_parts(own_searches_);
+  gate->Close();
 }
 
 void Crew::CopyWorlds(std::span<const Round::Stage> stages, std::size_t count) {

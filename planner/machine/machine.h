@@ -187,6 +187,7 @@ class Machine {
   Rows rows;
   ReadSet reads;
   EntryLog* entry_log = nullptr;
+  std::int64_t stop_at = 0;  // The step at which its caller will next take stock.
   MissingFacts missing;
   std::vector<Word> tasks_left;
   Vacancies vacancies;

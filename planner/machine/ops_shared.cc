@@ -37,7 +37,8 @@ std::int64_t ListNear::Fill(Machine& machine) const {
                                            : SpatialIndex::Scan(table, point, reach, first);
   machine[list + 1] = machine.heap;
   machine[list] = machine.heap += end - first;
-  return 8 + (end - first) + (index != nullptr ? count >> 10 : count >> 1);
+  return 8 + (end - first) +
+         (index != nullptr && positions.counts_on_index ? count >> 10 : count >> 1);
 }
 
 }  // namespace htn::op

@@ -29,6 +29,9 @@ struct PositionsOperand {
   int type;
   bool is_of_world;
   bool is_written;  // By some action.
+  // The steps taken may depend on whether `IndexIn` gives an index. Where the cache of subtasks is
+  // used they must not, since it leaves another trail than a search does.
+  bool counts_on_index;
 };
 
 // Lists the objects that may be within a radius of a point, or goes to `no` if there are none. See
@@ -63,8 +66,9 @@ struct GuessRadius : Instruction {
   HTN_INLINE void Run(Cpu cpu) const {
     constexpr Word kFewObjects = 8;
     const PositionTable table = positions.In(cpu.Save());
-    SpatialIndex* const index =
-        table.last - table.first < kFewObjects ? nullptr : positions.IndexIn(*cpu.machine);
+    SpatialIndex* const index = positions.counts_on_index && table.last - table.first >= kFewObjects
+                                    ? positions.IndexIn(*cpu.machine)
+                                    : nullptr;
     cpu[to] = FromFloat(index != nullptr ? index->Spacing(table) : kLastRadius);
     cpu[to + 1] = 0;
     return cpu.GoPast(this);
@@ -141,7 +145,7 @@ struct FindShared : Branch {
     if (marks) machine.reads |= *site.reads;
     const SharedValues::Entry* const entry =
         site.Applies(cpu) ? machine.shared.Find(site.number, site.Key(cpu)) : nullptr;
-    if (entry == nullptr) {
+    if (entry == nullptr || machine.StepsAt(cpu.fuel) + entry->steps >= machine.stop_at) {
       cpu[site.steps_before] = machine.StepsAt(cpu.fuel);
       return cpu.Go(no);
     }

@@ -1,8 +1,8 @@
 // The values of costly expressions that depend on the world alone, and on at most one object or
 // enum member. Each is worked out once for all the agents who need it, until what it reads changes.
 //
-// Finding one is charged the steps that working it out took, so that a search ends the same way
-// whoever has searched before it.
+// Finding one is charged the steps that working it out took, and is a miss if those would cross a
+// limit. So a search ends the same way whoever has searched before it.
 #pragma once
 
 #include <cstdint>

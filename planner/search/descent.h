@@ -88,6 +88,7 @@ class Descent {
     while (true) {
       if (machine.halt == Halt::kNone) {
         if (machine.steps() >= stop_at_ && !CheckHeadway()) return End::kOutOfSteps;
+        machine.stop_at = stop_at_;
         machine.Run(std::min(Machine::kChunk, stop_at_ - machine.steps()));
       }
       if (machine.halt != Halt::kNone && (is_plain_ || IsFinal())) return End::kHalted;
@@ -96,10 +97,6 @@ class Descent {
     }
   }
 
-  // How far the last instruction went past the budget depends on what had been worked out before.
-  std::int64_t StepsAt(End end) const {
-    return end == End::kOutOfSteps ? std::min(machine.steps(), max_steps_) : machine.steps();
-  }
   // After an end: whether there is a plan, and if so its steps.
   bool HasPlan(End end) const {
     if (machine.code->features.valued) return optimizer.has_answer();

@@ -111,6 +111,7 @@ bool GuardRunner::Passes(const Guard& guard, const Context* context, std::int64_
   log_.list.Clear();
   log_.bits = {};
   machine.entry_log = &log_;
+  machine.stop_at = steps;
   const bool passes = RunChecks(guard, steps);
   machine.entry_log = nullptr;
   log_.list.variables = machine.reads.Fold();

@@ -277,7 +277,7 @@ void Search::EndScript(Descent::End end) {
     return options_.running ? Follow(review_.SetRequested(other_calls_))
                             : BeginSearch(other_calls_);
   }
-  result_.search_steps = descent_.StepsAt(end);
+  result_.search_steps = machine().steps();
   ReportFailure(end, "plan");
   if (options_.running) return Follow(review_.Conclude(result_));
   phase_ = Phase::kDone;
@@ -318,7 +318,7 @@ void Search::BeginDescent(Words calls, const Budget& budget) {
 }
 
 void Search::EndSearch(Descent::End end) {
-  result_.search_steps = descent_.StepsAt(end);
+  result_.search_steps = machine().steps();
   if (std::exchange(is_trial_, false) && !stopped_ &&
       (end != Descent::End::kHalted || machine().halt == Halt::kTooDeep)) {
     machine().Rewind(first_state_);

@@ -32,12 +32,27 @@ Node DataWriter::Value(const std::string& type) {
                          : random_.OneOf({"0", "0.1", "0.5", "1", "1.5", "2", "2.25", "-1", "3"}));
   }
   if (type == "probability") return Scalar(random_.OneOf({"0", "0.25", "0.5", "0.9", "1"}));
+  if (type == "vec3" && vocabulary_.style.nearness > 0) return Position(hazard);
   if (type == "vec3") {
     return ListOf(Texts{random_.Numeral(0, 2), random_.Numeral(0, 1), Value("float").text});
   }
   const Texts members = Members(type);
   if (members.empty() || (hazard && IsObject(type))) return {Node::Shape::kNothing, "null"};
   return Scalar(random_.Pick(members));
+}
+
+// The index's cells are a power of two wide, so whole numbers lie on their borders. Each writer has
+// its own kind of map: small, wide, far from the origin, or all in one place.
+Node DataWriter::Position(bool hazard) {
+  if (map_.empty()) map_ = random_.OneOf({"small", "wide", "wide", "wide", "far", "one place"});
+  const auto coordinate = [&]() -> std::string {
+    if (hazard && random_.Percent(10)) return random_.OneOf({"1e308", "-1e200", "2e15", "1e-300"});
+    if (map_ == "one place") return random_.Percent(97) ? "8" : "40";
+    const int whole = map_ == "small" ? random_.Between(0, 3) : random_.Between(-16, 16);
+    if (map_ == "far") return std::to_string(300'000'000'000'000 + whole);
+    return std::to_string(whole) + random_.OneOf({"", "", "", ".5", ".999999999999999"});
+  };
+  return ListOf(Texts{coordinate(), random_.Percent(80) ? "0" : coordinate(), coordinate()});
 }
 
 void DataWriter::SetEntry(const Symbol& variable, Node& values) {

@@ -28,9 +28,12 @@ class DataWriter {
   void Fill(const Symbol& variable, Node& values);
 
  private:
+  Node Position(bool hazard);
+
   Random& random_;
   const Vocabulary& vocabulary_;
   std::map<std::string, Texts> objects_;
+  std::string map_;
 };
 
 }  // namespace htn::property

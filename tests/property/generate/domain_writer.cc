@@ -43,6 +43,8 @@ Node DomainWriter::Write() && {
     if (random_.Percent(style_.extras)) {
       Node tree = TreeNode(Scope(task.parameters), 3);
       Put(At(domain_, "trees"), Signature(task), std::move(tree));
+    } else if (style_.nearness > 0 && random_.Percent(style_.nearness)) {
+      WriteTask(task, Near(task));
     } else if (style_.live > 0 && random_.Percent(style_.live)) {
       WriteTask(task, random_.Percent(50) ? Reserve(task) : Laps(task));
     } else if (random_.Percent(style_.walks / 2 + 2)) {

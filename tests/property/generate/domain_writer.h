@@ -74,6 +74,12 @@ class DomainWriter {
   std::string EntryTest(const Symbol& table, const std::string& entry, ExpressionWriter& scope);
   Methods Matches(const Callee& task);
   Methods Chores(const Callee& task);
+  // These are in near_idioms.cc.
+  std::string Distance(const std::string& place, ExpressionWriter& scope);
+  std::string Within(const std::string& place, ExpressionWriter& scope);
+  std::string Total(ExpressionWriter scope);
+  Node NearMethod(const Callee& task);
+  Methods Near(const Callee& task);
 
   Random& random_;
   Vocabulary& vocabulary_;

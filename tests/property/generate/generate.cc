@@ -26,7 +26,9 @@ std::map<std::string, Texts> RandomObjects(Random& random, const Style& style) {
       awkward.pop_back();
     }
   };
-  add("Place", random.Percent(2) ? random.Between(63, 70) : random.Between(2, 5));
+  add("Place", random.Percent(2)                ? random.Between(63, 70)
+               : random.Percent(style.nearness) ? random.Between(9, 30)
+                                                : random.Between(2, 5));
   add("Unit", random.Percent(2) ? random.Between(8, 20) : random.Between(0, 1));
   add("Hero", random.Between(random.Percent(85), 2));
   add("Beast", random.Between(0, 2));

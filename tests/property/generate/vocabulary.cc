@@ -65,6 +65,16 @@ constexpr Style kStyles[] = {
      .extras = 15,
      .walks = 5,
      .optimising = 15},
+    {.name = "maps",
+     .objects = true,
+     .floats = true,
+     .tables = 50,
+     .sensed = 3,
+     .intricate = 8,
+     .hazards = 1,
+     .extras = 5,
+     .optimising = 10,
+     .nearness = 70},
     {.name = "everything",
      .objects = true,
      .floats = true,
@@ -155,6 +165,12 @@ Vocabulary RandomVocabulary(Random& random, const Style& style) {
     declare("who", {}, "Unit");
     declare("road", {"Place", "Place"}, "bool");
     declare("toll", Texts(random.Between(1, 2), "Place"), "int");
+  }
+  if (style.nearness > 0) {
+    vocabulary.symbols.push_back(
+        {random.Percent(85) ? "world" : "state", "spot", {"Place"}, "vec3"});
+    declare("me", {}, "vec3");
+    declare("reach", {}, "float");
   }
   for (int count = random.Between(style.tables > 0 ? 2 : 0, 7) * vocabulary.bulk * vocabulary.bulk;
        count > 0; --count) {

@@ -33,6 +33,7 @@ struct Style {
   int walks = 0;        // Tasks that search a graph.
   int optimising = 0;   // Problems with an optimising objective.
   int teams = 0;        // Actions with `by`.
+  int nearness = 0;     // Tasks that choose by distance. The domain then has `spot` and `me`.
   int live = 0;         // Each of the keys and idioms that matter only to a running plan.
 };
 

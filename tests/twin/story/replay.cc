@@ -279,7 +279,15 @@ class Player {
     Expect(runner_->Load(*save));
   }
 
+  // Objects that come and go at once change nothing, but they use up a type's room. So the others
+  // get new numbers.
+  void Churn(int count) {
+    if (domain().object_types.empty() || story_.lines.size() % 2 == 0) return;
+    for (; count > 0; --count) runner_->RemoveObject(runner_->AddObject("Place", "passing"));
+  }
+
   void Tick(Time elapsed) {
+    Churn(game_.ticks() == 3 ? 40 : game_.ticks() == 8 ? 200 : 0);
     const std::int64_t steps = runner_->search_steps();
     if (setup_.syncs) Hear(runner_->Sync());
     asked_in_tick_.clear();

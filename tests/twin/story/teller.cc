@@ -50,6 +50,9 @@ class Teller {
   }
 
   const Domain& domain() const { return story_.domain(); }
+  bool has_map() const {
+    return std::ranges::count(domain().variables, "spot", &Variable::name) > 0;
+  }
   std::vector<int> agents() const { return match_.game().agents(); }
   std::vector<Word> Members(Type type) const {
     return reference::MembersOf(domain(), *match_.game().roster(), type);
@@ -68,8 +71,8 @@ class Teller {
     }
     for (int type = 0; type < std::ssize(domain().object_types); ++type) {
       const bool is_place = domain().object_types[type].name == "Place";
-      for (int count = is_place ? random_.Between(2, 3) : random_.Between(0, 1); count > 0;
-           --count) {
+      const int places = has_map() ? random_.Between(7, 9) : random_.Between(2, 3);
+      for (int count = is_place ? places : random_.Between(0, 1); count > 0; --count) {
         Spawn(type);
       }
     }
@@ -148,6 +151,7 @@ class Teller {
   // Empty for an object type that has no objects.
   std::optional<Value> RandomValue(Type type) {
     const auto real = [&] { return FromFloat(random_.Between(-1, 6) / 2.0); };
+    const auto coordinate = [&] { return FromFloat(random_.Between(-10, 10)); };
     switch (type.kind) {
       case Kind::kBool:
         return Value{random_.Percent(55)};
@@ -158,6 +162,7 @@ class Teller {
       case Kind::kProbability:
         return Value{FromFloat(random_.Between(0, 4) / 4.0)};
       case Kind::kVec3:
+        if (has_map()) return Value{coordinate(), FromFloat(0), coordinate()};
         return Value{real(), real(), real()};
       default:
         const std::vector<Word> members = Members(type);
@@ -191,7 +196,8 @@ class Teller {
       if (!holds_object && (only_objects || variable.name == "taken" || variable.name == "manned" ||
                             random_.Percent(30)))
         continue;
-      for (int count = variable.keys.empty() ? 1 : random_.Between(3, 8); count > 0; --count) {
+      const int entries = variable.name == "spot" ? 20 : random_.Between(3, 8);
+      for (int count = variable.keys.empty() ? 1 : entries; count > 0; --count) {
         if (const std::optional<Fact> fact = RandomFact(position)) Set(agent, *fact);
       }
     }
@@ -203,7 +209,7 @@ class Teller {
     std::string id = domain().object_types[type].name + "1";
     const auto has_id = [&](Word other) { return story_.objects.ids[other - 1] == id; };
     while (std::ranges::any_of(others, has_id)) ++id.back();
-    if (id.back() > '4') return;
+    if (id.back() > (has_map() ? '9' : '4')) return;
     story_.objects.ids.push_back(id);
     story_.object_types.push_back(type);
     Add({.kind = Happening::kAdd, .object = std::ssize(story_.object_types)});

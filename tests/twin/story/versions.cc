@@ -49,6 +49,15 @@ constexpr property::Style kStyles[] = {
      .extras = 8,
      .teams = 85,
      .live = 20},
+    {.name = "field",
+     .objects = true,
+     .floats = true,
+     .tables = 40,
+     .sensed = 5,
+     .intricate = 5,
+     .extras = 5,
+     .nearness = 60,
+     .live = 30},
 };
 
 constexpr const char* kSharedSections[] = {"types", "state", "world", "sensed", "defaults"};
