@@ -6,6 +6,7 @@
 #include "planner/machine/ops_binding.h"
 #include "planner/machine/ops_control.h"
 #include "planner/machine/ops_shared.h"
+#include "planner/machine/ops_state.h"
 #include "planner/model/walk.h"
 
 namespace htn {
@@ -34,12 +35,10 @@ std::vector<Operand> WordsOfChoice(const Choice& choice, const Environment& envi
 }
 
 void CompileForRunningPlans(Unit& unit, absl::FunctionRef<void()> emit) {
-  if (!unit.analysis.needs_record()) return emit();
   Assembler& assembler = unit.assembler;
   const Label is_running = assembler.NewLabel();
   const Label done = assembler.NewLabel();
-  assembler.Ask(Audience::kPast, {Event::What::kIsSingle}, is_running);
-  assembler.Jump(done);
+  assembler.EmitBranch<op::IfPlanWillRun>(is_running, done);
   assembler.Bind(is_running);
   emit();
   assembler.Bind(done);

@@ -70,7 +70,6 @@ struct Event {
     // For an agent's past. `operands`: the task's arguments and the `with` variables, unless it
     // says otherwise. All but kResume are questions, which an agent with no past answers with yes.
     kIsCool,        // Whether the method's cooldown is over. It has no operands.
-    kIsSingle,      // Whether the request is without a running plan. Nor has this.
     kIsNewChoice,   // Whether `when` applies, and not `stay`.
     kResume,        // The method's calls are about to be listed.
     kIsUnfinished,  // Whether this one is still to be done. `operands`: as `Extra::item`.

@@ -193,7 +193,8 @@ class Machine {
   Vacancies vacancies;
   SpatialIndexes spatial;  // These two must be told of each change to the world.
   SharedValues shared;
-  bool first_step_needs_while = false;  // For recorded code.
+  bool first_step_needs_while = false;  // These two are for recorded code.
+  bool plan_will_run = false;
 
  private:
   static constexpr std::int64_t kChunkItems = (kChunk + 1) * kItemsPerStep;

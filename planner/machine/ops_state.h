@@ -146,6 +146,10 @@ struct MarkEntry : Instruction {
   }
 };
 
+struct IfPlanWillRun : Branch {
+  HTN_INLINE void Run(Cpu cpu) const { return Take(cpu, cpu.machine->plan_will_run); }
+};
+
 // Whether the step that comes now is a plan's first, and must have its `while` as well as its
 // `when`.
 struct IfWhileIsNeeded : Branch {

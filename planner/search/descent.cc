@@ -21,7 +21,7 @@ Descent::Descent(const StateLoader& loader) : recorder(loader) { ResetListening(
 void Descent::ResetListening() {
   machine.listeners = {&optimizer, &tracer, &team, &recorder, &recorder};
   machine.listeners[static_cast<int>(Audience::kHolds)] = &holds;
-  machine.first_step_needs_while = false;
+  machine.first_step_needs_while = machine.plan_will_run = false;
   tests_goal = true;
   whole_calls = 0;
   places = {};

@@ -78,6 +78,7 @@ void GuardRunner::Begin(const Program& program, const Budget& budget) {
   machine.max_depth = std::clamp<Word>(budget.depth, 1, frame::kDepthMask - 1);
   descent_.ResetListening();
   descent_.StopRecording();
+  machine.plan_will_run = true;
   analysis_ = &program.analysis();
   bars_.domain = &program.domain();
   has_context_ = false;

@@ -8,7 +8,6 @@
 namespace htn {
 
 bool Past::Hear(const Event& event, Machine& machine) {
-  if (event.what == Event::What::kIsSingle) return false;
   ShortWords words;
   if (event.what != Event::What::kIsUnfinished) words.push_back(event.subject.callee);
   for (const Operand operand : event.operands) words.push_back(machine[operand]);

@@ -78,7 +78,8 @@ void Review::Listen(const Demands& demands) {
   }
   bars_.uses_past_bars = false;
   if (!bars_.bars.empty() || !bars_.past_bars.empty()) listener(Audience::kBars) = &bars_;
-  if (program_->analysis().has_past || program_->analysis().needs_record()) {
+  machine().plan_will_run = true;
+  if (program_->analysis().has_past) {
     past_.memories = demands.recorded || foreseen_moment_ >= 0 ? &plan_.memories : &memories_;
     listener(Audience::kPast) = &past_;
   }

@@ -29,7 +29,7 @@ tasks:
   live:
     - method: deliver
       with: Depot d
-      when: carrying and not lit[d]
+      when: carrying
       score: -distance(here, depot_at[d])
       do: deliver(d)
     - method: fetch
@@ -111,11 +111,10 @@ TEST(CrowdTest, TenTimesTheMatchTakesAboutTenTimesTheSteps) {
 TEST(CrowdTest, ManyChangesToATableWakeOnlyThoseWhoReadThem) {
   Crowd crowd(3000);
   const std::int64_t for_all = crowd.Move(0.001);
-  for (int i = 0; i < 60; ++i)
-    crowd.runner.SetWorld(crowd.runner.FindTable<bool, 1>("lit")(crowd.depots[i]), i == 0);
-  for (int i = 0; i < 60; ++i)
-    crowd.runner.SetWorld(crowd.runner.FindTable<bool, 1>("claimed")(crowd.crates[i]), true);
-  EXPECT_LE(crowd.Tick(), for_all);
+  // No agent cares about these, but their bits are in nearly every agent's coarse set of reads.
+  const auto lit = crowd.runner.FindTable<bool, 1>("lit");
+  for (const Symbol depot : crowd.depots) crowd.runner.SetWorld(lit(depot), true);
+  EXPECT_LE(crowd.Tick(), for_all / 5);
 }
 
 TEST(CrowdTest, NewNumbersForTheObjectsCostNoSearch) {
