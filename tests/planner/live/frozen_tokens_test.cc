@@ -30,7 +30,7 @@ class FrozenTokenTest : public testing::TestWithParam<int> {
   const std::map<std::string, FrozenToken> frozen_ = FrozenTokens(GetParam());
 };
 
-INSTANTIATE_TEST_SUITE_P(Format, FrozenTokenTest, testing::Values(1, 2),
+INSTANTIATE_TEST_SUITE_P(Format, FrozenTokenTest, testing::Values(1, 2, 3),
                          testing::PrintToStringParamName());
 
 TEST_P(FrozenTokenTest, APlanIsKeptThroughItsOwnSteps) {

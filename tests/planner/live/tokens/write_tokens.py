@@ -1,6 +1,6 @@
 """Writes the tokens of a new format, with the programs of the release that brings it:
 
-    PYTHONPATH=bench python3 tests/planner/live/tokens/write_tokens.py build/bin format-3
+    PYTHONPATH=bench python3 tests/planner/live/tokens/write_tokens.py build/bin format-4
 
 Those of earlier formats never change.
 """
