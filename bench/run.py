@@ -1,16 +1,17 @@
 #!/usr/bin/python3
-"""Prints every figure of docs/performance.md, in time and in H. Run scripts/build first."""
+"""Prints the figures of docs/performance.md, and more. Run scripts/build first."""
 import argparse
 import re
 import sys
 import tempfile
 from pathlib import Path
 
-from figures import cache, features, live, load, planning, scaling, server
+from figures import cache, features, live, load, matches, planning, scaling, server
 from figures.rig import Rig
 
-SECTIONS = {"planning": planning.run, "features": features.run, "live": live.run,
-            "cache": cache.run, "scaling": scaling.run, "server": server.run, "load": load.run}
+SECTIONS = {"matches": matches.run, "planning": planning.run, "features": features.run,
+            "live": live.run, "cache": cache.run, "scaling": scaling.run, "server": server.run,
+            "load": load.run}
 
 
 def main() -> None:

@@ -2,10 +2,8 @@
 import json
 
 from figures.rig import Rig, domain_file, output_of
-from figures.table import Table, duration, number, verdict
+from figures.table import Table, duration, number
 
-STREAM_TARGET = 0.25  # Of a batch.
-BYTES_TARGET = 2048
 WAYS = (("PlanBatch, afresh", "batch_us"), ("PlanBatch, running plans", "running_batch_us"),
         ("PlanStream", "stream_us"), ("The agent runner", "runner_us"))
 
@@ -20,12 +18,8 @@ def run(rig: Rig) -> None:
     unit = rig.yardstick()
     table = Table(f"Of {report['agents']:,} agents, {report['changed']} change one variable each "
                   f"tick, and {report['new_plans']} get a new plan; H is {duration(unit)}",
-                  "Way of asking", "A tick", "In H", "Of a batch", "Target", "Met", first_width=26)
+                  "Way of asking", "A tick", "In H", "Of a batch", first_width=26)
     for name, key in WAYS:
         time, share = report[key] * 1e-6, report[key] / report["batch_us"]
-        judged = (str(STREAM_TARGET), verdict(share <= STREAM_TARGET))
-        table.row(name, duration(time), number(time / unit), f"{share:.2f}",
-                  *(judged if key == "stream_us" else ("", "")))
-    memory = report["bytes_per_agent"]
-    table.row("Bytes for a stream's agent", f"{memory:,.0f}", "", "", f"{BYTES_TARGET:,}",
-              verdict(memory < BYTES_TARGET))
+        table.row(name, duration(time), number(time / unit), f"{share:.2f}")
+    table.row("Bytes for a stream's agent", f"{report['bytes_per_agent']:,.0f}", "", "")

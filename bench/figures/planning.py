@@ -1,10 +1,10 @@
-"""Each workload's time for a plan, against its target and a peer."""
+"""Each workload's time for a plan, and a peer's."""
 import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from figures.rig import Rig, domain_file, name_of, output_of, world_once
-from figures.table import Table, duration, number, verdict
+from figures.table import Table, duration, number
 
 BATCH = 1000
 SOLDIERS = 131072
@@ -14,7 +14,6 @@ SOLDIERS = 131072
 class Row:
     name: str
     count: int
-    target: float | None = None  # In H.
 
     @property
     def workload(self) -> str:
@@ -22,12 +21,12 @@ class Row:
 
 
 ROWS = (
-    Row("soldier", SOLDIERS, 2.9),
-    Row("soldier-grpc", SOLDIERS, 8.5),
-    Row("crafting", 256, 100),
-    Row("backtrack", 1, 1000),
-    Row("blocks20", 16, 300),
-    Row("blocks200", 16, 3000),
+    Row("soldier", SOLDIERS),
+    Row("soldier-grpc", SOLDIERS),
+    Row("crafting", 256),
+    Row("backtrack", 1),
+    Row("blocks20", 16),
+    Row("blocks200", 16),
     Row("blind", 1),
     Row("cover", 256),
     Row("tasks500", 4096),
@@ -66,19 +65,18 @@ def time_peer(rig: Rig, peer: Path, problems: Path) -> tuple[float, float]:
 
 
 def run(rig: Rig) -> None:
-    table = Table("A plan, without the cache", "Workload", "Steps", "Time", "H", "In H", "Target",
-                  "Met", first_width=14)
+    table = Table("A plan, without the cache", "Workload", "Steps", "Time", "H", "In H",
+                  first_width=14)
 
-    def show(name: str, time: float, steps: float, target: float | None = None) -> None:
+    def show(name: str, time: float, steps: float) -> None:
         unit = rig.yardstick()
-        judged = (f"{target:,g}", verdict(time / unit <= target)) if target else ("", "")
-        table.row(name, number(steps), duration(time), duration(unit), number(time / unit), *judged)
+        table.row(name, number(steps), duration(time), duration(unit), number(time / unit))
 
     files: dict[str, Path] = {}
     for row in (row for row in ROWS if rig.wants(row.name)):
         if row.workload not in files:
             files[row.workload] = rig.write(rig.workload(row.workload, rig.count(row.count)))
-        show(row.name, *time_row(rig, row, files[row.workload]), row.target)
+        show(row.name, *time_row(rig, row, files[row.workload]))
         if row.name == "soldier" and rig.peer:
             show("soldier-peer", *time_peer(rig, rig.peer, files["soldier"]))
     if rig.wants("market-grpc"):

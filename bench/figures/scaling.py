@@ -3,13 +3,11 @@ from collections.abc import Callable
 from functools import partial
 
 from figures.rig import Rig, domain_file
-from figures.table import Table, duration, number, size, verdict
+from figures.table import Table, duration, number, size
 from htnd_process import Htnd
 from process_usage import peak_mib
 from workloads.generate import Problem
 
-MOST_GROWTH = 15
-REGISTRATION_TARGET = 0.05  # In seconds, for 500 tasks.
 SECONDS = 0.7
 
 Cost = tuple[float, float]  # In seconds and bytes.
@@ -72,8 +70,7 @@ def run(rig: Rig) -> None:
     unit = rig.yardstick()
     table = Table(f"Ten times the size; H is {duration(unit)}", "Size", "Time", "In H",
                   "Time at 10×", "Growth", "Memory", "Memory at 10×", "Growth",
-                  f"At most {MOST_GROWTH}×", first_width=26, width=8)
-    registration = None
+                  first_width=26, width=8)
     for name, measure, usual in ROWS:
         if not rig.wants(name):
             continue
@@ -81,10 +78,4 @@ def run(rig: Rig) -> None:
         (time, memory), (later, more) = measure(rig, count), measure(rig, 10 * count)
         growth = later / time, more / max(memory, 1)
         table.row(f"{count:,} {name}", duration(time), number(time / unit), duration(later),
-                  f"{growth[0]:.1f}×", size(memory), size(more), f"{growth[1]:.1f}×",
-                  verdict(max(growth) <= MOST_GROWTH))
-        if measure is tasks:
-            registration = (f"{count} tasks register in under {duration(REGISTRATION_TARGET)}: "
-                            + verdict(time < REGISTRATION_TARGET))
-    if registration:
-        print(f"\n{registration}")
+                  f"{growth[0]:.1f}×", size(memory), size(more), f"{growth[1]:.1f}×")

@@ -9,11 +9,9 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from figures.rig import Rig, domain_file, world_once
-from figures.table import Table, duration, number, verdict
+from figures.table import Table, duration, number
 from htnd_process import Htnd
 
-THREADS_TARGET = 1.7
-TAIL_TARGET = 0.005  # In seconds.
 HEAVY_BATCHES = {"crafting": 20000, "blocks200": 500, "cover": 2000}
 ROUNDS = 5
 RUNAWAYS = 4
@@ -50,14 +48,14 @@ def show_overhead(rig: Rig) -> None:
 def show_threads(rig: Rig) -> None:
     unit = rig.yardstick()
     table = Table(f"A plan in a heavy batch, in-process; H is {duration(unit)}", "Batch",
-                  "One thread", "Two", "Two, in H", "Gain", f"At least {THREADS_TARGET}")
+                  "One thread", "Two", "Two, in H", "Gain")
     for name, usual in HEAVY_BATCHES.items():
         count = rig.count(usual)
         problems = rig.write(world_once(rig.batch(name, min(count, 100))))
         got = rig.probe("threads", rig.domain_of(name), 1.5, problems=problems, agents=count)
         gain = got["one"] / got["two"]
         table.row(f"{count:,} of {name}", duration(got["one"]), duration(got["two"]),
-                  number(got["two"] / unit), f"{gain:.2f}", verdict(gain >= THREADS_TARGET))
+                  number(got["two"] / unit), f"{gain:.2f}")
 
 
 def queue_depth(server: Htnd) -> int:
@@ -90,13 +88,12 @@ def show_runaways(rig: Rig) -> None:
     soldier = domain_file("soldier")
     unit = rig.yardstick()
     table = Table(f"Plan of soldier, {SMALL_RATE:,} times a second; H is {duration(unit)}",
-                  "One pool thread", "Median", "99%", "99%, in H", f"Under {duration(TAIL_TARGET)}")
+                  "One pool thread", "Median", "99%", "99%, in H")
     with rig.server(soldier, domain_file("village"), flags=("--threads", "1")) as server:
         def show(name: str) -> None:
             got = rig.probe("load", soldier, 4, problems=rig.write(rig.workload("soldier", 256)),
                             address=server.grpc, pid=server.process.pid, callers=8, rate=SMALL_RATE)
-            table.row(name, duration(got["p50"]), duration(got["p99"]), number(got["p99"] / unit),
-                      verdict(got["p99"] < TAIL_TARGET))
+            table.row(name, duration(got["p50"]), duration(got["p99"]), number(got["p99"] / unit))
 
         show("idle")
         with runaways(rig, server):

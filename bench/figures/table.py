@@ -19,10 +19,6 @@ def size(count: float) -> str:
     return f"{number(count / 2**20)} MiB" if count >= 2**20 else f"{number(count / 2**10)} KiB"
 
 
-def verdict(met: bool) -> str:
-    return "yes" if met else "**no**"
-
-
 class Table:
     """Prints nothing if it gets no row."""
 

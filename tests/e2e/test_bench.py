@@ -50,7 +50,6 @@ class BenchTest(unittest.TestCase):
                          self.peer(wrong=False))
         self.assertEqual(list(rows), ["soldier", "soldier-peer", "soldier-grpc", "cover",
                                       "tasks500", "market-grpc"])
-        self.assertEqual(rows["soldier"]["Target"], "2.9")
         self.assertEqual(rows["soldier-peer"]["Time"], "1.50 µs")
         self.assertEqual(rows["market-grpc"]["Steps"], "6.00")
 
@@ -87,6 +86,11 @@ class BenchTest(unittest.TestCase):
                               ("20 of cover", "Two"), ("4 runaway searches", "99%"),
                               ("PlanBatch of 1,000", "Server CPU a call")):
             self.assertRegex(rows[name][heading], DURATION, name)
+
+    def test_each_moving_match_has_one_history_in_every_way(self) -> None:
+        rows = self.rows("matches")  # It fails if they differ.
+        for name in ("horde", "colony", "squads"):
+            self.assertRegex(rows[name]["Slowest"], DURATION, name)
 
     def test_an_unknown_section_is_named(self) -> None:
         run = bench("speed")
