@@ -195,7 +195,10 @@ class Search {
     if (problem_.objective == Objective::kLikeliest) value = path.chance;
     if (problem_.objective == Objective::kBestUtility) value = path.utility;
     // The language does not say how totals too large for a float compare.
-    if (!std::isfinite(value)) evaluator_.Raise(Trouble::kTooMuchWork);
+    if (!std::isfinite(value)) {
+      evaluator_.Raise(Trouble::kTooMuchWork);
+      return true;
+    }
     // The answer is the earliest plan that ties with the best. Only one that beat all before it can
     // be.
     const double merit = problem_.objective == Objective::kCheapest ? -value : value;
