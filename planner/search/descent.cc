@@ -128,7 +128,9 @@ bool Descent::EndChunk() {
   const std::int64_t max_bytes = std::min(max_bytes_, kMaxBytes);
   if (remembers_ && machine.code->features.valued && optimizer.bytes() > max_bytes / 2)
     optimizer.Forget();
-  if (UsedBytes() > max_bytes) return false;
+  const std::int64_t bytes = UsedBytes();
+  if (bytes > max_bytes) return false;
+  is_roomy_ = max_bytes >= kRoomyBytes && bytes < max_bytes / 2;
   if (deepens && deepening.IsTurnOver(machine)) {
     deepening.NextTurn(machine);
     BeginAgain();
@@ -137,8 +139,7 @@ bool Descent::EndChunk() {
 }
 
 void Descent::UseCache(SubtaskCache& cache) {
-  constexpr std::int64_t kLeastBytes = 16 << 20;  // Far more than any one chunk takes.
-  if (max_bytes_ < kLeastBytes) return;
+  if (max_bytes_ < kRoomyBytes) return;
   machine.memo = cache_ = &cache;
   WatchCache();
 }

@@ -88,8 +88,11 @@ class Descent {
     while (true) {
       if (machine.halt == Halt::kNone) {
         if (machine.steps() >= stop_at_ && !CheckHeadway()) return End::kOutOfSteps;
-        machine.stop_at = stop_at_;
-        machine.Run(std::min(Machine::kChunk, stop_at_ - machine.steps()));
+        // Memory is measured between chunks. So they end at fixed steps, and near the limit no
+        // shared value may leap over an end.
+        const std::int64_t end = std::min((machine.steps() | (Machine::kChunk - 1)) + 1, stop_at_);
+        machine.stop_at = is_roomy_ ? stop_at_ : end;
+        machine.Run(end - machine.steps());
       }
       if (machine.halt != Halt::kNone && (is_plain_ || IsFinal())) return End::kHalted;
       if (!EndChunk()) return End::kOutOfMemory;
@@ -124,12 +127,14 @@ class Descent {
 
  private:
   static constexpr std::int64_t kMaxBytes = std::int64_t{8} << 30;  // Slots are 32 bits.
+  static constexpr std::int64_t kRoomyBytes = 16 << 20;  // Far more than any one chunk takes.
   static constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
 
   void SetBudget(const Budget& budget) {
     stop_at_ = max_steps_ = budget.steps;
     next_check_ = kNever;
     max_bytes_ = budget.bytes;
+    is_roomy_ = max_bytes_ >= kRoomyBytes;
     machine.max_depth = std::clamp<Word>(budget.depth, 1, frame::kDepthMask - 1);
   }
   void BeginPass();
@@ -155,7 +160,8 @@ class Descent {
   SubtaskCache* cache_ = nullptr;  // While it is the machine's memo.
   bool remembers_ = false;
   bool began_again_ = false;
-  bool is_plain_ = true;  // The machine's first halt is the end.
+  bool is_roomy_ = false;  // The search is far from its memory budget.
+  bool is_plain_ = true;   // The machine's first halt is the end.
 };
 
 }  // namespace htn
