@@ -240,12 +240,18 @@ struct Hold {
   std::vector<Loop> loops;
 };
 
+// The order of an HDDL network whose subtasks may come in more than one: for each subtask, the
+// positions of those that it must follow, ascending. They are all listed before it. It is empty for
+// a network with one order.
+using PartialOrder = std::vector<std::vector<int>>;
+
 // Planning evaluates a binding's when or stay, lets, alongside, holds and score, in that order.
 struct Method {
   std::string name;
   Choice choice;
   std::optional<Expression> rank;  // Its `utility` or `weight`, a float; see `Task::order`.
   std::vector<Subtask> subtasks;
+  PartialOrder partial_order;
   bool any_order = false;               // Then no subtask is `pause`.
   std::vector<Expression> holds_while;  // Its `while`, or else a copy of `stay`.
   std::vector<Expression> stay;

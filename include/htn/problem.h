@@ -43,11 +43,12 @@ std::string_view ObjectiveName(Objective objective);  // As problem files spell 
 
 // Task calls that cannot be written down until the state is known: they hold a loop, or an argument
 // that is not a literal. They are evaluated once, in the agent's first state.
-// An HDDL problem is a script if its initial network has parameters or constraints, or if its goal
-// is more than a list of literals.
+// An HDDL problem is a script if its initial network has parameters, constraints or a partial
+// order, or if its goal is more than a list of literals.
 struct Script : Definition {
   Choice choice;  // Bindings to try, as for a method. Only `with`, of any length, and `when`.
   std::vector<Subtask> subtasks;
+  PartialOrder partial_order;
   // Conditions that must hold after the last step, besides `Problem::goal`. They use no `with`.
   std::vector<Expression> goal;
   TextStore text;

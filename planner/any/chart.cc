@@ -15,6 +15,12 @@ using NodeKind = Chart::Node::Kind;
 
 constexpr std::int64_t kWorkPerNode = 8;
 
+// Sums that were merely taken in another order count as equal.
+bool IsCheaper(double a, double b) {
+  constexpr double kRounding = 1e-13;
+  return a < b * (1 - kRounding);
+}
+
 // A tail call never returns, so nothing would check that two such arguments got one value.
 bool RepeatsUnbound(const Terms& arguments, const Sort* frame) {
   for (auto term = arguments.begin(); term != arguments.end(); ++term) {
@@ -31,7 +37,8 @@ Chart::Chart(Space& space, MethodOrder order)
       order_(std::move(order)),
       moves_(space, false),
       duties_(space),
-      tables_{{.duties = Duties::kOfRoot}} {
+      tables_{{.duties = Duties::kOfRoot}},
+      latest_tables_{0} {
   table_keys_.Add({});
   Store({.state = States::kFirst}, model_.methods[Model::kRoot].frame.data());
 }
@@ -42,6 +49,7 @@ bool Chart::Expand(int node, int quota, std::vector<int>& children) {
   children_ = &children;
   space_.work += kWorkPerNode;
   space_.states.MoveTo(from.state);
+  if (space_.cost_limit && !unfinished_.contains(node) && IsOutdone(from)) return false;
   if (from.kind != NodeKind::kBefore) ValuesOf(step.arguments, frame(from), arguments_);
 
   Progress progress{from.table};
@@ -55,15 +63,17 @@ bool Chart::Expand(int node, int quota, std::vector<int>& children) {
   }
 
   const std::size_t enough = children.size() + quota;
+  const int old_solution = solution_;
   const auto take = [&](int next, Sort* bound) {
     Take(from, next, bound);
-    return children.size() < enough && solution_ == kNone;
+    return children.size() < enough && solution_ == old_solution;
   };
   bool is_done = false;
   if (from.kind == NodeKind::kBefore) {
     is_done = moves_.From(from.step, frame(from), progress.cursor, take);
   } else {
-    from = {.table = progress.table, .state = from.state, .origin = node};
+    const double cost = from.kind == NodeKind::kTailCall ? from.cost : 0;
+    from = {.table = progress.table, .state = from.state, .origin = node, .cost = cost};
     is_done = moves_.Into(order_[step.callee], arguments_.data(), progress.cursor, take);
   }
   if (!is_done) unfinished_.emplace(node, std::move(progress));
@@ -80,14 +90,25 @@ int Chart::OpenTable(int call) {
   outputs_ = arguments_;
   const auto state = std::bit_cast<std::array<Sort, 4>>(space_.states.HashOf(node.state));
   outputs_.insert(outputs_.end(), {step.callee, *duties, state[0], state[1], state[2], state[3]});
-  const auto [table, is_new] = table_keys_.Add(outputs_);
-  if (is_new) {
-    tables_.push_back(
-        {.duties = *duties,
-         .has_outputs = !IsGround(step.arguments, frame(node)),
-         .first_caller = call,
-         .rest = std::min(tables_[node.table].rest + model_.steps[node.step + 1].rest, kEndless)});
+  auto [key, is_new] = table_keys_.Add(outputs_);
+  Table fresh{
+      .duties = *duties,
+      .has_outputs = !IsGround(step.arguments, frame(node)),
+      .first_caller = call,
+      .rest = std::min(tables_[node.table].rest + model_.steps[node.step + 1].rest, kEndless)};
+  if (space_.cost_limit) {
+    fresh.root_steps_left = RootStepsLeft(node);
+    fresh.cost_before = CostBefore(node);
+    fresh.least_cost_after = LeastCostAfter({.step = node.step + 1, .table = node.table});
+    const auto outside = [](const Table& of) { return of.cost_before + of.least_cost_after; };
+    is_new = is_new || IsCheaper(outside(fresh), outside(tables_[latest_tables_[key]]));
   }
+  if (is_new) {
+    latest_tables_.resize(table_keys_.size());
+    latest_tables_[key] = static_cast<int>(tables_.size());
+    tables_.push_back(fresh);
+  }
+  const int table = latest_tables_[key];
   tables_[table].callers = Prepend(call, tables_[table].callers);
   const auto first = std::ssize(*children_);
   for (int i = tables_[table].answers; i != kNone; i = links_[i].next) Return(call, links_[i].node);
@@ -103,6 +124,7 @@ void Chart::Take(Node from, int step, Sort* frame) {
     case Step::Kind::kAction:
       from.kind = NodeKind::kBefore;
       from.step = step + 1;
+      if (space_.cost_limit) from.cost += space_.costs->Of(taken, frame);
       from.state = space_.states.With(moves_.EffectsOf(step));
       if (!Add(from, frame)) space_.states.Drop(from.state);
       return;
@@ -141,6 +163,7 @@ void Chart::Return(int call, int answer) {
   }
   next.kind = NodeKind::kBefore;
   next.state = result.state;
+  next.cost += result.cost;
   ++next.step;
   if (!IsNew(next, frame_.data())) return;
   next.state = space_.states.Graft(nodes_[tables_[result.table].first_caller].state, result.state,
@@ -155,8 +178,29 @@ bool Chart::Add(Node node, const Sort* frame) {
   return true;
 }
 
-// Two nodes are the same if all that can follow them is.
 bool Chart::IsNew(const Node& node, const Sort* frame) {
+  const Hash128 key = KeyOf(node, frame);
+  if (!space_.cost_limit) return seen_.insert(key).second;
+  if (!IsAffordable(node)) return false;
+  const auto [least, is_new] = least_costs_.try_emplace(key, node.cost);
+  if (!is_new && !IsCheaper(node.cost, least->second)) return false;
+  least->second = node.cost;
+  return true;
+}
+
+bool Chart::IsAffordable(const Node& node) const {
+  return CostBefore(node) + LeastCostAfter(node) < space_.cost_limit;
+}
+
+// Whether the limit has sunk below the node, or a cheaper way has reached it, since it was added.
+bool Chart::IsOutdone(const Node& node) {
+  if (!IsAffordable(node)) return true;
+  const auto least = least_costs_.find(KeyOf(node, frame(node)));
+  return least != least_costs_.end() && least->second < node.cost;
+}
+
+// Two nodes are the same if all that can follow them is.
+Hash128 Chart::KeyOf(const Node& node, const Sort* frame) {
   const Step& step = model_.steps[node.step];
   const bool is_tail = node.kind == NodeKind::kTailCall;
   const Word place = is_tail ? step.callee : node.kind == NodeKind::kAnswer ? 0 : node.step;
@@ -170,7 +214,7 @@ bool Chart::IsNew(const Node& node, const Sort* frame) {
     for (const Term& term : model_.methods[step.method].head) hash = hash.Then(term.In(frame));
   }
   space_.work += kWorkPerNode + std::ssize(step.live) / 4;
-  return seen_.insert(hash).second;
+  return hash;
 }
 
 int Chart::Store(Node node, const Sort* frame) {
@@ -187,8 +231,8 @@ int Chart::Prepend(int node, int list) {
 
 std::int64_t Chart::bytes() const {
   return BytesOf(nodes_) + BytesOf(frames_) + BytesOf(tables_) + BytesOf(links_) +
-         table_keys_.bytes() + duties_.bytes() + BytesOfTable(seen_) +
-         2 * BytesOfTable(unfinished_);
+         table_keys_.bytes() + duties_.bytes() + BytesOfTable(seen_) + BytesOfTable(least_costs_) +
+         BytesOf(latest_tables_) + 2 * BytesOfTable(unfinished_);
 }
 
 }  // namespace htn::any

@@ -6,6 +6,10 @@
 // set of duties. It is decomposed once, and each of its *answers*, an end state with values for the
 // arguments, goes to all its callers. So left recursion ends, and no failure is repeated. A task
 // that ends a method shares its caller's table, so a loop costs no more than its steps.
+//
+// Under a `Space::cost_limit` it is a branch and bound. A node that cannot lead to a plan below the
+// limit is dropped, and one that is reached more cheaply counts as new. A table drops what its
+// first caller cannot afford, so a caller that can afford more gets a new table.
 #pragma once
 
 #include <cstdint>
@@ -43,6 +47,7 @@ class Chart {
     int origin = kNone;   // The call that began the method.
     int history = kNone;  // The answers that its earlier calls got.
     std::uint32_t frame = 0;
+    double cost = 0;  // Since its table began. Always 0 without a limit.
   };
 
   struct Link {
@@ -57,6 +62,10 @@ class Chart {
     std::int64_t rest = 0;  // The fewest steps that follow the first caller's call.
     int callers = kNone;    // Links, the latest first.
     int answers = kNone;
+    // These are of the first caller too, and are kept only under a limit.
+    int root_steps_left = 0;
+    double cost_before = 0;
+    double least_cost_after = 0;
   };
 
   Chart(Space& space, MethodOrder order);
@@ -65,7 +74,7 @@ class Chart {
   // returns true: the node is to be expanded again. Leaves the node's state current.
   bool Expand(int node, int quota, std::vector<int>& children);
 
-  int solution() const { return solution_; }  // The root's answer, or `kNone`.
+  int solution() const { return solution_; }  // The root's latest answer, or `kNone`.
 
   const Node& node(int number) const { return nodes_[number]; }
   const Sort* frame(const Node& node) const { return frames_.data() + node.frame; }
@@ -74,6 +83,16 @@ class Chart {
   // The fewest steps from a node to the end of the plan.
   std::int64_t RestOf(const Node& node) const {
     return tables_[node.table].rest + model_.steps[node.step].rest;
+  }
+  // These three need a limit.
+  double CostBefore(const Node& node) const { return tables_[node.table].cost_before + node.cost; }
+  double LeastCostAfter(const Node& node) const {
+    return tables_[node.table].least_cost_after + space_.costs->LeastFrom(node.step);
+  }
+  int RootStepsLeft(const Node& node) const {
+    return model_.steps[node.step].method == Model::kRoot
+               ? model_.methods[Model::kRoot].last_step - node.step
+               : tables_[node.table].root_steps_left;
   }
   std::int64_t bytes() const;
 
@@ -89,6 +108,9 @@ class Chart {
   void Return(int call, int answer);
   bool Add(Node node, const Sort* frame);
   bool IsNew(const Node& node, const Sort* frame);
+  bool IsAffordable(const Node& node) const;
+  bool IsOutdone(const Node& node);
+  Hash128 KeyOf(const Node& node, const Sort* frame);
   int Store(Node node, const Sort* frame);
   int Prepend(int node, int list);
 
@@ -102,8 +124,10 @@ class Chart {
   std::vector<Table> tables_;
   std::vector<Link> links_;
   Tuples table_keys_;
+  std::vector<int> latest_tables_;  // By key.
   absl::flat_hash_set<Hash128> seen_;
-  absl::flat_hash_map<int, Progress> unfinished_;  // By node.
+  absl::flat_hash_map<Hash128, double> least_costs_;  // Instead of that, under a limit.
+  absl::flat_hash_map<int, Progress> unfinished_;     // By node.
   int solution_ = kNone;
 
   std::vector<int>* children_ = nullptr;

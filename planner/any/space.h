@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "planner/any/atoms.h"
+#include "planner/any/costs.h"
 #include "planner/any/landmarks.h"
 #include "planner/any/model.h"
 #include "planner/any/states.h"
@@ -22,6 +23,10 @@ struct Space {
   Atoms atoms;
   States states{atoms, work};
   Landmarks landmarks{model, atoms, states, work};
+
+  std::optional<Costs> costs;
+  // Once this is set, only plans that cost less are sought. It never rises.
+  std::optional<double> cost_limit;
 };
 
 }  // namespace htn::any

@@ -43,9 +43,16 @@ std::unique_ptr<Strategy> ExploreBroadly(Space& space);  // explorer.cc
 std::unique_ptr<Strategy> ExploreGreedily(Space& space);
 std::unique_ptr<Strategy> FollowRelaxedPlans(Space& space);  // guide.cc
 std::unique_ptr<Strategy> Climb(Space& space);               // climber.cc
+// These three need a `Space::cost_limit`.
+std::unique_ptr<Strategy> Sweep(Space& space);  // sweeper.cc
+std::unique_ptr<Strategy> SweepEagerly(Space& space);
+std::unique_ptr<Strategy> TakeCheapestFirst(Space& space);
 
 // In the order of their turns.
 inline constexpr Strategy::Maker kStrategies[] = {
     DiveShortestFirst, ExploreBroadly, DiveAsListed, ExploreGreedily, FollowRelaxedPlans, Climb};
+// Likewise, for cheaper plans.
+inline constexpr Strategy::Maker kImprovers[] = {
+    Sweep, SweepEagerly, TakeCheapestFirst, ExploreGreedily, FollowRelaxedPlans, ExploreBroadly};
 
 }  // namespace htn::any

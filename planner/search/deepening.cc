@@ -12,12 +12,16 @@ constexpr Word kFirstShallowDepth = 2;
 
 }  // namespace
 
+bool AncestorRuleLosesPlans(const Analysis& analysis) {
+  return std::any_of(analysis.callees.begin(), analysis.callees.end(), [](const CalleeFacts& task) {
+    return task.needs_ancestor_rule && !task.tail_recursive;
+  });
+}
+
 void Deepening::Begin(const Analysis& analysis, Word max_depth) {
   *this = {};
   cuts_deep_branches_ = !analysis.has_trees;
-  rule_loses_plans_ = std::any_of(
-      analysis.callees.begin(), analysis.callees.end(),
-      [](const CalleeFacts& task) { return task.needs_ancestor_rule && !task.tail_recursive; });
+  rule_loses_plans_ = AncestorRuleLosesPlans(analysis);
   max_depth_ = std::clamp<Word>(max_depth, 1, frame::kDepthMask - 1);
   shallow_depth_ = std::min(kFirstShallowDepth, max_depth_);
   turn_end_ = kFirstTurnSteps;

@@ -13,6 +13,9 @@
 
 namespace htn {
 
+// Whether a call that the ancestor rule stops might have led to a plan that nothing else leads to.
+bool AncestorRuleLosesPlans(const Analysis& analysis);
+
 class Deepening {
  public:
   void Begin(const Analysis& analysis, Word max_depth);

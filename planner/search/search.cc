@@ -194,6 +194,8 @@ void Search::EndPhase(Descent::End end) {
       return EndSearch(end);
     case Phase::kSolve:
       return EndSolving(any::Solver::End::kNone, end);
+    case Phase::kImprove:
+      return EndImproving(end);
     case Phase::kTeam:
       return EndTeam(end);
     case Phase::kList:
@@ -301,8 +303,10 @@ void Search::BeginSearch(Words calls) {
 }
 
 void Search::BeginDescent(Words calls, const Budget& budget) {
-  const bool records =
-      options_.running || options_.decompose || program_->analysis().needs_record();
+  const bool records = options_.running || options_.decompose ||
+                       program_->analysis().needs_record() ||
+                       (options_.explain && solver_ != nullptr);
+  machine().ancestors.has_stopped = false;
   descent_.deepens = options_.objective == Objective::kAny;
   if (descent_.deepens) descent_.deepening.Begin(program_->analysis(), budget.depth);
   descent_.Begin(descent_.Prepare(*program_, options_.objective, {.recorded = records}), calls,
@@ -327,6 +331,7 @@ void Search::EndSearch(Descent::End end) {
     return;
   }
   if (optimizes() || !descent_.HasPlan(end)) ReportFailure(end);
+  if (optimizes() && result_.outcome == Outcome::kNoPlan && MayHaveLostPlans()) ReportLostPlans();
   const bool failed = result_.outcome == Outcome::kError || result_.outcome == Outcome::kNeedsFacts;
   if (descent_.HasPlan(end) && !failed) {
     is_usual_ = false;
@@ -336,8 +341,7 @@ void Search::EndSearch(Descent::End end) {
     if (optimizes()) result_.value = descent_.optimizer.answer_value();
     result_.tasks_left = tasks_left_ = machine().tasks_left;
     if (options_.decompose) {
-      const Domain& own = own_program_ != nullptr ? own_program_->domain() : domain();
-      descent_.recorder.Decompose(domain(), own.callee_count(), result_.steps, decomposition_);
+      Decompose(result_.steps);
       result_.decomposition = decomposition_;
     }
     if (!options_.running && program_->analysis().needs_record()) {
@@ -350,6 +354,12 @@ void Search::EndSearch(Descent::End end) {
   machine().rows.Clear();
   machine().tasks_left.clear();
   Follow(review_.Conclude(result_));
+}
+
+// Fills `decomposition_` for the descent's plan, without the tasks that stand for a network.
+void Search::Decompose(Words steps) {
+  const Domain& own = own_program_ != nullptr ? own_program_->domain() : domain();
+  descent_.recorder.Decompose(domain(), own.callee_count(), steps, decomposition_);
 }
 
 // The plan that the descent has just found, for a request without a running plan.

@@ -4,6 +4,7 @@
 //   script   evaluates task calls that are not literal
 //   search
 //   solve    instead of that, for the objective `any` on a relational request (see any/solver.h)
+//   improve  follows that with both kinds of search, for an optimising objective on HDDL
 //   team     replays a team's plan to order its steps
 //   trace    searches again to explain the result
 //   list     searches again for more plans, and replays those of a team
@@ -96,6 +97,7 @@ class Search {
     kScript,
     kSearch,
     kSolve,
+    kImprove,
     kTeam,
     kTrace,
     kList,
@@ -103,13 +105,22 @@ class Search {
     kDone
   };
 
+  struct Improving {
+    std::int64_t first_steps = 0;  // That the solver took for its first plan.
+    bool solver_runs = false;
+    bool machine_began = false;
+    bool machine_runs = false;
+    bool is_proven = false;  // No plan is better than the better of their two.
+  };
+
   Machine& machine() { return descent_.machine; }
+  bool optimizes_hddl() const { return optimizes() && domain().hddl; }
   bool optimizes() const { return Optimizes(options_.objective); }
   bool wants_first() const { return options_.objective == Objective::kFirst; }
   bool UsesCache() const {
     return options_.cache != nullptr && !options_.explain && !options_.running && !world_changed_ &&
            !options_.decompose && !program_->analysis().needs_record() &&
-           options_.objective != Objective::kAny && options_.plans == 1 &&
+           options_.objective != Objective::kAny && !optimizes_hddl() && options_.plans == 1 &&
            (!options_.cache_only_if_it_pays || cache_.Pays());
   }
 
@@ -131,6 +142,7 @@ class Search {
   void BeginSearch(Words calls);
   void BeginDescent(Words calls, const Budget& budget);
   void EndSearch(Descent::End end);
+  void Decompose(Words steps);
   void Record(Words steps, Words tasks_left);
   void Finish();
   void Rewind();
@@ -156,9 +168,17 @@ class Search {
   bool BeginSolving(Words calls, const Script* script);
   bool AdvanceSolver(std::int64_t steps);
   void EndSolving(any::Solver::End end, Descent::End cause);
+  void ReportSolution();
   void BeginNetwork();
   bool LoadNetwork();
   void DropNetwork();
+
+  void BeginImproving();
+  bool Improve(std::int64_t steps);
+  double MachineCost() const;
+  void EndImproving(Descent::End cause);
+  bool MayHaveLostPlans() const;
+  void ReportLostPlans();
 
   StateLoader loader_;
   CacheSession cache_;
@@ -187,6 +207,7 @@ class Search {
   std::shared_ptr<const Program> program_;
   std::shared_ptr<const Program> own_program_;  // While `program_` is one with a network added.
   std::unique_ptr<any::Solver> solver_;
+  Improving improving_;
   const World* world_ = nullptr;
   std::vector<Word> loaded_facts_;  // Of the world in the machine, to spare loading it again.
   std::vector<Word> loaded_counts_;
@@ -242,7 +263,7 @@ HTN_INLINE void Search::Start(const Agent& agent, const Options& options) {
 
 HTN_INLINE bool Search::Advance(std::int64_t steps) {
   while (phase_ != Phase::kDone) {
-    if (phase_ == Phase::kSolve) [[unlikely]] {
+    if (phase_ == Phase::kSolve || phase_ == Phase::kImprove) [[unlikely]] {
       return AdvanceSolver(steps);
     }
     const std::int64_t before = machine().steps();

@@ -10,13 +10,16 @@ namespace htn {
 
 // The solver reads the request's words, which know nothing of a stream's changes or of aborts.
 bool Search::MaySolve() const {
-  return options_.objective == Objective::kAny && !options_.running && !world_changed_;
+  return (options_.objective == Objective::kAny || optimizes_hddl()) && !options_.running &&
+         !world_changed_;
 }
 
 // Returns false if the request is not relational.
 bool Search::BeginSolving(Words calls, const Script* script) {
-  solver_ = any::Solver::For(domain(), {*world_, agent_.values, agent_.facts, calls, script,
-                                        options_.goal, options_.budget.bytes});
+  any::Solver::Request request{*world_, agent_.values, agent_.facts,         calls,
+                               script,  options_.goal, options_.budget.bytes};
+  if (optimizes()) request.improvers = any::kImprovers;
+  solver_ = any::Solver::For(domain(), request);
   if (solver_ == nullptr) return false;
   searched_ = calls;
   phase_ = Phase::kSolve;
@@ -24,11 +27,16 @@ bool Search::BeginSolving(Words calls, const Script* script) {
 }
 
 bool Search::AdvanceSolver(std::int64_t steps) {
+  if (phase_ == Phase::kImprove) return Improve(steps);
   const std::int64_t limit = options_.budget.steps - result_.search_steps;
   const any::Solver::End end =
       solver_->Advance(std::min(solver_->steps() + std::min(steps, kNoLimit), limit));
   if (end == any::Solver::End::kNone && solver_->steps() < limit) return false;
-  EndSolving(end, Descent::End::kOutOfSteps);
+  if (end == any::Solver::End::kFound && optimizes()) {
+    BeginImproving();
+  } else {
+    EndSolving(end, Descent::End::kOutOfSteps);
+  }
   return Advance(steps);
 }
 
@@ -36,14 +44,9 @@ bool Search::AdvanceSolver(std::int64_t steps) {
 void Search::EndSolving(any::Solver::End end, Descent::End cause) {
   result_.search_steps += solver_->steps();
   if (end == any::Solver::End::kFound) {
-    result_.outcome = Outcome::kFound;
-    result_.steps = steps_ = std::move(solver_->plan);
+    steps_ = std::move(solver_->plan);
     decomposition_ = std::move(solver_->decomposition);
-    if (options_.decompose) result_.decomposition = decomposition_;
-    if (std::exchange(options_.explain, false)) {
-      explanation_ = DescribeDecomposition(domain(), world_->objects, decomposition_);
-      result_.explanation = &explanation_;
-    }
+    ReportSolution();
   } else if (end == any::Solver::End::kNoPlan) {
     result_.outcome = Outcome::kNoPlan;
   } else {
@@ -56,6 +59,17 @@ void Search::EndSolving(any::Solver::End end, Descent::End cause) {
     if (agent_.script != nullptr && IsNetwork(*agent_.script) && !LoadNetwork()) return;
   }
   Finish();
+}
+
+// The plan is in `steps_` and `decomposition_`.
+void Search::ReportSolution() {
+  result_.outcome = Outcome::kFound;
+  result_.steps = steps_;
+  if (options_.decompose) result_.decomposition = decomposition_;
+  if (std::exchange(options_.explain, false)) {
+    explanation_ = DescribeDecomposition(domain(), world_->objects, decomposition_);
+    result_.explanation = &explanation_;
+  }
 }
 
 void Search::BeginNetwork() {

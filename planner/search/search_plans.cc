@@ -121,7 +121,8 @@ void Search::OrderNextListedTeam() {
     phase_ = Phase::kListedTeam;
     return;
   }
-  result_.more_plans = &list_->Finish(!optimizes() || result_.message.empty());
+  result_.more_plans =
+      &list_->Finish(!optimizes() || (result_.message.empty() && !MayHaveLostPlans()));
   phase_ = Phase::kDone;
 }
 

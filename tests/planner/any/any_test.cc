@@ -1,15 +1,12 @@
 // The objective `any`. HTN_DOMAINS sets how many random problems are tried.
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <string>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "planner/any/solver.h"
-#include "planner/explain/ipc_format.h"
-#include "planner/hddl/problem_reader.h"
-#include "planner/verify/verifier.h"
+#include "tests/planner/any/network.h"
 #include "tests/planner/any/random_network.h"
 #include "tests/planner/search/support.h"
 
@@ -19,49 +16,8 @@ namespace {
 using absl::StrCat;
 using testing::HasSubstr;
 
-constexpr std::int64_t kAmple = 200'000'000;
-
-struct Network {
-  explicit Network(const Texts& texts)
-      : domain(LoadDomain(std::vector<SourceFile>{{"d.hddl", texts.domain}}).domain) {
-    if (domain == nullptr) return;
-    if (auto read = ReadHddlProblem(*domain, texts.problem, "p.hddl"); read.ok())
-      problem = *std::move(read);
-  }
-
-  // "valid", "no plan", or what went wrong.
-  std::string Verdict(Words decomposition) const {
-    const std::string plan = FormatIpcPlan(*domain, problem->world.objects, decomposition);
-    const auto flaw = OrDie(VerifyPlan(*domain, *problem, plan));
-    return flaw ? StrCat(flaw->message, "\n", plan) : "valid";
-  }
-
-  std::string SolveBy(std::span<const Strategy::Maker> strategies) const {
-    const auto solver =
-        Solver::For(*domain, {problem->world, problem->values, problem->facts, problem->calls,
-                              problem->script.get(), problem->goal, 1 << 30, strategies});
-    if (solver == nullptr) return "not relational";
-    const Solver::End end = solver->Advance(kAmple);
-    if (end == Solver::End::kFound) return Verdict(solver->decomposition);
-    return end == Solver::End::kNoPlan ? "no plan" : "out of budget";
-  }
-
-  const Result& Ask(Planner& planner, Options options, std::int64_t slice = kAmple) const {
-    EXPECT_EQ(planner.Load(Compile(domain), problem->world), absl::OkStatus());
-    options.goal = problem->goal;
-    planner.Start(AgentOf(*problem), options);
-    while (!planner.Advance(slice)) {
-    }
-    return planner.result();
-  }
-
-  std::shared_ptr<const Domain> domain;
-  std::optional<Problem> problem;
-};
-
 TEST(RandomNetworks, EveryStrategyDecidesThemAsTheFixedPointDoes) {
-  const char* const setting = std::getenv("HTN_DOMAINS");
-  const int count = setting != nullptr ? std::stoi(setting) : 1500;
+  const int count = ProblemCount(1500);
   std::map<std::string, int> tally;
   for (int seed = 1; seed <= count; ++seed) {
     const Texts texts = RandomNetwork(seed);

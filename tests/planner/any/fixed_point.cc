@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -13,7 +12,13 @@ namespace {
 
 using reference::Call;
 using reference::Frame;
-using StateSet = std::set<std::size_t>;
+using StateSet = std::map<std::size_t, double>;  // Each with the least cost of reaching it.
+
+// Returns whether that is news.
+bool Reach(StateSet& states, std::size_t state, double cost) {
+  double& least = states.try_emplace(state, kNoPlan).first->second;
+  return cost < std::exchange(least, std::min(least, cost));
+}
 
 class FixedPoint {
  public:
@@ -22,7 +27,7 @@ class FixedPoint {
     states_.emplace_back(domain, problem);
   }
 
-  std::optional<bool> Decide() {
+  std::optional<double> Decide(bool wants_least) {
     while (evaluator_.trouble() == reference::Trouble::kNone) {
       grew_ = false;
       const StateSet ends = problem_.script != nullptr
@@ -34,15 +39,18 @@ class FixedPoint {
         const Task& task = domain_.task(call.callee);
         for (const htn::Method& method : task.methods) {
           const Frame frame(task, call.arguments, states_[start.second]);
-          for (const std::size_t end :
+          for (const auto& [end, cost] :
                Choose(method.choice, method.subtasks, frame, start.second)) {
-            grew_ |= known.insert(end).second;
+            grew_ |= Reach(known, end, cost);
           }
         }
       }
-      const bool is_met = std::any_of(ends.begin(), ends.end(),
-                                      [this](std::size_t end) { return IsGoal(states_[end]); });
-      if (evaluator_.trouble() == reference::Trouble::kNone && (is_met || !grew_)) return is_met;
+      double least = kNoPlan;
+      for (const auto& [end, cost] : ends) {
+        if (IsGoal(states_[end])) least = std::min(least, cost);
+      }
+      const bool is_known = !grew_ || (!wants_least && least != kNoPlan);
+      if (evaluator_.trouble() == reference::Trouble::kNone && is_known) return least;
     }
     return std::nullopt;
   }
@@ -64,17 +72,18 @@ class FixedPoint {
     for (const int local : choice.with) loops.push_back({local});
     StateSet ends;
     evaluator_.AnyBinding(loops, frame, [&] {
-      if (evaluator_.Admit(choice.when, choice.lets, frame))
-        ends.merge(Follow(evaluator_.Unroll(subtasks, frame), state));
+      if (!evaluator_.Admit(choice.when, choice.lets, frame)) return false;
+      for (const auto& [end, cost] : Follow(evaluator_.Unroll(subtasks, frame), state))
+        Reach(ends, end, cost);
       return false;
     });
     return ends;
   }
 
   StateSet Follow(const std::vector<Call>& calls, std::size_t start) {
-    StateSet states = {start};
+    StateSet states = {{start, 0}};
     for (const Call& call : calls) {
-      for (const std::size_t state : std::exchange(states, {})) {
+      for (const auto& [state, before] : std::exchange(states, {})) {
         evaluator_.Spend(1);
         if (evaluator_.trouble() != reference::Trouble::kNone) return {};
         if (!domain_.is_action(call.callee)) {
@@ -82,12 +91,12 @@ class FixedPoint {
           reference::AppendCall(domain_, call, words);
           const auto [entry, is_new] = ends_.try_emplace({words, state});
           grew_ |= is_new;
-          states.insert(entry->second.begin(), entry->second.end());
+          for (const auto& [end, cost] : entry->second) Reach(states, end, before + cost);
         } else if (const auto performance = evaluator_.Perform(call, states_[state])) {
           const auto number =
               std::find(states_.begin(), states_.end(), performance->after) - states_.begin();
           if (number == std::ssize(states_)) states_.push_back(performance->after);
-          states.insert(number);
+          Reach(states, number, before + performance->cost);
         }
       }
     }
@@ -104,8 +113,13 @@ class FixedPoint {
 
 }  // namespace
 
+std::optional<double> LeastCost(const Domain& domain, const Problem& problem) {
+  return FixedPoint(domain, problem).Decide(true);
+}
+
 std::optional<bool> HasPlan(const Domain& domain, const Problem& problem) {
-  return FixedPoint(domain, problem).Decide();
+  const std::optional<double> cost = FixedPoint(domain, problem).Decide(false);
+  return cost ? std::optional(*cost != kNoPlan) : std::nullopt;
 }
 
 }  // namespace htn::any

@@ -14,7 +14,7 @@ using absl::StrCat;
 // `b` is a subtype of `a`. The constant `k` is an `a`, and `c` may have no objects.
 class Writer {
  public:
-  explicit Writer(std::uint64_t seed) : random_(seed) {}
+  Writer(std::uint64_t seed, Flavor flavor) : random_(seed), flavor_(flavor) {}
 
   Texts Write() {
     std::string domain =
@@ -22,11 +22,12 @@ class Writer {
     for (int i = 0; i < kPredicates; ++i) {
       domain += StrCat(" (p", i, Declare("?x", predicates_.emplace_back(Types(2))), ")");
     }
-    domain += ")\n";
+    domain += flavor_.costs ? ")\n(:functions (total-cost) (toll ?x - a))\n" : ")\n";
     for (int i = 0; i < kActions + kTasks; ++i) callees_.push_back(Types(2));
     for (int i = kActions; i < kActions + kTasks; ++i) {
       domain += StrCat("(:task t", i, " :parameters (", Declare("?x", callees_[i]), "))\n");
-      for (int count = random_.Between(1, 3); count > 0; --count) domain += Method(i);
+      for (int count = random_.Between(1, 3) + (flavor_.costs ? 1 : 0); count > 0; --count)
+        domain += Method(i);
     }
     for (int i = 0; i < kActions; ++i) domain += Action(i);
     return {domain + ")", Problem()};
@@ -114,31 +115,44 @@ class Writer {
     return random_.Percent(50) ? conditional() : Quantify("forall", conditional);
   }
 
-  std::string Subtasks(int least, int most, int percent_tasks) {
-    return StrCat(":ordered-subtasks (and",
-                  Several(least, most,
-                          [&] {
-                            const int callee = random_.Percent(percent_tasks)
-                                                   ? kActions + random_.Between(0, kTasks - 1)
-                                                   : random_.Between(0, kActions - 1);
-                            return Apply(StrCat("t", callee), callees_[callee].size());
-                          }),
+  std::string Cost() {
+    if (!flavor_.costs || random_.Percent(10)) return "";
+    return StrCat(" (increase (total-cost) ", random_.Percent(30) ? Apply("toll", 1) : Amount(),
                   ")");
+  }
+
+  std::string Amount() { return random_.Pick(Names{"0.1", "0.7", "1", "2", "5", "20"}); }
+
+  std::string Call(int percent_tasks) {
+    const int callee = random_.Percent(percent_tasks) ? kActions + random_.Between(0, kTasks - 1)
+                                                      : random_.Between(0, kActions - 1);
+    return Apply(StrCat("t", callee), callees_[callee].size());
+  }
+
+  // They follow `calls`.
+  std::string Subtasks(int least, int most, int percent_tasks, Names calls = {}) {
+    for (int count = random_.Between(least, most); count > 0; --count)
+      calls.push_back(Call(percent_tasks));
+    return StrCat(":ordered-subtasks (and ", absl::StrJoin(calls, " "), ")");
   }
 
   std::string Method(int task) {
     std::string text =
         StrCat("(:method m", methods_++, " :parameters (", Declare("?x", Types(3)), ")");
-    text += " :task " + Apply(StrCat("t", task), callees_[task].size());
+    const std::string head = Apply(StrCat("t", task), callees_[task].size());
+    text += " :task " + head;
     text += " :precondition " + Conditions(random_.Between(0, 2));
-    return StrCat(text, " ", Subtasks(0, 3, 45), ")\n");
+    if (flavor_.costs && random_.Percent(30))
+      return StrCat(text, " ", Subtasks(1, 2, 10, {head}), ")\n");
+    return StrCat(text, " ", Subtasks(0, 3, flavor_.costs ? 25 : 45), ")\n");
   }
 
   std::string Action(int action) {
     std::string text =
         StrCat("(:action t", action, " :parameters (", Declare("?x", callees_[action]), ")");
     text += " :precondition " + Conditions(random_.Between(0, 2));
-    return StrCat(text, " :effect (and", Several(1, 3, [this] { return Effect(); }), "))\n");
+    text += " :effect (and" + Several(1, 3, [this] { return Effect(); });
+    return StrCat(text, Cost(), "))\n");
   }
 
   std::string Problem() {
@@ -150,6 +164,10 @@ class Writer {
     terms_ = {"x", "y"};
     text += Several(2, 9, [this] { return Fact(); });
     terms_ = {"k", "x", "y"};
+    for (const std::string& object : terms_) {
+      if (flavor_.costs && random_.Percent(85))
+        text += StrCat(" (= (toll ", object, ") ", Amount(), ")");
+    }
     return StrCat(text, ")\n(:goal ", Conditions(2), "))");
   }
 
@@ -164,6 +182,7 @@ class Writer {
   }
 
   property::Random random_;
+  Flavor flavor_;
   std::vector<Names> predicates_;
   std::vector<Names> callees_;
   Names terms_;
@@ -172,6 +191,6 @@ class Writer {
 
 }  // namespace
 
-Texts RandomNetwork(std::uint64_t seed) { return Writer(seed).Write(); }
+Texts RandomNetwork(std::uint64_t seed, Flavor flavor) { return Writer(seed, flavor).Write(); }
 
 }  // namespace htn::any
