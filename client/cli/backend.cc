@@ -19,18 +19,24 @@ class LocalBackend : public Backend {
       : Backend(domain), program_(Compile(domain)) {}
 
  private:
-  absl::StatusOr<Answer> Search(const Node&, const Problem& problem, const SearchOptions& search,
+  bool TakesFittedDomains() const override { return true; }
+
+  absl::StatusOr<Answer> Search(const std::shared_ptr<const Domain>& fitted, const Node&,
+                                const Problem& problem, const SearchOptions& search,
                                 Extras extras) override {
     using Clock = std::chrono::steady_clock;
     constexpr std::int64_t kStepsBetweenLooksAtTheClock = 50'000;
 
     const Clock::time_point start = Clock::now();
-    if (absl::Status status = planner_.Load(program_, problem.world); !status.ok()) return status;
+    const bool is_own = fitted.get() == &domain();
+    if (absl::Status status = planner_.Load(is_own ? program_ : Compile(fitted), problem.world);
+        !status.ok())
+      return status;
     const Options options{.objective = problem.objective,
                           .goal = problem.goal,
                           .budget = BudgetOf(search),
                           .explain = extras.explain,
-                          .cache = search.no_cache ? nullptr : &cache_,
+                          .cache = search.no_cache || !is_own ? nullptr : &cache_,
                           .decompose = extras.decompose,
                           .plans = extras.plans};
     const Agent agent = AgentOf(problem);
@@ -43,7 +49,7 @@ class LocalBackend : public Backend {
     }
     Result result = planner_.result();
     if (extras.decompose) result.steps = {};
-    return MakeAnswer(domain(), problem.world.objects, problem.objective, result);
+    return MakeAnswer(*fitted, problem.world.objects, problem.objective, result);
   }
 
   std::shared_ptr<const Program> program_;
@@ -57,7 +63,10 @@ class RemoteBackend : public Backend {
       : Backend(remote.domain), client_(std::move(client)), version_(remote.version) {}
 
  private:
-  absl::StatusOr<Answer> Search(const Node& node, const Problem&, const SearchOptions& search,
+  bool TakesFittedDomains() const override { return false; }
+
+  absl::StatusOr<Answer> Search(const std::shared_ptr<const Domain>&, const Node& node,
+                                const Problem&, const SearchOptions& search,
                                 Extras extras) override {
     return client_.WithTimeout(kSearchTimeout + search.time_limit)
         .Plan(domain().name, node,
@@ -76,9 +85,14 @@ class RemoteBackend : public Backend {
 
 absl::StatusOr<Answer> Backend::Plan(const std::string& file, const Node& node,
                                      const SearchOptions& search, Extras extras) {
-  const absl::StatusOr<Problem> problem = ReadProblem(domain(), node, file);
+  std::shared_ptr<const Domain> fitted = domain_;
+  absl::StatusOr<Problem> problem = ReadProblem(*fitted, node, file);
+  if (!problem.ok() && TakesFittedDomains()) {
+    fitted = FitDomain(domain_, node);
+    if (fitted != domain_) problem = ReadProblem(*fitted, node, file);
+  }
   if (!problem.ok()) return problem.status();
-  absl::StatusOr<Answer> answer = Search(node, *problem, search, extras);
+  absl::StatusOr<Answer> answer = Search(fitted, node, *problem, search, extras);
   if (!absl::IsInvalidArgument(answer.status())) return answer;
   return absl::InvalidArgumentError(
       absl::StrCat(file, ":", node.line, ":", node.column, ": error: ", answer.status().message()));

@@ -39,7 +39,10 @@ class Backend {
                               const client::SearchOptions& search, Extras extras);
 
  private:
-  virtual absl::StatusOr<Answer> Search(const Node& node, const Problem& problem,
+  // Whether `Search` takes a domain that is fitted to the problem. A server has only its own.
+  virtual bool TakesFittedDomains() const = 0;
+  virtual absl::StatusOr<Answer> Search(const std::shared_ptr<const Domain>& fitted,
+                                        const Node& node, const Problem& problem,
                                         const client::SearchOptions& search, Extras extras) = 0;
 
   std::shared_ptr<const Domain> domain_;

@@ -13,7 +13,10 @@
 #include "client/domain_files.h"
 #include "planner/base/input_limits.h"
 #include "planner/document/curly_quotes.h"
+#include "planner/document/fields.h"
+#include "planner/document/keys.h"
 #include "planner/document/notation.h"
+#include "planner/hddl/fitting.h"
 #include "wire/domain_files.h"
 #include "wire/nodes.h"
 
@@ -93,6 +96,19 @@ absl::StatusOr<TestFile> ReadTests(const std::string& path) {
 
 absl::StatusOr<std::shared_ptr<const Domain>> ReadDomain(const std::string& path) {
   return client::DomainOrErrors(client::LoadDomainFile(path));
+}
+
+std::shared_ptr<const Domain> FitDomain(const std::shared_ptr<const Domain>& domain,
+                                        const Node& problem) {
+  Reporter unheard;
+  const Fields fields(problem, kProblemKeys, "a problem", unheard);
+  const Node* written = fields.Value("hddl");
+  if (written == nullptr) return domain;
+  std::optional<std::string> text = hddl::FitDomain(*domain, written->text);
+  if (!text) return domain;
+  const SourceFile file{domain->files.front().path, *std::move(text)};
+  const LoadedDomain fitted = LoadDomain({&file, 1});
+  return fitted.domain != nullptr ? fitted.domain : domain;
 }
 
 bool HoldsManyProblems(const std::string& path) {

@@ -18,6 +18,11 @@ absl::StatusOr<Node> ReadDocument(const std::string& path);
 absl::StatusOr<TestFile> ReadTests(const std::string& path);
 absl::StatusOr<std::shared_ptr<const Domain>> ReadDomain(const std::string& path);
 
+// The domain to read a problem with: `domain` itself, or for an HDDL problem whose objects need it
+// a copy with further constants. Call it only once reading has failed, since it parses the problem.
+std::shared_ptr<const Domain> FitDomain(const std::shared_ptr<const Domain>& domain,
+                                        const Node& problem);
+
 // True for a .jsonl file and for "-", standard input: both hold one problem a line.
 bool HoldsManyProblems(const std::string& path);
 

@@ -12,11 +12,15 @@ namespace {
 constexpr std::size_t kMaxPlanBytes = 1 << 30;
 
 absl::StatusOr<std::optional<hddl::Flaw>> Verify(const Arguments& arguments) {
-  const auto domain = client::DomainOrErrors(client::LoadDomainFile(arguments.domain));
+  auto domain = client::DomainOrErrors(client::LoadDomainFile(arguments.domain));
   if (!domain.ok()) return domain.status();
   const absl::StatusOr<Node> node = ReadDocument(arguments.problems);
   if (!node.ok()) return node.status();
-  const absl::StatusOr<Problem> problem = ReadProblem(**domain, *node, arguments.problems);
+  absl::StatusOr<Problem> problem = ReadProblem(**domain, *node, arguments.problems);
+  if (!problem.ok()) {
+    domain = FitDomain(*domain, *node);
+    problem = ReadProblem(**domain, *node, arguments.problems);
+  }
   if (!problem.ok()) return problem.status();
   const absl::StatusOr<std::string> plan =
       ReadText(arguments.plan == "-" ? "/dev/stdin" : arguments.plan, kMaxPlanBytes);

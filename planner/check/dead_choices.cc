@@ -157,6 +157,8 @@ bool CanHold(const Domain& domain, const std::vector<Expression>& when, std::str
   Conjunction conjunction(domain);
   for (const Expression& condition : when) {
     if (conjunction.Assume(condition, true)) continue;
+    // HDDL's reader puts this for an argument of the wrong type, and has warned of that.
+    if (domain.hddl && condition.op == Op::kConstant) return false;
     const bool alone = !Conjunction(domain).Assume(condition, true);
     reporter.Warn(condition.location,
                   Cat(subject, ": ", Cite(condition.text),
@@ -167,7 +169,8 @@ bool CanHold(const Domain& domain, const std::vector<Expression>& when, std::str
 }
 
 bool StartsWithItself(const Domain& domain, const Task& task, const Method& method) {
-  if (method.any_order || method.subtasks.empty()) return false;
+  // HDDL is planned under `any`, which has no ancestor rule.
+  if (domain.hddl || method.any_order || method.subtasks.empty()) return false;
   const Subtask& first = method.subtasks.front();
   if (first.callee == kPause || &domain.callee(first.callee) != &task || !first.loops.empty())
     return false;

@@ -117,9 +117,11 @@ void WarnOfEndlessRecursion(const Domain& domain, Reporter& reporter) {
   for (int callee = first_task; callee < domain.callee_count(); ++callee) {
     if (blameless.met(callee)) continue;
     const Task& task = domain.task(callee);
+    if (domain.hddl && task.methods.empty()) continue;  // Its reader has warned of that.
     reporter.Warn(task.location, Cat(Cite(task.name),
                                      " can never finish: every way through it "
-                                     "recurses; add one that stops, or a 'pause'"));
+                                     "recurses; add one that stops",
+                                     domain.hddl ? "" : ", or a 'pause'"));
   }
 }
 

@@ -77,7 +77,8 @@ void WarnOfUnused(const Domain& domain, Reporter& reporter) {
                     std::vector<bool>(domain.derived.size()),
                     std::vector<bool>(domain.callee_count())};
   mentions.VisitAll(domain.derived, domain.actions, domain.tasks);
-  WarnOfEach(domain.variables, mentions.variables, "variable", reporter);
+  WarnOfEach(domain.variables, mentions.variables,
+             domain.hddl ? "predicate or function" : "variable", reporter);
   WarnOfEach(domain.derived, mentions.derived, "derived value", reporter);
   WarnOfEach(domain.actions, mentions.callees, "action", reporter);
 }

@@ -8,6 +8,7 @@
 #include "planner/base/input_limits.h"
 #include "planner/base/text.h"
 #include "planner/hddl/effects.h"
+#include "planner/hddl/implied_objects.h"
 #include "planner/hddl/network.h"
 #include "planner/hddl/type_tree.h"
 #include "planner/model/names.h"
@@ -29,6 +30,7 @@ class DomainReader {
   void Read(Items sections) {
     DeclareTypes(sections, glossary_, domain_.object_types, names_.extra_parents);
     constants_.resize(domain_.object_types.size());
+    glossary_.cost_function = FindCostFunction(sections, source_.symbol_count());
     for (const Item& section : sections) Declare(section);
     for (std::size_t type = 0; type < constants_.size(); ++type) {
       domain_.object_types[type].constants = std::move(constants_[type]);
@@ -42,9 +44,11 @@ class DomainReader {
     // With a declaration missing, each use of it would be a further error.
     if (source_.reporter().failed()) return;
 
+    DeclareImpliedObjects();
     for (std::size_t i = 0; i < actions_.size(); ++i) ReadAction(actions_[i], domain_.actions[i]);
     for (const Entry& method : methods_) ReadMethod(method);
     CompleteCosts();
+    WarnOfTasks();
     IndexNames();
   }
 
@@ -69,10 +73,14 @@ class DomainReader {
         return;
       case kFunctions:
         return glossary_.ForEachTyped(section.rest(), [&](const Item& function, const Item*) {
-          if (function.head() != kTotalCost) DeclareVariable(function, Kind::kFloat);
+          if (function.head() == glossary_.cost_function) {
+            names_.cost_function = source_.TextOf(function.items().front());
+          } else if (function.head() != kTotalCost) {
+            DeclareVariable(function, Kind::kFloat);
+          }
         });
       case kTask:
-        return AddEntry(section, "a task", {}, tasks_);
+        return AddEntry(section, "a task", {kPrecondition, kEffect}, tasks_);
       case kAction:
         return AddEntry(section, "an action", {kPrecondition, kEffect}, actions_);
       case kMethod:
@@ -135,6 +143,28 @@ class DomainReader {
     if (earlier == kNone) return;
     source_.Error(*entry.name, Cat(source_.Cite(*entry.name), " is also declared on line ",
                                    domain_.callee(earlier).location.line));
+  }
+
+  void DeclareImpliedObjects() {
+    ImpliedObjects objects(glossary_);
+    for (const Entry& method : methods_) objects.Find(method.parts);
+    for (const Entry& action : actions_) objects.Find(action.parts);
+    objects.Declare(domain_.object_types, names_);
+  }
+
+  void WarnOfTasks() {
+    for (std::size_t i = 0; i < tasks_.size(); ++i) {
+      const Entry& task = tasks_[i];
+      const std::string name = source_.Cite(*task.name);
+      if (domain_.tasks[i].methods.empty())
+        source_.Warn(*task.name, Cat("the task ", name, " has no method, so it always fails"));
+      const Item* idle = nullptr;
+      for (const Item* part : {task.parts.effect, task.parts.precondition})
+        ForEachConjunct(part, [&](const Item&) { idle = part; });
+      if (idle == nullptr) continue;
+      source_.Warn(*idle, Cat("the :precondition and :effect of the task ", name,
+                              " are passed over; only those of its methods and actions count"));
+    }
   }
 
   void Enter(const Entry& entry, Definition& definition) {

@@ -1,10 +1,12 @@
 #include "planner/hddl/effects.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "planner/base/literal.h"
+#include "planner/base/text.h"
 
 namespace htn::hddl {
 namespace {
@@ -48,6 +50,9 @@ std::size_t SizeOf(const std::vector<Loop>& loops) {
   return size;
 }
 
+// For `(name)`, or the name alone.
+Symbol NameOfFunction(const Item& term) { return term.is_list() ? term.head() : term.symbol; }
+
 class EffectReader {
  public:
   EffectReader(Formulas& formulas, Action& action)
@@ -71,7 +76,7 @@ class EffectReader {
         if (formulas_.HasOperands(item, 2)) AddCost(item);
         break;
       default:
-        Set(item, true, item);
+        if (!formulas_.RefuseNumeric(item)) Set(item, true, item);
     }
   }
 
@@ -114,9 +119,10 @@ class EffectReader {
   void AddCost(const Item& item) {
     Items operands = item.rest();
     const Item& total = operands.Pop();
-    if (total.head() != kTotalCost && total.symbol != kTotalCost) {
-      source_.Error(total,
-                    "only (total-cost) can be increased; other numeric effects are not supported");
+    if (NameOfFunction(total) != formulas_.glossary().cost_function) {
+      source_.Error(total, Cat(kNoNumbers,
+                               "; only the cost can be increased, which is (total-cost) "
+                               "or one other function that is declared without parameters"));
       return;
     }
     if (!loops_.empty() || ++cost_terms_ > kMaxCostTerms) {
@@ -126,6 +132,11 @@ class EffectReader {
     }
     const Item& written = operands.front();
     const Type type{Kind::kFloat};
+    if (written.head() == formulas_.glossary().cost_function) {
+      source_.Error(written, Cat(kNoNumbers, "; a cost cannot depend on the cost so far"));
+      return;
+    }
+    if (formulas_.RefuseNumeric(written)) return;
     Expression amount = written.is_list() ? formulas_.Atom(written, type.kind)
                                           : formulas_.Make(Op::kConstant, type, written);
     if (!written.is_list()) amount.value = FromFloat(ReadAmount(written, source_).value_or(0));
@@ -154,6 +165,27 @@ void ReadEffects(const Item* effect, Formulas& formulas, Action& action) {
     std::stable_partition(action.effects.begin(), action.effects.end(), deletes);
   }
   action.simultaneous = OrderMatters(action.effects);
+}
+
+Symbol FindCostFunction(Items sections, std::size_t symbol_count) {
+  std::vector<bool> is_plain(symbol_count);
+  for (const Item& section : sections) {
+    if (section.head() != kFunctions) continue;
+    for (const Item& function : section.rest()) {
+      if (function.span == 2 && function.head() != kList) is_plain[function.head()] = true;
+    }
+  }
+  std::optional<Symbol> found;
+  for (const Item& section : sections) {
+    if (section.head() != kAction) continue;
+    for (const Item& item : std::span(&section, section.span)) {
+      if (item.head() != kIncrease || item.rest().Count() != 2) continue;
+      const Symbol function = NameOfFunction(item.rest().front());
+      if (function == kTotalCost) return function;
+      if (!found && is_plain[function]) found = function;
+    }
+  }
+  return found.value_or(kTotalCost);
 }
 
 std::optional<double> ReadAmount(const Item& item, Source& source) {

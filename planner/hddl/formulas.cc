@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/base/literal.h"
 #include "planner/base/text.h"
 
 namespace htn::hddl {
@@ -13,6 +14,9 @@ Formulas::Block::~Block() {
 }
 
 void Formulas::Enter(Definition& definition, const Item& section, std::string_view copy) {
+  if (definition_ == nullptr && variables_ != nullptr) {
+    for (const Variable& variable : *variables_) declared_keys_.push_back(variable.keys);
+  }
   definition_ = &definition;
   section_ = &section;
   copy_ = copy;
@@ -133,8 +137,21 @@ void Formulas::Require(const Expression& term, const Sort& sort, const Item& ite
   const int known = term.op == Op::kLocal ? proven_[term.index] : term.type.index;
   std::optional<Expression> test = Test(term, known, sort, item);
   if (!test) return;
+  if (test->op == Op::kConstant)
+    WarnOfType(term, known, sort.type, item, "the method can never be chosen");
   if (test->op == Op::kIsA) proven_[term.index] = test->index;
   tests.push_back(*std::move(test));
+}
+
+void Formulas::WarnOfType(const Expression& term, int known, int wanted, const Item& item,
+                          std::string_view consequence) {
+  if (variables_ == nullptr) return;
+  const Domain& domain = glossary_.domain();
+  const std::string need = IsWithin(domain, known, wanted)
+                               ? "of one of the types that it needs here"
+                               : DescribeType(domain, ObjectOf(wanted));
+  source_.Warn(item, Cat(consequence, ": ", Cite(term.text), " is ",
+                         DescribeType(domain, ObjectOf(known)), ", and is never ", need));
 }
 
 Expression Formulas::Atom(const Item& item, Kind kind) {
@@ -150,6 +167,13 @@ Expression Formulas::Atom(const Item& item, Kind kind) {
     const Expression& term = atom.operands.emplace_back(Term(argument));
     const int type = domain.variables[*variable].keys[key].index;
     if (variables_ != nullptr) {
+      const int declared = declared_keys_[*variable][key].index;
+      if (!IsWithin(domain, term.type.index, declared) &&
+          !IsWithin(domain, declared, term.type.index)) {
+        WarnOfType(
+            term, term.type.index, declared, argument,
+            Cat("this does not fit the declaration of ", source_.Cite(item.items().front())));
+      }
       (*variables_)[*variable].keys[key].index = CommonAncestor(domain, type, term.type.index);
     } else if (std::optional<Expression> test = Test(term, term.type.index, {type}, item)) {
       if (test->op == Op::kConstant) return *std::move(test);
@@ -166,6 +190,26 @@ Symbol Formulas::Connective(const Item& item) {
   return item.items().Count() + 1 == item.span && item.head() != kEquals ? kList : item.head();
 }
 
+bool Formulas::RefuseNumeric(const Item& item) {
+  static constexpr std::string_view kOperators[] = {
+      "<", "<=", ">", ">=", "+", "-", "*", "/", "assign", "decrease", "scale-up", "scale-down"};
+  if (item.head() == kList) return false;
+  bool is_numeric = false;
+  if (item.head() == kEquals) {
+    for (const Item& operand : item.rest()) {
+      is_numeric |= operand.is_list() || (glossary_[operand.symbol].object_type == kNone &&
+                                          ParseFloat(source_.TextOf(operand)));
+    }
+  } else if (glossary_[item.head()].variable == kNone) {
+    const std::string_view head = source_.TextOf(item.items().front());
+    is_numeric = std::ranges::any_of(
+        kOperators, [&](std::string_view word) { return EqualIgnoringCase(word, head); });
+  }
+  if (is_numeric)
+    source_.Error(item, Cat(kNoNumbers, "; numbers can only add to an action's cost"));
+  return is_numeric;
+}
+
 bool Formulas::HasOperands(const Item& item, std::size_t count) {
   return item.rest().Count() == count ||
          source_.Error(item,
@@ -175,6 +219,7 @@ bool Formulas::HasOperands(const Item& item, std::size_t count) {
 
 Expression Formulas::Condition(const Item& item) {
   if (item.is_list() && item.span == 1) return Truth(true, item);
+  if (RefuseNumeric(item)) return {};
   Items rest = item.rest();
   Conditions operands;
   switch (const Symbol head = Connective(item)) {
@@ -200,10 +245,8 @@ Expression Formulas::Condition(const Item& item) {
       return Compare(Op::kEqual, std::move(left), Term(rest.front()), item);
     }
     case kSortOf:
+    case kTypeOf:
       return SortOf(item);
-    case kBefore:
-      source_.Error(item, "numeric conditions are not supported");
-      return {};
     default:
       return Atom(item);
   }
@@ -246,7 +289,8 @@ Expression Formulas::Quantify(Op op, const Item& item) {
 Expression Formulas::SortOf(const Item& item) {
   Conditions tests;
   glossary_.ForEachTyped(item.rest(), [&](const Item& name, const Item* type) {
-    if (type == nullptr) source_.Mismatch(item, "(sortof ?x - type)");
+    if (type == nullptr)
+      source_.Mismatch(item, Cat("(", source_.TextOf(item.items().front()), " ?x - type)"));
     const Expression term = Term(name);
     if (std::optional<Expression> test =
             Test(term, term.type.index, glossary_.ReadSort(type), item)) {

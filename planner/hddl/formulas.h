@@ -19,6 +19,8 @@ namespace htn::hddl {
 inline constexpr std::size_t kMaxVariables = 256;
 inline constexpr std::size_t kMaxProblemVariables = 4096;
 
+inline constexpr std::string_view kNoNumbers = "numeric conditions and effects are not read";
+
 using Conditions = std::vector<Expression>;
 
 struct Parameter {
@@ -67,6 +69,8 @@ class Formulas {
   Expression Atom(const Item& item, Kind kind = Kind::kBool);
   // The item's head, unless that is a predicate that is spelled as a keyword.
   Symbol Connective(const Item& item);
+  // Whether the item compares, changes or computes numbers, which is a mistake.
+  bool RefuseNumeric(const Item& item);
   bool HasOperands(const Item& item, std::size_t count);
   Expression Condition(const Item& item);
   void AddConjuncts(const Item* item, Conditions& conditions);
@@ -76,6 +80,8 @@ class Formulas {
  private:
   std::optional<Expression> Test(const Expression& term, int known, const Sort& sort,
                                  const Item& item);
+  void WarnOfType(const Expression& term, int known, int wanted, const Item& item,
+                  std::string_view consequence);
   Expression Negate(Expression operand, const Item& item);
   Expression Quantify(Op op, const Item& item);
   Expression SortOf(const Item& item);
@@ -83,6 +89,7 @@ class Formulas {
   Glossary& glossary_;
   Source& source_;
   std::vector<Variable>* variables_;
+  std::vector<std::vector<Type>> declared_keys_;  // Of each of those, before any is widened.
   Definition* definition_ = nullptr;
   const Item* section_ = nullptr;
   std::string_view copy_;

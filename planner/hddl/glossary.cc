@@ -39,6 +39,9 @@ void Glossary::LearnDomain() {
     meaning(domain_.variables[i].name).variable = i;
   }
   for (int i = 0; i < domain_.callee_count(); ++i) meaning(domain_.callee(i).name).callee = i;
+  const DomainNames& names = DomainNamesOf(domain_);
+  for (const ImpliedObject& object : names.implied_objects) meaning(object.id).is_implied = true;
+  cost_function = source_.Find(names.cost_function);
   meanings_[kList] = {};  // It took those that the file does not use.
 }
 
@@ -74,7 +77,7 @@ int Glossary::ReadType(const Item& name) {
 
 Sort Glossary::ReadSort(const Item* written) {
   if (written == nullptr) return {};
-  const auto& extra = static_cast<const DomainNames&>(*domain_.names).extra_parents;
+  const auto& extra = DomainNamesOf(domain_).extra_parents;
   const bool either = written->head() == kEither && !written->rest().empty();
   if (!either && extra.empty()) return {ReadType(*written)};
 
@@ -112,22 +115,41 @@ bool Glossary::Has(const Sort& sort, int type) const {
 void Glossary::ReadObjects(Items list, std::span<std::vector<std::string>> ids) {
   ForEachTyped(list, [&](const Item& name, const Item* written) {
     if (!IsName(name, "an object's name")) return;
-    const int type = written == nullptr ? kRootType : ReadType(*written);
+    const int type = ReadType(written);
     Meaning& meaning = meanings_[name.symbol];
-    if (meaning.object_type == kNone) {
-      if (object_ids_.size() == kMaxObjects) {
-        source_.Error(name, Cat("more objects than the limit of ", kMaxObjects));
-        return;
-      }
-      meaning.object_type = type;
-      meaning.object = static_cast<int>(ids[type].size());
-      ids[type].emplace_back(object_ids_.emplace_back(source_.TextOf(name)));
-    } else if (!Has(ReadSort(written), meaning.object_type)) {
-      source_.Error(name, Cat(source_.Cite(name), " is already ",
-                              DescribeType(domain_, ObjectOf(meaning.object_type)),
-                              "; declare each object once, with its most specific type"));
+    if (meaning.declaration == nullptr) meaning.declaration = &name;
+    if (source_.TextOf(*meaning.declaration) != source_.TextOf(name)) {
+      source_.Error(name, Cat(source_.Cite(name), " differs only in letter case from ",
+                              source_.Cite(*meaning.declaration), " on line ",
+                              source_.Locate(*meaning.declaration).line,
+                              ", and names match in any case; rename one, or spell them alike"));
+    } else if (meaning.object_type == kNone) {
+      const int own = meaning.chosen_type == kNone ? type : meaning.chosen_type;
+      AddObject(name, own, ids[own]);
+    } else if (!Fits(name, written)) {
+      const std::string has = DescribeType(domain_, ObjectOf(meaning.object_type));
+      source_.Error(name, Cat(source_.Cite(name),
+                              meaning.is_implied ? " is used by the domain as " : " is already ",
+                              has, "; declare it with its types among the domain's :constants"));
     }
   });
+}
+
+bool Glossary::AddObject(const Item& name, int type, std::vector<std::string>& ids) {
+  if (object_ids_.size() == kMaxObjects)
+    return source_.Error(name, Cat("more objects than the limit of ", kMaxObjects));
+  Meaning& meaning = meanings_[name.symbol];
+  meaning.object_type = type;
+  meaning.object = static_cast<int>(ids.size());
+  ids.emplace_back(object_ids_.emplace_back(source_.TextOf(name)));
+  return true;
+}
+
+// An implied object's type is a guess, which a wider one does not confirm.
+bool Glossary::Fits(const Item& name, const Item* written) {
+  const Meaning& meaning = meanings_[name.symbol];
+  return meaning.is_implied ? ReadType(written) == meaning.object_type
+                            : Has(ReadSort(written), meaning.object_type);
 }
 
 std::optional<int> Glossary::FindVariable(const Item& atom, Kind kind) {

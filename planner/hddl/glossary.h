@@ -27,10 +27,22 @@ struct ExtraParent {
   friend auto operator<=>(const ExtraParent&, const ExtraParent&) = default;
 };
 
+// A constant that the domain uses without declaring it.
+struct ImpliedObject {
+  std::string id;
+  int line = 0;  // Of its first use.
+};
+
 // The `Domain::names` of an HDDL domain. Its maps are keyed in lower case.
 struct DomainNames : Names {
   std::vector<ExtraParent> extra_parents;  // Sorted.
+  std::vector<ImpliedObject> implied_objects;
+  std::string cost_function = "total-cost";  // The one that actions increase. It is no variable.
 };
+
+inline const DomainNames& DomainNamesOf(const Domain& domain) {
+  return static_cast<const DomainNames&>(*domain.names);
+}
 
 // A set of objects as HDDL names it, by a type or with `either`.
 struct Sort {
@@ -54,6 +66,9 @@ class Glossary {
     int local = kNone;
     int object_type = kNone;
     int object = 0;  // Its place among that type's own objects, and later its number in a problem.
+    int chosen_type = kNone;  // Of a constant that is declared with several types, or with none.
+    const Item* declaration = nullptr;  // The object's first in this file.
+    bool is_implied = false;            // In a problem: see `ImpliedObject`.
   };
 
   // The source has been read. The domain may still be under construction.
@@ -65,16 +80,22 @@ class Glossary {
   Meaning& operator[](Symbol symbol) { return meanings_[symbol]; }
 
   void LearnDomain();  // For a problem.
+  Symbol cost_function = kTotalCost;
 
   // All that follow report their mistakes.
 
   // Visits the items of `a b - type c`, each with its type, or null where none is written.
   void ForEachTyped(Items list, absl::FunctionRef<void(const Item&, const Item*)> visit);
   bool IsName(const Item& item, std::string_view what);  // A word, and no `?variable`.
+  // Null stands for `object`.
+  int ReadType(const Item* written) { return written == nullptr ? kRootType : ReadType(*written); }
   Sort ReadSort(const Item* written);
 
   // Gives each new object its meaning, and appends its id to the list for its type.
   void ReadObjects(Items list, std::span<std::vector<std::string>> ids);
+  bool AddObject(const Item& name, int type, std::vector<std::string>& ids);
+  // Whether an object that has its type may be declared with this one.
+  bool Fits(const Item& name, const Item* written);
 
   // For `(name arguments...)`, which has as many arguments as the declaration.
   std::optional<int> FindVariable(const Item& atom, Kind kind);

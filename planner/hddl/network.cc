@@ -24,10 +24,8 @@ class Ordering {
  public:
   Ordering(const Parts& parts, Source& source) : parts_(parts), source_(source) {
     ForEachConjunct(parts.subtasks, [&](const Item& item) {
-      const bool labelled =
-          item.head() != kList && item.rest().Count() == 1 && item.rest().front().is_list();
-      nodes_.push_back(labelled ? Node{&item.items().front(), &item.rest().front()}
-                                : Node{nullptr, &item});
+      nodes_.push_back(IsLabelled(item) ? Node{&item.items().front(), &item.rest().front()}
+                                        : Node{nullptr, &item});
     });
   }
 

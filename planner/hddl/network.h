@@ -21,6 +21,11 @@ struct Parts {
   bool ordered = false;  // The subtasks are in their order.
 };
 
+// Whether a subtask is `(label (call))`, and not just the call.
+inline bool IsLabelled(const Item& subtask) {
+  return subtask.head() != kList && subtask.rest().Count() == 1 && subtask.rest().front().is_list();
+}
+
 // Reads `:key value ...` for `what`, which is such as "an action". It may have `:parameters` and
 // the `allowed` keys.
 Parts ReadParts(Items items, std::string_view what, std::initializer_list<Keyword> allowed,

@@ -28,6 +28,12 @@ class ProblemReader {
   void Read(const Source::Definition& definition) {
     glossary_.LearnDomain();
     ReadObjects(definition.sections);
+    for (const ImpliedObject& object : DomainNamesOf(domain_).implied_objects) {
+      if (glossary_[source_.Find(object.id)].declaration != nullptr) continue;
+      source_.Error(*definition.name,
+                    Cat("the domain uses ", Cite(object.id), " on line ", object.line,
+                        ", which is in neither its :constants nor these :objects"));
+    }
     // Without its objects, each use of one would be a further error.
     if (source_.reporter().failed()) return;
     problem_.values = domain_.default_values;
@@ -133,7 +139,9 @@ class ProblemReader {
     Items operands = fact.rest();
     const Item& function = operands.Pop();
     const std::optional<double> value = ReadAmount(operands.front(), source_);
-    if (value && function.head() != kTotalCost) {
+    const bool is_cost = function.head() == kTotalCost ||
+                         (function.head() != kList && function.head() == glossary_.cost_function);
+    if (value && !is_cost) {
       AddFact(function, Kind::kFloat, FromFloat(*value), problem_.world.facts);
     }
   }

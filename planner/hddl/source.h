@@ -35,6 +35,7 @@ enum Keyword : Symbol {
   kEquals,
   kBefore,
   kSortOf,
+  kTypeOf,
   kIncrease,
   kTotalCost,
   kRequirements,
@@ -142,6 +143,10 @@ class Source {
   // These return false.
   bool Error(const Item& item, std::string message);
   bool Mismatch(const Item& item, std::string_view expected);
+
+  void Warn(const Item& item, std::string message) {
+    reporter_.Warn(Locate(item), std::move(message));
+  }
   const Reporter& reporter() const { return reporter_; }
 
  private:

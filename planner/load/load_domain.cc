@@ -134,7 +134,7 @@ class Loader {
   std::vector<Entry> tasks_;  // And trees.
 };
 
-// HDDL has no imports, and gets no warnings.
+// HDDL has no imports.
 void LoadHddl(const std::string& path, const FileReader& read, Domain& domain, Reporter& reporter) {
   absl::StatusOr<std::string> text = read(path);
   domain.files.push_back({path});
@@ -162,12 +162,13 @@ LoadedDomain LoadDomain(const std::string& path, const FileReader& read) {
     Loader(*domain, *names, reporter).Run(*parsed);
   }
   if (reporter.failed()) return {nullptr, reporter.Diagnostics(domain->files)};
-  if (domain->hddl) return {domain};
   WarnOfDeadChoices(*domain, reporter);
   WarnOfEndlessRecursion(*domain, reporter);
   WarnOfUnused(*domain, reporter);
-  WarnOfIdleKeysAlongside(*domain, reporter);
-  WarnOfOwnSteps(*domain, reporter);
+  if (!domain->hddl) {  // These concern keys that HDDL does not have.
+    WarnOfIdleKeysAlongside(*domain, reporter);
+    WarnOfOwnSteps(*domain, reporter);
+  }
   return {domain, reporter.Diagnostics(domain->files)};
 }
 

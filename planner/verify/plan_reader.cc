@@ -17,14 +17,19 @@ using Line = std::span<const std::string_view>;
 constexpr std::string_view kStart = "==>";
 constexpr std::string_view kEnd = "<==";
 
-// Some planners put a call in parentheses.
-void SplitWords(std::string_view line, std::vector<std::string_view>& words) {
-  const auto is_gap = [](char c) { return IsSpace(c) || c == '(' || c == ')'; };
-  words.clear();
+template <class IsGap>
+void AddWords(std::string_view line, IsGap is_gap, std::vector<std::string_view>& words) {
   for (auto at = line.begin(); (at = std::find_if_not(at, line.end(), is_gap)) != line.end();) {
     const auto start = std::exchange(at, std::find_if(at, line.end(), is_gap));
     words.emplace_back(start, at);
   }
+}
+
+// Some planners put a call in parentheses.
+void SplitWords(std::string_view line, std::vector<std::string_view>& words) {
+  words.clear();
+  AddWords(
+      line, [](char c) { return IsSpace(c) || c == '(' || c == ')'; }, words);
 }
 
 class PlanReader {
@@ -64,12 +69,16 @@ class PlanReader {
       SetChildren(plan_.root = entry, words);
       return "";
     }
-    const Line call(words.begin(), std::ranges::find(words, "->"));
+    Line call(words.begin(), std::ranges::find(words, "->"));
     if (call.empty()) return "expected an id and then an action or a task";
     if (call.size() < words.size()) {
       if (call.size() + 1 == words.size()) return "a method must follow '->'";
       entry.method = words[call.size() + 1];
       SetChildren(entry, words.subspan(call.size() + 2));
+    }
+    if (call.front().find('[') != std::string_view::npos && !FindCallee(domain_, call.front())) {
+      call = SplitAtBrackets(call);
+      if (call.empty()) return "expected an id and then an action or a task";
     }
     // Some planners wrap the initial network in a task of their own.
     if (call.front() == "__top" && !top_ && !FindCallee(domain_, call.front())) {
@@ -83,6 +92,14 @@ class PlanReader {
     }
     plan_.entries.push_back(entry);
     return ReadCall(call, entry.method.empty());
+  }
+
+  // Some planners write a call as `name[a,b]`.
+  Line SplitAtBrackets(Line call) {
+    const auto is_mark = [](char c) { return c == '[' || c == ',' || c == ']'; };
+    pieces_.clear();
+    for (const std::string_view word : call) AddWords(word, is_mark, pieces_);
+    return pieces_;
   }
 
   std::string ReadCall(Line call, bool is_action) {
@@ -144,6 +161,7 @@ class PlanReader {
   WrittenPlan& plan_;
   NameMap<Word> numbers_;  // Of the objects, by their ids in lower case.
   std::string folded_;
+  std::vector<std::string_view> pieces_;
   absl::flat_hash_map<std::string_view, std::size_t> positions_;
   std::vector<std::string_view> child_ids_;
   std::optional<WrittenPlan::Entry> top_;

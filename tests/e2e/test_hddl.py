@@ -144,6 +144,10 @@ class Planning(harness.InProcess):
 
 
 class PlanningOnAServer(Planning, harness.Served):
+    def test_an_object_of_two_types_belongs_among_the_constants(self) -> None:
+        run = self.plan(COURIER, FLOUR.replace("inn - place", "inn - place inn - van"), status=2)
+        self.assertIn("'inn' is already a place; declare it with its types among", run.stderr)
+
     def test_batches(self) -> None:
         name = self.domain(self.write("d.hddl", COURIER))
         with_choice = FLOUR.replace(":ordered-subtasks (deliver flour",
@@ -202,11 +206,10 @@ class Mistakes(harness.InProcess):
                 ("(:action b :parameters (?x ^?X))", "two parameters are named '?X'"),
                 ("(:action b :parameters (?x ^-))", "a type must follow '-'"),
                 ("(:action b :precondition (on ^?x))", "'?x' is not declared"),
-                ("(:action b :precondition (on ^x))", "unknown object 'x'"),
                 ("(:action b :precondition (^off))", "unknown predicate 'off'"),
                 ("(:action b :precondition ^(not))", "'not' takes 1 operand"),
-                ("(:action b :precondition ^(< (f) 1))", "numeric conditions are not supported"),
-                ("(:action b :effect (increase ^(fuel) 1))", "only (total-cost) can be increased"),
+                ("(:action b :precondition ^(< (f) 1))", "numeric conditions and effects"),
+                ("(:action b :effect (increase ^(fuel) 1))", "numeric conditions and effects"),
                 ("(:action b :effect (increase (total-cost) ^-1))", "expected a number from 0"),
                 ("(:types ^x - y y - x)", "'x' is its own ancestor"),
                 ("(:predicates (^on))", "'on' is declared otherwise on line 2"),
@@ -227,7 +230,7 @@ class Mistakes(harness.InProcess):
         for old, new, message in (
                 ("(at flour mill)", "(at flour ^mil)", "unknown object 'mil'; did you mean 'mill'"),
                 ("(at flour mill)", "^(at flour)", "'at' takes 2 arguments, but here it has 1"),
-                ("inn - place", "inn - place ^depot - van", "'depot' is already a place"),
+                ("inn - place", "inn - place depot - ^vann", "unknown type 'vann'"),
                 ("(miles mill inn) 2", "(miles mill inn) ^far", "expected a number"),
                 (":ordered-subtasks (deliver flour inn)",
                  ":tasks (and (go red-van inn) ^(go red-van mill))", "nothing orders"),
