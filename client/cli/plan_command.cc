@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <iostream>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/backend.h"
@@ -104,6 +105,10 @@ class PlanCommand {
 
   std::string Advice(const Node& node, const Answer& answer) {
     if (answer.outcome == Outcome::kBudgetExhausted) {
+      // A search of HDDL can also end for want of ways to search, which no setting changes.
+      if (!absl::StrContains(answer.message, "budget") &&
+          !absl::StrContains(answer.message, "time"))
+        return "";
       return "--explain shows which tasks used it; --max-steps, --max-depth, --max-bytes and "
              "--time-limit set it\n";
     }

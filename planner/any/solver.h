@@ -2,7 +2,8 @@
 // its own, until one finds a plan or runs out of nodes. Turns are measured in work, not time, so
 // the answer depends on the request and the budget alone. docs/any.md describes the whole.
 //
-// For HDDL it can then go on to ever cheaper plans, and prove that none is left.
+// For HDDL it can then go on to ever cheaper plans, and prove that none is left. It takes the
+// subtasks of a partial order as listed; order_solver.h has the rest.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +19,15 @@ namespace htn::any {
 
 class Solver {
  public:
-  enum class End : std::uint8_t { kNone, kFound, kNoPlan, kOutOfMemory };
+  enum class End : std::uint8_t {
+    kNone,
+    kFound,
+    kNoPlan,
+    kOutOfMemory,
+    // Only an `OrderSolver` gives these two.
+    kNeedsInterleaving,  // No order of whole tasks has a plan.
+    kTooManyOrders,      // The listed order has none, and the others cannot be searched.
+  };
 
   // All of it is valid. domain.h describes the lists of words.
   struct Request {

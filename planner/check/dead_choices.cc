@@ -192,9 +192,9 @@ void CheckMethods(const Domain& domain, const Task& task, bool copies_are_dead,
     // What the agent remembers of one method says nothing of its copy.
     const bool has_past = method.cooldown || method.resume || !method.stay.empty();
     const auto [earlier, added] = bodies.try_emplace(
-        Fingerprint(&task).Of(method.choice, method.rank, method.subtasks, method.any_order,
-                              method.holds_while, method.alongside, method.holds, has_past,
-                              method.interrupts.value_or(false), method.interruptible),
+        Fingerprint(&task).Of(method.choice, method.rank, method.subtasks, method.partial_order,
+                              method.any_order, method.holds_while, method.alongside, method.holds,
+                              has_past, method.interrupts.value_or(false), method.interruptible),
         &method);
     if (!added && !has_past && copies_are_dead && task.order != Task::Order::kWeight) {
       reporter.Warn(method.location, Cat(subject, ": it is the same as ",

@@ -9,6 +9,7 @@
 #include "planner/base/text.h"
 #include "planner/hddl/effects.h"
 #include "planner/hddl/implied_objects.h"
+#include "planner/hddl/likely_order.h"
 #include "planner/hddl/network.h"
 #include "planner/hddl/type_tree.h"
 #include "planner/model/names.h"
@@ -49,6 +50,7 @@ class DomainReader {
     for (const Entry& method : methods_) ReadMethod(method);
     CompleteCosts();
     WarnOfTasks();
+    if (!source_.reporter().failed()) SortPartialOrders();
     IndexNames();
   }
 
@@ -222,7 +224,7 @@ class DomainReader {
     for (const Parameter& parameter : entry.parameters) {
       if (!IsInScope(parameter)) method.choice.with.push_back(formulas_.Add(parameter, when));
     }
-    method.subtasks = ReadNetwork(entry.parts, formulas_, when);
+    method.subtasks = ReadNetwork(entry.parts, formulas_, when, method.partial_order);
     formulas_.AddConjuncts(entry.parts.constraints, when);
     formulas_.AddConjuncts(entry.parts.precondition, when);
   }
@@ -252,6 +254,17 @@ class DomainReader {
     if (std::ranges::none_of(domain_.actions, has_cost)) return;
     for (Action& action : domain_.actions) {
       if (!action.cost) action.cost = {.type = {Kind::kFloat}, .location = action.location};
+    }
+  }
+
+  void SortPartialOrders() {
+    std::optional<LikelyOrder> likely;
+    for (Task& task : domain_.tasks) {
+      for (Method& method : task.methods) {
+        if (method.partial_order.empty()) continue;
+        if (!likely) likely.emplace(domain_);
+        likely->Sort(method.subtasks, method.partial_order);
+      }
     }
   }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <queue>
 #include <utility>
 
 #include "planner/base/text.h"
@@ -29,13 +31,13 @@ class Ordering {
     });
   }
 
-  std::vector<Node> Sorted() && {
+  std::vector<Node> Sorted(PartialOrder& order) && {
     if (parts_.ordering == nullptr && (parts_.ordered || nodes_.size() < 2))
       return std::move(nodes_);
     bool understood = IndexLabels();
     ForEachConjunct(parts_.ordering, [&](const Item& item) { understood &= AddEdge(item); });
     for (int i = 1; parts_.ordered && i < std::ssize(nodes_); ++i) edges_.emplace_back(i - 1, i);
-    return understood ? SortByEdges() : std::move(nodes_);
+    return understood ? SortByEdges(order) : std::move(nodes_);
   }
 
  private:
@@ -71,34 +73,34 @@ class Ordering {
     return kNone;
   }
 
-  // The order is total if exactly one subtask can come next at each point.
-  std::vector<Node> SortByEdges() {
+  // Of the subtasks that can come next, the first written does. The order is total if there is
+  // always just one.
+  std::vector<Node> SortByEdges(PartialOrder& order) {
     std::ranges::sort(edges_);
+    edges_.erase(std::unique(edges_.begin(), edges_.end()), edges_.end());
     for (const auto& [first, second] : edges_) ++nodes_[second].waiting;
-    std::vector<int> ready;
+    std::priority_queue<int, std::vector<int>, std::greater<>> ready;
     for (int i = 0; i < std::ssize(nodes_); ++i) {
-      if (nodes_[i].waiting == 0) ready.push_back(i);
+      if (nodes_[i].waiting == 0) ready.push(i);
     }
     std::vector<Node> sorted;
     sorted.reserve(nodes_.size());
-    while (ready.size() == 1) {
-      const int next = ready.back();
-      ready.clear();
-      sorted.push_back(nodes_[next]);
+    PartialOrder before(nodes_.size());  // As written.
+    bool is_total = true;
+    while (!ready.empty()) {
+      is_total &= ready.size() == 1;
+      const int next = ready.top();
+      ready.pop();
       for (auto edge = std::ranges::lower_bound(edges_, std::pair(next, 0));
            edge != edges_.end() && edge->first == next; ++edge) {
-        if (--nodes_[edge->second].waiting == 0) ready.push_back(edge->second);
+        before[edge->second].push_back(static_cast<int>(sorted.size()));
+        if (--nodes_[edge->second].waiting == 0) ready.push(edge->second);
       }
+      sorted.push_back(nodes_[next]);
+      order.push_back(std::move(before[next]));
     }
-    if (!ready.empty()) {
-      const Item& second = *nodes_[ready[1]].call;
-      source_.Error(second, Cat("nothing orders ", source_.Cite(*nodes_[ready[0]].call), " and ",
-                                source_.Cite(second),
-                                ", and only total orders are supported; use :ordered-subtasks, or "
-                                "add to :ordering"));
-    } else if (sorted.size() < nodes_.size()) {
-      source_.Error(*parts_.ordering, "the ordering has a cycle");
-    }
+    if (sorted.size() < nodes_.size()) source_.Error(*parts_.ordering, "the ordering has a cycle");
+    if (is_total) order.clear();
     return sorted;
   }
 
@@ -147,9 +149,10 @@ Parts ReadParts(Items items, std::string_view what, std::initializer_list<Keywor
           .ordered = ordered};
 }
 
-std::vector<Subtask> ReadNetwork(const Parts& parts, Formulas& formulas, Conditions& tests) {
+std::vector<Subtask> ReadNetwork(const Parts& parts, Formulas& formulas, Conditions& tests,
+                                 PartialOrder& order) {
   Glossary& glossary = formulas.glossary();
-  const std::vector<Node> nodes = Ordering(parts, glossary.source()).Sorted();
+  const std::vector<Node> nodes = Ordering(parts, glossary.source()).Sorted(order);
   std::vector<Subtask> subtasks;
   subtasks.reserve(nodes.size());
   for (const Node& node : nodes) {

@@ -31,8 +31,10 @@ inline bool IsLabelled(const Item& subtask) {
 Parts ReadParts(Items items, std::string_view what, std::initializer_list<Keyword> allowed,
                 Source& source);
 
-// The subtasks in their one order; a partial order is reported. `tests` gains what their arguments
-// need to be of their parameters' types. The network's variables are in scope.
-std::vector<Subtask> ReadNetwork(const Parts& parts, Formulas& formulas, Conditions& tests);
+// The subtasks, in an order that they may have. `order`, which is empty, is filled if there are
+// others. `tests` gains what their arguments need to be of their parameters' types. The network's
+// variables are in scope.
+std::vector<Subtask> ReadNetwork(const Parts& parts, Formulas& formulas, Conditions& tests,
+                                 PartialOrder& order);
 
 }  // namespace htn::hddl

@@ -7,6 +7,7 @@
 #include "planner/base/input_limits.h"
 #include "planner/base/text.h"
 #include "planner/hddl/effects.h"
+#include "planner/hddl/likely_order.h"
 #include "planner/hddl/network.h"
 
 namespace htn {
@@ -43,7 +44,8 @@ class ProblemReader {
       source_.Error(*definition.whole, "there is nothing to plan; add an :htn section");
 
     const Choice& choice = script_->choice;
-    if (!choice.with.empty() || !choice.when.empty() || !script_->goal.empty()) {
+    if (!choice.with.empty() || !choice.when.empty() || !script_->goal.empty() ||
+        !script_->partial_order.empty()) {
       problem_.script = std::move(script_);
       return;
     }
@@ -127,7 +129,9 @@ class ProblemReader {
     for (const Parameter& parameter : formulas_.ReadParameters(parts.parameters)) {
       choice.with.push_back(formulas_.Add(parameter, choice.when));
     }
-    script_->subtasks = ReadNetwork(parts, formulas_, choice.when);
+    script_->subtasks = ReadNetwork(parts, formulas_, choice.when, script_->partial_order);
+    if (!script_->partial_order.empty() && !source_.reporter().failed())
+      LikelyOrder(domain_).Sort(script_->subtasks, script_->partial_order);
     formulas_.AddConjuncts(parts.constraints, choice.when);
   }
 

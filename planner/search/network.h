@@ -10,7 +10,8 @@ namespace htn {
 
 // Whether the script is more than a way to list calls.
 inline bool IsNetwork(const Script& script) {
-  return !script.choice.with.empty() || !script.choice.when.empty() || !script.goal.empty();
+  return !script.choice.with.empty() || !script.choice.when.empty() || !script.goal.empty() ||
+         !script.partial_order.empty();
 }
 
 // A copy of the domain with more tasks, of which the last stands for the network. The script must

@@ -331,7 +331,10 @@ void Search::EndSearch(Descent::End end) {
     return;
   }
   if (optimizes() || !descent_.HasPlan(end)) ReportFailure(end);
-  if (optimizes() && result_.outcome == Outcome::kNoPlan && MayHaveLostPlans()) ReportLostPlans();
+  if (result_.outcome == Outcome::kNoPlan && (optimizes() || !descent_.HasPlan(end)) &&
+      MayHaveLostPlans()) {
+    ReportLostPlans();
+  }
   const bool failed = result_.outcome == Outcome::kError || result_.outcome == Outcome::kNeedsFacts;
   if (descent_.HasPlan(end) && !failed) {
     is_usual_ = false;

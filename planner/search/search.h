@@ -21,7 +21,7 @@
 #include "absl/status/status.h"
 #include "htn/answer.h"
 #include "htn/planner.h"
-#include "planner/any/solver.h"
+#include "planner/any/order_solver.h"
 #include "planner/cache/cache_session.h"
 #include "planner/cache/subtask_cache.h"
 #include "planner/compiler/program.h"
@@ -110,7 +110,7 @@ class Search {
     bool solver_runs = false;
     bool machine_began = false;
     bool machine_runs = false;
-    bool is_proven = false;  // No plan is better than the better of their two.
+    any::Solver::End end = any::Solver::End::kNone;  // The solver's latest.
   };
 
   Machine& machine() { return descent_.machine; }
@@ -169,6 +169,7 @@ class Search {
   bool AdvanceSolver(std::int64_t steps);
   void EndSolving(any::Solver::End end, Descent::End cause);
   void ReportSolution();
+  void ReportUnsolved(any::Solver::End end, Descent::End cause);
   void BeginNetwork();
   bool LoadNetwork();
   void DropNetwork();
@@ -177,6 +178,7 @@ class Search {
   bool Improve(std::int64_t steps);
   double MachineCost() const;
   void EndImproving(Descent::End cause);
+  bool HasPartialOrders() const;
   bool MayHaveLostPlans() const;
   void ReportLostPlans();
 
@@ -206,7 +208,7 @@ class Search {
 
   std::shared_ptr<const Program> program_;
   std::shared_ptr<const Program> own_program_;  // While `program_` is one with a network added.
-  std::unique_ptr<any::Solver> solver_;
+  std::unique_ptr<any::OrderSolver> solver_;
   Improving improving_;
   const World* world_ = nullptr;
   std::vector<Word> loaded_facts_;  // Of the world in the machine, to spare loading it again.

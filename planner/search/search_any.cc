@@ -19,7 +19,7 @@ bool Search::BeginSolving(Words calls, const Script* script) {
   any::Solver::Request request{*world_, agent_.values, agent_.facts,         calls,
                                script,  options_.goal, options_.budget.bytes};
   if (optimizes()) request.improvers = any::kImprovers;
-  solver_ = any::Solver::For(domain(), request);
+  solver_ = any::OrderSolver::For(domain(), request);
   if (solver_ == nullptr) return false;
   searched_ = calls;
   phase_ = Phase::kSolve;
@@ -50,7 +50,7 @@ void Search::EndSolving(any::Solver::End end, Descent::End cause) {
   } else if (end == any::Solver::End::kNoPlan) {
     result_.outcome = Outcome::kNoPlan;
   } else {
-    ReportFailure(end == any::Solver::End::kOutOfMemory ? Descent::End::kOutOfMemory : cause);
+    ReportUnsolved(end, cause);
   }
   solver_.reset();
   // The machine's first pass shows where the tasks fail, and only the machine lists more plans.
@@ -59,6 +59,19 @@ void Search::EndSolving(any::Solver::End end, Descent::End cause) {
     if (agent_.script != nullptr && IsNetwork(*agent_.script) && !LoadNetwork()) return;
   }
   Finish();
+}
+
+void Search::ReportUnsolved(any::Solver::End end, Descent::End cause) {
+  ReportFailure(end == any::Solver::End::kOutOfMemory ? Descent::End::kOutOfMemory : cause);
+  if (end == any::Solver::End::kNeedsInterleaving) {
+    result_.message = message_ =
+        "every order of whole tasks was searched, but not the plans that interleave the steps of "
+        "unordered tasks";
+  } else if (end == any::Solver::End::kTooManyOrders) {
+    result_.message = message_ =
+        "the partial orders are too large for any but the likeliest order to be searched; add to "
+        "their :ordering";
+  }
 }
 
 // The plan is in `steps_` and `decomposition_`.
@@ -74,7 +87,9 @@ void Search::ReportSolution() {
 
 void Search::BeginNetwork() {
   if (options_.running) {
-    Refuse("a running plan needs tasks without parameters, and a goal of plain facts");
+    Refuse(
+        "a running plan needs tasks in one order and without parameters, and a goal of plain "
+        "facts");
   } else if (!(MaySolve() && BeginSolving({}, agent_.script)) && LoadNetwork()) {
     BeginDescent(searched_, options_.budget);
   }

@@ -1,8 +1,8 @@
 // The parts of `Search` for the optimising objectives on HDDL. The solver has found a plan, as it
 // would for `any`, and now takes turns with the machine's optimiser to improve on it.
 //
-// The solver can prove any plan best. The machine can only if the ancestor rule cost it no plan,
-// but it alone knows which of several equally good plans is the earliest.
+// The solver can prove any plan best. The machine can only if the ancestor rule cost it no plan
+// and all orders are total, but it alone knows which of several equally good plans is the earliest.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -31,7 +31,8 @@ std::int64_t SolverShare(std::int64_t machine_steps) {
 void Search::BeginImproving() {
   // HDDL has no chances, so every plan is the likeliest.
   const bool is_best = options_.objective == Objective::kLikeliest;
-  improving_ = {.first_steps = solver_->steps(), .solver_runs = !is_best, .is_proven = is_best};
+  improving_ = {.first_steps = solver_->steps(), .solver_runs = !is_best};
+  if (is_best) improving_.end = any::Solver::End::kNoPlan;
   solver_->Undercut(solver_->cost);
   solver_->LimitBytes(options_.budget.bytes - options_.budget.bytes / 4);
 
@@ -60,9 +61,9 @@ bool Search::Improve(std::int64_t steps) {
     const std::int64_t solver_until =
         state.machine_runs ? state.first_steps + SolverShare(turn_start) : kNoLimit;
     if (state.solver_runs && solver_->steps() < solver_until) {
-      const auto end = solver_->Advance(std::min(solver_->steps() + room, solver_until));
-      state.is_proven = end == any::Solver::End::kNoPlan;
-      state.solver_runs = end == any::Solver::End::kNone || end == any::Solver::End::kFound;
+      state.end = solver_->Advance(std::min(solver_->steps() + room, solver_until));
+      state.solver_runs =
+          state.end == any::Solver::End::kNone || state.end == any::Solver::End::kFound;
       continue;
     }
     const Descent::End end =
@@ -77,18 +78,17 @@ bool Search::Improve(std::int64_t steps) {
       return Advance(steps);
     }
   }
-  EndImproving(used() < options_.budget.steps ? Descent::End::kOutOfMemory
-                                              : Descent::End::kOutOfSteps);
+  EndImproving(Descent::End::kOutOfSteps);
   return Advance(steps);
 }
 
 double Search::MachineCost() const { return std::abs(descent_.optimizer.answer_value()); }
 
-// `cause` is for a plan that is not proven best.
+// `cause` is for a solver that has not ended.
 void Search::EndImproving(Descent::End cause) {
   const bool is_likeliest = options_.objective == Objective::kLikeliest;
-  if (!improving_.is_proven) ReportFailure(cause);
-  result_.proven_best = improving_.is_proven;
+  result_.proven_best = improving_.end == any::Solver::End::kNoPlan;
+  if (!result_.proven_best) ReportUnsolved(improving_.end, cause);
   result_.search_steps = solver_->steps() + (improving_.machine_began ? machine().steps() : 0);
   double cost = solver_->cost;
   if (improving_.machine_began && descent_.optimizer.has_answer() &&
@@ -108,17 +108,29 @@ void Search::EndImproving(Descent::End cause) {
   Finish();
 }
 
-// Whether the machine's search of HDDL, now at its end, may have passed over a plan.
+// The machine takes their subtasks only as listed.
+bool Search::HasPartialOrders() const {
+  return (agent_.script != nullptr && !agent_.script->partial_order.empty()) ||
+         any::FreedomOf(domain(), searched_, nullptr) != any::Freedom::kNone;
+}
+
+// Whether the machine's search of HDDL, now at its end, may have passed over a plan. The
+// ancestor rule is part of what `first` means, and `any` loosens it.
 bool Search::MayHaveLostPlans() const {
-  return domain().hddl && descent_.machine.ancestors.has_stopped &&
-         AncestorRuleLosesPlans(program_->analysis());
+  if (!domain().hddl) return false;
+  return HasPartialOrders() || (optimizes() && descent_.machine.ancestors.has_stopped &&
+                                AncestorRuleLosesPlans(program_->analysis()));
 }
 
 // In place of "no plan", or of a proof, from such a search.
 void Search::ReportLostPlans() {
+  is_usual_ = false;
   result_.outcome = Outcome::kBudgetExhausted;
   result_.message = message_ =
-      "the search passed over tasks that call themselves in the same state, which may hide a plan";
+      HasPartialOrders() ? "this search takes unordered tasks in their likeliest order only; the "
+                           "objective `any` tries the others, except for a running plan"
+                         : "the search passed over tasks that call themselves in the same state, "
+                           "which may hide a plan";
 }
 
 }  // namespace htn

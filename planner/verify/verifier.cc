@@ -12,6 +12,8 @@
 #include "planner/model/spelling.h"
 #include "planner/search/descent.h"
 #include "planner/verify/method_check.h"
+#include "planner/verify/pairing.h"
+#include "planner/verify/progression.h"
 
 namespace htn {
 namespace hddl {
@@ -24,7 +26,10 @@ constexpr std::int64_t kNoLimit = std::numeric_limits<std::int64_t>::max() / 2;
 // The problem's tasks as a method of its script.
 Method InitialNetwork(const Domain& domain, const Problem& problem) {
   if (problem.script != nullptr) {
-    return {.name = ":htn", .choice = problem.script->choice, .subtasks = problem.script->subtasks};
+    return {.name = ":htn",
+            .choice = problem.script->choice,
+            .subtasks = problem.script->subtasks,
+            .partial_order = problem.script->partial_order};
   }
   Method network{.name = ":htn"};
   for (auto word = problem.calls.begin(); word != problem.calls.end();) {
@@ -53,6 +58,7 @@ class Verifier {
       Check check{&owner, &method, GivenLocals(owner, method), checks->callee_count()};
       checks->tasks.push_back(MakeCheck(owner, method, check.given));
       values_.resize(std::max(values_.size(), owner.locals.size()));
+      has_partial_orders_ |= !method.partial_order.empty();
       return check;
     };
     for (const Task& task : domain.tasks) {
@@ -78,9 +84,34 @@ class Verifier {
 
   std::optional<Flaw> Verify(std::string_view text) {
     if (std::optional<Flaw> flaw = ReadPlan(domain_, objects_, text, plan_)) return flaw;
-    if (const std::string wrong = Apply(root_, plan_.root, {}); !wrong.empty()) {
-      return Flaw{plan_.root.line, Cat("the root is not the problem's initial network: ", wrong)};
-    }
+    if (std::optional<Flaw> flaw = has_partial_orders_ ? FollowInterleaved() : FollowInOrder())
+      return flaw;
+    descent_.goal = goal_;
+    const std::string wrong = Run({&goal_callee_, 1});
+    if (wrong.empty()) return std::nullopt;
+    return Flaw{plan_.last_line, Cat("the goal is not met: ", wrong)};
+  }
+
+  // Whether the flaw is only that a search for pairs of subtasks and children was too long.
+  bool gave_up() const { return gave_up_; }
+
+ private:
+  struct Check {
+    const Definition* owner = nullptr;
+    const Method* method = nullptr;
+    std::vector<int> given;
+    Word callee = 0;                 // In `program_`.
+    std::optional<Pairing> pairing;  // Once an interleaved plan has needed it.
+  };
+
+  Flaw FlawOf(const Entry& entry, const std::string& wrong) const {
+    return {entry.line, Cat(&entry == &plan_.root ? "the root is not the problem's initial network"
+                                                  : Spell(entry),
+                            ": ", wrong)};
+  }
+
+  // Visits each entry before its children, and checks that they form one tree.
+  std::optional<Flaw> Walk(absl::FunctionRef<std::string(std::size_t)> visit) {
     std::vector<bool> reached(plan_.entries.size());
     std::vector<std::size_t> open;  // The next is last.
     const Entry* entry = &plan_.root;
@@ -94,28 +125,121 @@ class Verifier {
         reached[open.emplace_back(*child)] = true;
       }
       if (open.empty()) break;
-      entry = &plan_.entries[open.back()];
+      const std::size_t next = open.back();
       open.pop_back();
-      const std::string wrong = entry->method.empty() ? Perform(*entry) : Decompose(*entry);
-      if (!wrong.empty()) return Flaw{entry->line, Cat(Spell(*entry), ": ", wrong)};
+      entry = &plan_.entries[next];
+      if (const std::string wrong = visit(next); !wrong.empty()) return FlawOf(*entry, wrong);
     }
-    if (const auto left = std::find(reached.begin(), reached.end(), false); left != reached.end()) {
-      entry = &plan_.entries[left - reached.begin()];
-      return Flaw{entry->line, Cat(Spell(*entry), ": the root does not lead to it")};
-    }
-    descent_.goal = goal_;
-    const std::string wrong = Run({&goal_callee_, 1});
-    if (wrong.empty()) return std::nullopt;
-    return Flaw{plan_.last_line, Cat("the goal is not met: ", wrong)};
+    const auto left = std::find(reached.begin(), reached.end(), false);
+    if (left == reached.end()) return std::nullopt;
+    return FlawOf(plan_.entries[left - reached.begin()], "the root does not lead to it");
   }
 
- private:
-  struct Check {
-    const Definition* owner = nullptr;
-    const Method* method = nullptr;
-    std::vector<int> given;
-    Word callee = 0;  // In `program_`.
-  };
+  std::optional<Flaw> FollowInOrder() {
+    if (const std::string wrong = Apply(root_, plan_.root, {}); !wrong.empty())
+      return FlawOf(plan_.root, wrong);
+    return Walk([&](std::size_t part) {
+      const Entry& entry = plan_.entries[part];
+      if (entry.method.empty()) return PerformNext(entry);
+      return Decompose(entry,
+                       [&](Check& check) { return Apply(check, entry, ArgumentsOf(entry)); });
+    });
+  }
+
+  // Each task is opened in the first state that its order and its method's conditions allow, which
+  // leaves the most room for all that must follow it.
+  std::optional<Flaw> FollowInterleaved() {
+    std::vector<std::size_t> parts;
+    std::optional<Flaw> flaw = Walk([&](std::size_t part) {
+      parts.push_back(part);
+      return std::string();
+    });
+    if (flaw) return flaw;
+    Progression progression(plan_, parts);
+    for (std::size_t part = 0; part < plan_.entries.size(); ++part) {
+      const Entry& action = plan_.entries[part];
+      if (!action.method.empty()) continue;
+      OpenReadyTasks(progression);
+      if (!progression.MayBegin(part)) return Blame(progression, part);
+      if (const std::string wrong = Perform(action); !wrong.empty()) return FlawOf(action, wrong);
+      progression.Perform(part);
+    }
+    OpenReadyTasks(progression);
+    if (progression.is_finished()) return std::nullopt;
+    return Blame(progression, progression.root());
+  }
+
+  void OpenReadyTasks(Progression& progression) {
+    std::vector<std::size_t> put_off;
+    while (!progression.ready_tasks.empty()) {
+      const std::size_t task = progression.ready_tasks.back();
+      progression.ready_tasks.pop_back();
+      if (!Open(progression, task, false).empty()) put_off.push_back(task);
+    }
+    progression.ready_tasks = std::move(put_off);
+  }
+
+  // Pairing has checked the order of the actions, so the cause is a task that cannot be opened.
+  Flaw Blame(Progression& progression, std::size_t part) {
+    const std::size_t cause = progression.FindCause(part);
+    return FlawOf(progression.EntryOf(cause), Open(progression, cause, true));
+  }
+
+  std::string Open(Progression& progression, std::size_t task, bool explains) {
+    const Entry& entry = progression.EntryOf(task);
+    const bool is_root = task == progression.root();
+    std::vector<Extent> extents;
+    for (const std::size_t child : plan_.ChildrenOf(entry))
+      extents.push_back(progression.ExtentOf(child));
+    const auto open = [&](Check& check) {
+      std::string wrong =
+          Pair(check, entry, is_root ? Words() : ArgumentsOf(entry), extents, explains);
+      if (wrong.empty()) progression.Open(task, check.pairing->order(), check.pairing->children());
+      return wrong;
+    };
+    return is_root ? open(root_) : Decompose(entry, open);
+  }
+
+  std::string Pair(Check& check, const Entry& entry, Words arguments,
+                   std::span<const Extent> extents, bool explains) {
+    std::string wrong = Begin(check, entry, arguments);
+    if (!wrong.empty()) return wrong;
+    std::vector<std::vector<int>> bound;  // The locals that each pair gave values.
+    const auto unbind = [&] {
+      for (const int local : bound.back()) values_[local] = kNull;
+      bound.pop_back();
+    };
+    const auto bind = [&](int position, int child) {
+      const Subtask& subtask = check.method->subtasks[position];
+      const Entry& given = plan_.entries[plan_.ChildrenOf(entry)[child]];
+      if (*plan_.CallOf(given) != subtask.callee) return false;
+      bound.emplace_back();
+      for (const Expression& term : subtask.arguments) {
+        if (term.op == Op::kLocal && values_[term.index] == kNull)
+          bound.back().push_back(term.index);
+      }
+      const bool fits = Match(subtask, given).empty();
+      if (!fits) unbind();
+      return fits;
+    };
+    const auto accept = [&] {
+      const bool is_first = wrong.empty();
+      std::string failure = Test(check, explains && is_first);
+      if (failure.empty()) return true;
+      if (is_first) wrong = std::move(failure);
+      return false;
+    };
+    if (!check.pairing) check.pairing.emplace(*check.method);
+    const Pairing::End end = check.pairing->Find(extents, {bind, unbind, accept});
+    if (end == Pairing::End::kFound) return "";
+    if (end == Pairing::End::kGaveUp) {
+      gave_up_ |= explains;
+      return "there are too many ways to pair its subtasks with those of the plan";
+    }
+    return wrong.empty() ? "the plan does not have its subtasks, with their actions in an order "
+                           "that it allows"
+                         : wrong;
+  }
 
   std::string Spell(const Entry& entry) const {
     return SpellCall(domain_, objects_, plan_.CallOf(entry));
@@ -137,12 +261,16 @@ class Verifier {
     return "";
   }
 
-  std::string Perform(const Entry& entry) {
+  std::string PerformNext(const Entry& entry) {
     while (next_listed_ < plan_.entries.size() && !plan_.entries[next_listed_].method.empty())
       ++next_listed_;
     if (const Entry& listed = plan_.entries[next_listed_++]; &listed != &entry) {
       return Cat("the decomposition puts it next, but the plan has line ", listed.line, " next");
     }
+    return Perform(entry);
+  }
+
+  std::string Perform(const Entry& entry) {
     const Word* call = plan_.CallOf(entry);
     const Words arguments = ArgumentsOf(entry);
     if (std::string wrong = CheckTypes(domain_.callee(*call), arguments); !wrong.empty())
@@ -152,12 +280,12 @@ class Verifier {
   }
 
   // Methods of one task may share a name.
-  std::string Decompose(const Entry& entry) {
+  std::string Decompose(const Entry& entry, absl::FunctionRef<std::string(Check&)> apply) {
     const Word callee = *plan_.CallOf(entry);
     std::string wrong;
-    for (const Check& check : methods_[callee - domain_.actions.size()]) {
+    for (Check& check : methods_[callee - domain_.actions.size()]) {
       if (!EqualIgnoringCase(check.method->name, entry.method)) continue;
-      wrong = Apply(check, entry, ArgumentsOf(entry));
+      wrong = apply(check);
       if (wrong.empty()) return "";
     }
     if (!wrong.empty()) return Cat("the method ", Cite(entry.method), " does not fit: ", wrong);
@@ -165,7 +293,8 @@ class Verifier {
                DidYouMean(entry.method, NamesOf(domain_.task(callee).methods)));
   }
 
-  std::string Apply(const Check& check, const Entry& entry, Words arguments) {
+  // Gives values to the task's parameters alone.
+  std::string Begin(const Check& check, const Entry& entry, Words arguments) {
     const std::vector<Subtask>& subtasks = check.method->subtasks;
     if (subtasks.size() != entry.child_count) {
       return Cat("it has ", Count(subtasks.size(), "subtask"), ", but the plan gives ",
@@ -173,17 +302,31 @@ class Verifier {
     }
     for (const int local : check.given) values_[local] = kNull;
     std::ranges::copy(arguments, values_.begin());
+    return "";
+  }
+
+  // Takes the plan's children to be the subtasks in their order.
+  std::string Apply(const Check& check, const Entry& entry, Words arguments) {
+    if (std::string wrong = Begin(check, entry, arguments); !wrong.empty()) return wrong;
+    const std::vector<Subtask>& subtasks = check.method->subtasks;
     for (std::size_t i = 0; i < subtasks.size(); ++i) {
       const Entry& child = plan_.entries[plan_.ChildrenOf(entry)[i]];
       if (const std::string wrong = Match(subtasks[i], child); !wrong.empty()) {
         return Cat("subtask ", i + 1, " cannot be ", Spell(child), ", since ", wrong);
       }
     }
+    return Test(check, true);
+  }
+
+  // Tests the method's conditions, once its subtasks have given values to its variables.
+  std::string Test(const Check& check, bool explains) {
     call_.assign(1, check.callee);
     for (const int local : check.given) call_.push_back(values_[local]);
-    const std::string wrong =
+    std::string wrong =
         CheckTypes(program_->domain().callee(check.callee), Words(call_).subspan(1));
-    return wrong.empty() ? Run(call_) : wrong;
+    if (!wrong.empty()) return wrong;
+    if (explains) return Run(call_);
+    return Succeeds({}, call_) ? "" : "a condition is false";
   }
 
   std::string Match(const Subtask& subtask, const Entry& child) {
@@ -229,6 +372,8 @@ class Verifier {
   const Script no_script_{};
   std::vector<std::vector<Check>> methods_;  // By task.
   Check root_;
+  bool has_partial_orders_ = false;
+  bool gave_up_ = false;
   Word goal_callee_ = 0;
   std::shared_ptr<const Program> program_;  // The domain's actions, and a task for each check.
   StateLoader loader_;
@@ -257,7 +402,10 @@ absl::StatusOr<std::optional<hddl::Flaw>> VerifyPlan(const Domain& domain, const
   }
   hddl::Verifier verifier(domain, problem, network);
   if (absl::Status status = verifier.Load(); !status.ok()) return status;
-  return verifier.Verify(plan);
+  std::optional<hddl::Flaw> flaw = verifier.Verify(plan);
+  if (!flaw || !verifier.gave_up()) return flaw;
+  return absl::InvalidArgumentError(
+      Cat("the plan cannot be judged at its line ", flaw->line, ": ", flaw->message));
 }
 
 }  // namespace htn

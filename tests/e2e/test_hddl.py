@@ -72,6 +72,10 @@ class Planning(harness.InProcess):
                               "(:htn :tasks (t))", "a b")
             self.assert_plans("(:action a) (:action b)", f"(:htn {network})", "a b")
 
+    def test_subtasks_in_no_order(self) -> None:
+        self.assert_plans("""(:predicates (swept)) (:action mop :precondition (swept))
+            (:action sweep :effect (swept))""", "(:htn :subtasks (and (mop) (sweep)))", "sweep mop")
+
     def test_conditions_of_effects_see_the_state_before(self) -> None:
         domain = """(:predicates (on ?x) (kept))
             (:action flip :effect (and (kept) (not (kept)) (forall (?x) (and
@@ -187,9 +191,6 @@ class Mistakes(harness.InProcess):
         known = "(:types block) (:predicates (on ?x)) (:task t) (:action a)\n"
         method = "(:method m :task (t) "
         for body, message in (
-                (method + ":subtasks (and (x (a)) (y (t)) (z ^(a))) :order (and (< x y) (< x z)))",
-                 "nothing orders '(t)' and '(a)', and only total orders are supported"),
-                (method + ":subtasks (and (a) ^(t)))", "nothing orders"),
                 (method + ":subtasks (x (a)) :ordering ^(< x x))", "the ordering has a cycle"),
                 (method + ":subtasks (x (a)) :ordering (< x ^y))", "no subtask has the label 'y'"),
                 (method + ":ordered-tasks (and (x (a)) (^x (a))) :order ())", "two subtasks have"),
@@ -232,8 +233,6 @@ class Mistakes(harness.InProcess):
                 ("(at flour mill)", "^(at flour)", "'at' takes 2 arguments, but here it has 1"),
                 ("inn - place", "inn - place depot - ^vann", "unknown type 'vann'"),
                 ("(miles mill inn) 2", "(miles mill inn) ^far", "expected a number"),
-                (":ordered-subtasks (deliver flour inn)",
-                 ":tasks (and (go red-van inn) ^(go red-van mill))", "nothing orders"),
                 ("(:goal", "(:constraints ^(always (at flour inn))) (:goal", "constraints on")):
             with self.subTest(message):
                 self.assert_refused("p.hddl", FLOUR.replace(old, new), message, "plan", "d.hddl")

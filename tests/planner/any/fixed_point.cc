@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "tests/planner/any/random_network.h"
-#include "tests/reference/evaluator.h"
+#include "tests/planner/any/semantics.h"
 
 namespace htn::any {
 namespace {
@@ -30,24 +31,23 @@ class FixedPoint {
   std::optional<double> Decide(bool wants_least) {
     while (evaluator_.trouble() == reference::Trouble::kNone) {
       grew_ = false;
-      const StateSet ends = problem_.script != nullptr
-                                ? Choose(problem_.script->choice, problem_.script->subtasks,
-                                         Frame(*problem_.script, {}, states_[0]), 0)
-                                : Follow(reference::SplitCalls(domain_, problem_.calls), 0);
+      const StateSet ends =
+          problem_.script != nullptr
+              ? Choose(*problem_.script, Frame(*problem_.script, {}, states_[0]), 0)
+              : Follow(reference::SplitCalls(domain_, problem_.calls), 0);
       for (auto& [start, known] : ends_) {
         const Call call = reference::SplitCalls(domain_, start.first).front();
         const Task& task = domain_.task(call.callee);
         for (const htn::Method& method : task.methods) {
           const Frame frame(task, call.arguments, states_[start.second]);
-          for (const auto& [end, cost] :
-               Choose(method.choice, method.subtasks, frame, start.second)) {
+          for (const auto& [end, cost] : Choose(method, frame, start.second)) {
             grew_ |= Reach(known, end, cost);
           }
         }
       }
       double least = kNoPlan;
       for (const auto& [end, cost] : ends) {
-        if (IsGoal(states_[end])) least = std::min(least, cost);
+        if (MeetsGoal(evaluator_, domain_, problem_, states_[end])) least = std::min(least, cost);
       }
       const bool is_known = !grew_ || (!wants_least && least != kNoPlan);
       if (evaluator_.trouble() == reference::Trouble::kNone && is_known) return least;
@@ -56,28 +56,32 @@ class FixedPoint {
   }
 
  private:
-  bool IsGoal(const reference::State& state) {
-    for (const reference::Fact& fact : reference::SplitFacts(domain_, problem_.goal)) {
-      if (state.Get(fact.entry) != fact.value) return false;
-    }
-    if (problem_.script == nullptr) return true;
-    Frame frame(*problem_.script, {}, state);
-    return evaluator_.Admit(problem_.script->goal, {}, frame);
-  }
-
-  StateSet Choose(const Choice& choice, std::span<const Subtask> subtasks, Frame frame,
-                  std::size_t state) {
-    std::vector<Loop> loops;
-    loops.reserve(choice.with.size());
-    for (const int local : choice.with) loops.push_back({local});
+  // `network` is a method or a script.
+  template <class Network>
+  StateSet Choose(const Network& network, Frame frame, std::size_t state) {
     StateSet ends;
-    evaluator_.AnyBinding(loops, frame, [&] {
-      if (!evaluator_.Admit(choice.when, choice.lets, frame)) return false;
-      for (const auto& [end, cost] : Follow(evaluator_.Unroll(subtasks, frame), state))
-        Reach(ends, end, cost);
-      return false;
+    ForEachBinding(evaluator_, network, frame, [&](const std::vector<Call>& calls) {
+      std::vector<int> positions(calls.size());
+      std::iota(positions.begin(), positions.end(), 0);
+      do {
+        if (!IsAllowed(positions, network.partial_order)) continue;
+        std::vector<Call> ordered;
+        ordered.reserve(calls.size());
+        for (const int position : positions) ordered.push_back(calls[position]);
+        for (const auto& [end, cost] : Follow(ordered, state)) Reach(ends, end, cost);
+      } while (!network.partial_order.empty() && std::ranges::next_permutation(positions).found);
     });
     return ends;
+  }
+
+  static bool IsAllowed(const std::vector<int>& positions, const PartialOrder& order) {
+    for (int later = 0; later < std::ssize(order); ++later) {
+      for (const int earlier : order[later]) {
+        if (std::ranges::find(positions, later) < std::ranges::find(positions, earlier))
+          return false;
+      }
+    }
+    return true;
   }
 
   StateSet Follow(const std::vector<Call>& calls, std::size_t start) {

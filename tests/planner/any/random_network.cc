@@ -129,10 +129,23 @@ class Writer {
     return Apply(StrCat("t", callee), callees_[callee].size());
   }
 
+  // They are written backwards.
+  std::string InPartialOrder(const Names& calls) {
+    std::string subtasks;
+    std::string ordering;
+    for (std::size_t i = calls.size(); i-- > 0;) {
+      subtasks += StrCat(" (s", i, " ", calls[i], ")");
+      for (std::size_t j = 0; j < i; ++j)
+        ordering += random_.Percent(30) ? StrCat(" (< s", j, " s", i, ")") : "";
+    }
+    return StrCat(":subtasks (and", subtasks, ") :ordering (and", ordering, ")");
+  }
+
   // They follow `calls`.
   std::string Subtasks(int least, int most, int percent_tasks, Names calls = {}) {
     for (int count = random_.Between(least, most); count > 0; --count)
       calls.push_back(Call(percent_tasks));
+    if (flavor_.partial_orders && random_.Percent(50)) return InPartialOrder(calls);
     return StrCat(":ordered-subtasks (and ", absl::StrJoin(calls, " "), ")");
   }
 
@@ -160,7 +173,7 @@ class Writer {
                               random_.Percent(70) ? " z - c" : "", ")\n");
     text += "(:htn :parameters (" + Declare("?x", Types(3)) + ") ";
     terms_.insert(terms_.end(), {"x", "y"});
-    text += Subtasks(1, 3, 90) + ")\n(:init";
+    text += Subtasks(1, 3, flavor_.partial_orders ? 55 : 90) + ")\n(:init";
     terms_ = {"x", "y"};
     text += Several(2, 9, [this] { return Fact(); });
     terms_ = {"k", "x", "y"};
