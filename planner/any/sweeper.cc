@@ -1,7 +1,7 @@
-// Cyclic best-first search for cheaper plans (after Kao, Sewell and Jacobson, 2009). Nodes are kept
-// by *stage*: the request's own tasks that are left, plus the landmarks still needed. A sweep takes
-// the cheapest way out of each stage in turn, so it reaches the end however weak the bounds are.
-// Each later sweep adds the next cheapest ways, as a widening beam would. With one stage it is A*.
+// Cyclic best-first search for cheaper plans. Nodes are kept by *stage*: the request's own tasks
+// that are left, plus the landmarks still needed. A sweep takes the cheapest way out of each stage
+// in turn, so it reaches the end however weak the bounds are. Each later sweep adds the next
+// cheapest ways, as a widening beam would. With one stage it is A*.
 #include <algorithm>
 #include <cstdint>
 #include <functional>

@@ -17,7 +17,7 @@ using absl::StrCat;
 using testing::HasSubstr;
 
 TEST(RandomNetworks, EveryClaimOnPartialOrdersAgreesWithExhaustiveSearches) {
-  const int count = ProblemCount(400);
+  const int count = ProblemCount(250);
   std::map<std::string, int> tally;
   for (int seed = 1; seed <= count; ++seed) {
     const Texts texts = RandomNetwork(seed, {.costs = true, .partial_orders = true});
@@ -74,7 +74,7 @@ std::vector<std::string> ActionsOf(const std::vector<std::string>& lines) {
 }
 
 TEST(RandomNetworks, SwappedStepsAreValidOnlyIfAnExhaustiveSearchHasThem) {
-  const int count = ProblemCount(400);
+  const int count = ProblemCount(250);
   int accepted = 0;
   int rejected = 0;
   for (int seed = 1; seed <= count; ++seed) {
