@@ -64,7 +64,10 @@ void Descent::BeginPass() {
       goal.empty() && !features.valued && !features.traced && !features.recorded && !deepens;
   machine.ancestors.allows_loops = false;
   if (deepens) deepening.BeginPass(machine);
-  if (features.recorded) machine.memory[machine.layout->control(Control::kRecord)] = 0;
+  if (features.recorded) {
+    machine.memory[machine.layout->control(Control::kRecord)] = 0;
+    recorder.BeginPass();
+  }
   machine.memory[machine.layout->control(Control::kResumed)] = 0;
   if (features.traced) tracer.BeginPass(machine);
   if (features.valued) {

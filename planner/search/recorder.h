@@ -32,6 +32,7 @@ class Recorder final : public Listener {
   void Decompose(const Domain& domain, int callee_count, Words steps,
                  std::vector<Word>& words) const;
 
+  void BeginPass() { log_.clear(); }
   std::int64_t bytes() const { return 2 * log_.size() * sizeof(Word); }
 
  private:
