@@ -1,11 +1,13 @@
 #include "htn/batch.h"
 
 #include <functional>
+#include <span>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "client/script_text.h"
 #include "htn/client.h"
+#include "planner/base/hash128.h"
 #include "planner/base/text.h"
 #include "planner/load/calls.h"
 #include "planner/model/lookup.h"
@@ -14,19 +16,49 @@
 #include "planner/model/spelling.h"
 
 namespace htn::client {
+namespace {
 
-void RefuseFromRunner(std::string_view what, absl::Status& status) {
-  status.Update(absl::InvalidArgumentError(
-      Cat("a Runner's ", what, " was used in a Batch; look the name up in the batch instead")));
+absl::Status FromRunner(std::string_view what) {
+  return absl::InvalidArgumentError(
+      Cat("a Runner's ", what, " was used in a Batch; look the name up in the batch instead"));
+}
+
+// It is never zero, and is below a runner's words.
+Word MarkFor(std::string_view name, std::span<const std::string> items = {}) {
+  Hash128 hash = Hash128{}.Then(name);
+  for (const std::string& item : items) hash = hash.Then(item);
+  constexpr Word kUnit = kPositionBits + 1;
+  return static_cast<Word>(1 + hash.low % (kFirstRunnerWord / kUnit - 1)) * kUnit;
+}
+
+}  // namespace
+
+void BatchContext::RefuseField(Word variable, std::string_view what, absl::Status& status) {
+  if (!status.ok()) return;
+  status = variable >= kFirstRunnerWord
+               ? FromRunner(what)
+               : absl::InvalidArgumentError(
+                     Cat("a ", what,
+                         " that is not of the batch's domain and version was used in it; look the "
+                         "name up in this batch"));
+}
+
+void BatchContext::RefuseSymbol(Word symbol, const Variable& variable, Type type,
+                                absl::Status& status) const {
+  if (!status.ok()) return;
+  const std::string wanted = type.kind == Kind::kEnum
+                                 ? Cat("a member of ", domain->enums[type.index].name)
+                                 : "one of the batch's objects";
+  status = symbol >= kFirstRunnerWord
+               ? FromRunner("Symbol")
+               : absl::InvalidArgumentError(Cat("a Symbol for ", Cite(variable.name), " is not ",
+                                                wanted, "; look the name up in this batch"));
 }
 
 Batch::Batch(const RemoteDomain& domain, const Node& problem, const BatchOptions& options) {
   absl::StatusOr<Problem> read = ReadProblem(*domain.domain, problem);
   status_ = read.status();
   first_ = read.ok() ? *std::move(read) : Problem{.values = domain.domain->default_values};
-  for (Word number = 0; const std::string& id : first_.world.objects.ids) {
-    symbols_[id] = {++number};
-  }
   data_.shared = first_;
   data_.running = options.running;
   data_.cooperative = options.cooperative;
@@ -36,13 +68,22 @@ Batch::Batch(const RemoteDomain& domain, const Node& problem, const BatchOptions
   for (Word action = 0; domain.domain->is_action(action); ++action) {
     context.call_sizes.push_back(CallSize(*domain.domain, action));
   }
+  context.version_mark = MarkFor(domain.version);
+  context.objects_mark = MarkFor("", context.objects.ids);
+  for (const auto& type : domain.domain->enums) {
+    context.enum_marks.push_back(MarkFor(type.name, type.members));
+  }
+  for (Word position = 0; const std::string& id : context.objects.ids) {
+    symbols_[id] = {context.objects_mark | ++position};
+  }
   context_ = std::make_shared<const BatchContext>(std::move(context));
 }
 
 Symbol Batch::FindMember(std::string_view enum_name, std::string_view member) {
   const absl::StatusOr<Member> found = LookUpMember(domain(), enum_name, member);
   status_.Update(found.status());
-  return {found.ok() ? found->position : 0};
+  if (!found.ok()) return {};
+  return context_->SymbolAt({Kind::kEnum, found->enum_index}, found->position);
 }
 
 Symbol Batch::FindObject(const std::string& id) {
@@ -94,7 +135,8 @@ AgentWriter Batch::AddResolved(const Agent& agent) {
              .facts = agent.facts,
              .calls = calls_differ_ ? agent.calls : Words(),
              .seed = agent.seed});
-  return {&agents, agents.values.data() + agents.values.size() - agent.values.size(), &status_};
+  return {context_.get(), &agents,
+          agents.values.data() + agents.values.size() - agent.values.size(), &status_};
 }
 
 void Batch::GiveEachAgentItsCalls() {

@@ -1,5 +1,5 @@
 // Many agents that share a world, written straight into the arrays that `PlanBatch` sends. Names
-// are resolved once; after that, setting a value is one store.
+// are resolved once; after that, setting a value is one comparison and one store.
 //
 //   Batch batch(guard, ProblemBuilder("fight").SetObjects("Enemy", {"orc", "troll"}).Build());
 //   const Field<std::int64_t> ammo = batch.FindVariable<std::int64_t>("ammo");
@@ -10,9 +10,10 @@
 //   batch.SetWorld(hp(orc), 40);
 //   for (const Npc& npc : npcs) batch.AddAgent().Set(ammo, npc.ammo);
 //
-// A mistake in the problem or in a name, or the use of a runner's field or symbol, is kept in
-// `status`, and `PlanBatch` returns it without sending anything. The server checks the values, and
-// a bad one fails only its own agent. A batch is for one thread at a time.
+// A mistake in the problem or in a name is kept in `status`, and `PlanBatch` returns it without
+// sending anything. So is the use of a field or symbol that belongs to a runner, another version,
+// other objects or another enum. The server checks the values, and a bad one fails only its own
+// agent. A batch is for one thread at a time.
 #pragma once
 
 #include <algorithm>
@@ -41,51 +42,86 @@ using wire::Running;
 
 struct RemoteDomain;  // From `Client::GetDomain`, in htn/client.h.
 
+// A batch's symbol or field has a position in these bits. Above them is a mark, which is a hash of
+// what it is a position in: a list of objects, an enum, or a version of a domain.
+inline constexpr Word kPositionBits = (Word{1} << 32) - 1;
+
+// The word that stands for it in a `Result`. Objects count from 1, and the others from 0.
+constexpr Word PositionOf(Symbol symbol) { return symbol.word & kPositionBits; }
+template <Value T, std::size_t KeyCount>
+constexpr Word PositionOf(const Field<T, KeyCount>& field) {
+  return field.variable & kPositionBits;
+}
+template <Value T, std::size_t KeyCount>
+constexpr Word PositionOf(const Table<T, KeyCount>& table) {
+  return table.variable & kPositionBits;
+}
+
 // What gives a batch's words their meaning. A batch shares it with its plans.
 struct BatchContext {
+  // `type` is an enum or a type of object.
+  Word MarkOf(Type type) const {
+    return type.kind == Kind::kEnum ? enum_marks[type.index] : objects_mark;
+  }
+  Symbol SymbolAt(Type type, Word position) const {
+    return type.kind == Kind::kObject && position == 0 ? Symbol() : Symbol{MarkOf(type) | position};
+  }
+
+  // Takes the marks off `field`, its keys and `value`. If one is not this batch's, it returns false
+  // and `status` says why.
+  template <Value T, std::size_t KeyCount>
+  bool Unmark(Field<T, KeyCount>& field, T& value, absl::Status& status) const {
+    if ((field.variable & ~kPositionBits) != version_mark) [[unlikely]] {
+      RefuseField(field.variable, KeyCount == 0 ? "Field" : "Table", status);
+      return false;
+    }
+    field.variable &= kPositionBits;
+    const Variable& variable = domain->variables[field.variable];
+    const auto unmark = [&](Type type, Word& symbol) {
+      // A symbol with no mark is null, or was made from a word of a `Result`.
+      if (const Word mark = symbol & ~kPositionBits; mark != 0 && mark != MarkOf(type)) {
+        RefuseSymbol(symbol, variable, type, status);
+        return false;
+      }
+      symbol &= kPositionBits;
+      return true;
+    };
+    for (std::size_t i = 0; i < field.keys.size(); ++i) {
+      if (!unmark(variable.keys[i], field.keys[i])) return false;
+    }
+    if constexpr (std::is_same_v<T, Symbol>) return unmark(variable.type, value.word);
+    return true;
+  }
+
   std::shared_ptr<const Domain> domain;
   std::string version;
   Objects objects;
   Objective objective = Objective::kFirst;
   std::vector<int> call_sizes;  // For each action, the number of words in a call of it.
+  Word version_mark = 0;
+  Word objects_mark = 0;
+  std::vector<Word> enum_marks;
+
+ private:
+  static void RefuseField(Word variable, std::string_view what, absl::Status& status);
+  void RefuseSymbol(Word symbol, const Variable& variable, Type type, absl::Status& status) const;
 };
-
-// Keeps in `status` that a batch was given a runner's `what`.
-void RefuseFromRunner(std::string_view what, absl::Status& status);
-
-// Whether `field`, its keys and `value` are fit for a batch. If not, `status` says why.
-template <Value T, std::size_t KeyCount>
-bool CheckForBatch(const Field<T, KeyCount>& field, const T& value, absl::Status& status) {
-  if (field.variable >= kFirstRunnerWord) [[unlikely]] {
-    RefuseFromRunner(KeyCount == 0 ? "Field" : "Table", status);
-    return false;
-  }
-  bool is_runners = false;
-  for (const Word key : field.keys) is_runners |= key >= kFirstRunnerWord;
-  if constexpr (std::is_same_v<T, Symbol>) is_runners |= value.word >= kFirstRunnerWord;
-  if (is_runners) [[unlikely]] {
-    RefuseFromRunner("Symbol", status);
-  }
-  return !is_runners;
-}
 
 // Writes the agent that was added last. Valid until its batch next gains or loses agents.
 class AgentWriter {
  public:
-  AgentWriter(wire::Agents* agents, Word* values, absl::Status* status)
-      : agents_(agents), values_(values), status_(status) {}
+  AgentWriter(const BatchContext* context, wire::Agents* agents, Word* values, absl::Status* status)
+      : context_(context), agents_(agents), values_(values), status_(status) {}
 
   // Sets a `state` or `sensed` value.
   template <Value T, std::size_t KeyCount>
-  AgentWriter& Set(const Field<T, KeyCount>& field, const std::type_identity_t<T>& value) {
+  AgentWriter& Set(Field<T, KeyCount> field, std::type_identity_t<T> value) {
+    if (!context_->Unmark(field, value, *status_)) return *this;
     if (KeyCount == 0 && field.offset >= 0) {
-      // Only a batch's field has an offset, so there is nothing to check but a symbol.
-      if (std::is_same_v<T, Symbol> && !CheckForBatch(field, value, *status_)) return *this;
       const auto words = ToWords(value);
       std::copy(words.begin(), words.end(), values_ + field.offset);
       return *this;
     }
-    if (!CheckForBatch(field, value, *status_)) return *this;
     wire::WordLists& facts = agents_->facts;
     facts.ends.resize(agents_->count, facts.words.size());
     field.AppendFact(value, facts.words);
@@ -108,6 +144,7 @@ class AgentWriter {
   }
 
  private:
+  const BatchContext* context_;
   wire::Agents* agents_;
   Word* values_;
   absl::Status* status_;  // Of the batch.
@@ -132,11 +169,11 @@ class Batch {
   template <Value T>
   Field<T> FindVariable(std::string_view name) {
     const int variable = Find(name, KindOf<T>(), 0);
-    return {variable, OffsetOf(variable)};
+    return {context_->version_mark | variable, OffsetOf(variable)};
   }
   template <Value T, std::size_t KeyCount>
   Table<T, KeyCount> FindTable(std::string_view name) {
-    return {Find(name, KindOf<T>(), KeyCount)};
+    return {context_->version_mark | Find(name, KindOf<T>(), KeyCount)};
   }
   Symbol FindMember(std::string_view enum_name, std::string_view member);
   Symbol FindObject(const std::string& id);  // It serves batches that have the same objects.
@@ -149,8 +186,8 @@ class Batch {
 
   // Sets a `world` value, for all agents.
   template <Value T, std::size_t KeyCount>
-  void SetWorld(const Field<T, KeyCount>& field, const std::type_identity_t<T>& value) {
-    if (CheckForBatch(field, value, status_)) field.AppendFact(value, data_.shared.world.facts);
+  void SetWorld(Field<T, KeyCount> field, std::type_identity_t<T> value) {
+    if (context_->Unmark(field, value, status_)) field.AppendFact(value, data_.shared.world.facts);
   }
 
   // The game's clock, for the cooldowns of running plans. It lasts until it is set again.
@@ -170,6 +207,7 @@ class Batch {
 
  private:
   const Domain& domain() const { return *context_->domain; }
+  // Gives -1 for a mistake, which keeps all its bits when a mark is added.
   int Find(std::string_view name, Kind kind, std::size_t key_count);
   int OffsetOf(int variable) const;
   void Fail(const std::string& message);
@@ -197,7 +235,11 @@ class StepView {
   // The argument for a parameter, counted from 0, which must exist and be of `T`'s kind.
   template <Value T>
   T Get(int parameter) const {
-    return ArgumentOf<T>(declaration(), call_ + 1, parameter);
+    const T argument = ArgumentOf<T>(declaration(), call_ + 1, parameter);
+    if constexpr (std::is_same_v<T, Symbol>) {
+      return context_->SymbolAt(declaration().locals[parameter].type, argument.word);
+    }
+    return argument;
   }
 
   StepView next() const { return {context_, call_ + context_->call_sizes[*call_]}; }

@@ -25,7 +25,7 @@ namespace htn::client {
 using Seconds = std::chrono::duration<double>;
 using Vec3 = std::array<double, 3>;
 
-// A runner numbers its symbols and variables from here up, and a batch from 0. So each can tell
+// A runner numbers its symbols and variables from here up, and a batch below it. So each can tell
 // when it is given the other's.
 inline constexpr Word kFirstRunnerWord = Word{1} << 61;
 

@@ -172,6 +172,55 @@ TEST_F(BatchTest, ARunnersSymbolFieldOrTableStopsTheBatch) {
               HasSubstr("a Runner's Table was used in a Batch"));
 }
 
+TEST_F(BatchTest, ASymbolOfOtherObjectsOrAnotherEnumStopsTheBatch) {
+  const RemoteDomain camp = Register(kCamp);
+  Batch first(camp, ProblemBuilder("visit").SetObjects("Unit", {"ann", "bo"}).Build());
+  const auto buddy = first.FindVariable<Symbol>("friend");
+  const auto likes = first.FindTable<std::int64_t, 2>("likes");
+  const Symbol ann = first.FindObject("ann");
+  const Symbol angry = first.FindMember("Mood", "angry");
+
+  Batch same(camp, ProblemBuilder("visit").SetObjects("Unit", {"ann", "bo"}).Build());
+  same.AddAgent().Set(buddy, ann).Set(likes(ann, angry), 1);
+  EXPECT_EQ(client().PlanBatch(same).value().steps(0).first.Get<Symbol>(0), ann);
+  same.AddAgent().Set(likes(ann, ann), 1);
+  EXPECT_THAT(client().PlanBatch(same).status().ToString(),
+              HasSubstr("a Symbol for 'likes' is not a member of Mood"));
+
+  Batch fewer(camp, ProblemBuilder("visit").SetObjects("Unit", {"bo"}).Build());
+  fewer.AddAgent().Set(buddy, fewer.FindObject("bo"));
+  EXPECT_NE(client().PlanBatch(fewer).value().steps(0).first.Get<Symbol>(0), ann);
+  fewer.AddAgent().Set(buddy, ann);
+  EXPECT_THAT(client().PlanBatch(fewer).status().ToString(),
+              HasSubstr("a Symbol for 'friend' is not one of the batch's objects"));
+
+  first.SetWorld(first.FindTable<std::int64_t, 1>("price")(angry), 1);
+  EXPECT_THAT(first.status().ToString(), HasSubstr("a Symbol for 'price' is not one of"));
+}
+
+TEST_F(BatchTest, AFieldOfAnotherVersionStopsTheBatch) {
+  Batch old = CampBatch("echo");
+  const RemoteDomain newer = Register("domain: camp\nstate: {m: int}\nactions: {other: {}}\n");
+  Batch batch(newer, ProblemBuilder("other").Build());
+  batch.AddAgent().Set(old.FindVariable<std::int64_t>("n"), 1);
+  EXPECT_THAT(client().PlanBatch(batch).status().ToString(),
+              HasSubstr("a Field that is not of the batch's domain and version"));
+}
+
+TEST_F(BatchTest, AMissingFactIsAnsweredByItsPositions) {
+  Batch batch = CampBatch("scout");
+  const auto far = batch.FindTable<double, 1>("far");
+  const Symbol ann = batch.FindObject("ann");
+  batch.AddAgent().Set(far(ann), 2);
+  const BatchPlans plans = client().PlanBatch(batch).value();
+  const Words missing = plans.result(0).missing;
+  ASSERT_THAT(std::vector(missing.begin(), missing.end()),
+              testing::ElementsAre(PositionOf(far), PositionOf(batch.FindObject("bo"))));
+  batch.Clear();
+  batch.AddAgent().Set(far(ann), 2).Set(far(Symbol{missing[1]}), 1);
+  EXPECT_THAT(Texts(batch), testing::ElementsAre("buy(bo)\n"));
+}
+
 TEST_F(BatchTest, ARealSubnormalTravelsExactly) {
   Batch batch = CampBatch("echo");
   batch.AddAgent().Set(batch.FindVariable<double>("ratio"), 1e-320);
