@@ -12,6 +12,10 @@ services:
       HTND_PLAN_TOKENS: /run/secrets/plan-tokens
       HTND_MANAGE_TOKENS: /run/secrets/manage-tokens
       HTND_ALLOW_HOST: htnd
+      # Compose hands the secrets over only as it starts a container, and does not replace one when
+      # a secret changes. It does when a variable changes, so the tokens are repeated here.
+      HTND_NO_RELOAD: "true"
+      RESTART_ON_CHANGE: ${PLAN_TOKEN:?set it in .env} ${MANAGE_TOKEN:?set it in .env}
     mem_limit: 2GB
     secrets: [plan-tokens, manage-tokens]
     ports: ["127.0.0.1:7420:7420", "127.0.0.1:7422:7422"]

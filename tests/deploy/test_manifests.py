@@ -176,12 +176,22 @@ class Chart(Deployed):
 
 
 class Containers(Deployed):
+    secrets = {name: f"the-value-of-{name}" for name in
+               ("PLAN_TOKEN", "MANAGE_TOKEN", "POSTGRES_PASSWORD", "GRAFANA_PASSWORD")}
+
+    def configure(self, *flags: str, **changes: str) -> bytes:
+        return subprocess.check_output(["docker-compose", "config", *flags], cwd=DEPLOY / "compose",
+                                       env={**os.environ, **self.secrets, **changes})
+
+    def test_compose_replaces_the_server_when_a_token_changes(self) -> None:
+        """`docker compose up` leaves a container alone if this hash is the same."""
+        hashes = {self.configure("--hash", "htnd", **changes) for changes in (
+            {}, {"GRAFANA_PASSWORD": "new"}, {"PLAN_TOKEN": "new"}, {"MANAGE_TOKEN": "new"})}
+        self.assertEqual(len(hashes), 3)
+
     def test_compose_mounts_what_exists_and_demands_tokens(self) -> None:
-        secrets = {name: f"the-value-of-{name}" for name in
-                   ("PLAN_TOKEN", "MANAGE_TOKEN", "POSTGRES_PASSWORD", "GRAFANA_PASSWORD")}
-        project = json.loads(subprocess.check_output(
-            ["docker-compose", "config", "--format", "json"], cwd=DEPLOY / "compose",
-            env={**os.environ, **secrets}))
+        secrets = self.secrets
+        project = json.loads(self.configure("--format", "json"))
         for service in project["services"].values():
             for volume in service.get("volumes", []):
                 self.assertTrue(volume["type"] != "bind" or os.path.isfile(volume["source"]))
