@@ -69,11 +69,17 @@ std::shared_ptr<const Certificate> Credentials::certificate() const {
 
 void Credentials::AddTokens(Right right, const SecretFiles::File& file) {
   if (file.path.empty()) return;
-  files_.emplace_back(std::vector{file}, [this, right, flag = file.flag](const auto& texts) {
+  const auto replace = [this, right, flag = file.flag](const SecretFiles::Texts& texts) {
     const absl::Status status = tokens_.Replace(right, texts[0]);
     if (status.ok()) return absl::OkStatus();
     return absl::InvalidArgumentError(absl::StrCat(flag, ": ", status.message()));
-  });
+  };
+  // Whoever deleted or replaced the file may have done so to withdraw a token.
+  const auto withdraw = [this, right, flag = file.flag] {
+    tokens_.Replace(right, "").IgnoreError();
+    log::Error("tokens withdrawn until their file can be read", {{"flag", flag}});
+  };
+  files_.emplace_back(std::vector{file}, replace, withdraw);
 }
 
 void Credentials::AddCertificate(const AccessOptions& options) {

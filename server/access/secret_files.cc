@@ -27,8 +27,12 @@ absl::StatusOr<std::string> ReadOne(const SecretFiles::File& file) {
     return absl::InvalidArgumentError(Cat(file.flag, ": the file is larger than 1 MiB"));
   }
   if (!input.eof()) {
-    return absl::InvalidArgumentError(
-        Cat(file.flag, ": cannot read the file: ", std::generic_category().message(errno)));
+    const int error = errno;
+    const bool lasts =
+        error == ENOENT || error == ENOTDIR || error == EISDIR || error == ELOOP || error == EACCES;
+    return absl::Status(
+        lasts ? absl::StatusCode::kInvalidArgument : absl::StatusCode::kUnavailable,
+        Cat(file.flag, ": cannot read the file: ", std::generic_category().message(error)));
   }
   text = wire::FromUtf16(std::move(text));
   if (text.find('\0') != std::string::npos) {
@@ -65,6 +69,7 @@ absl::Status SecretFiles::Load() {
 std::optional<absl::Status> SecretFiles::Poll() {
   const absl::StatusOr<Texts> before = std::exchange(seen_, Read());
   if (seen_ != before || seen_ == tried_) return std::nullopt;
+  if (on_lost_ && absl::IsInvalidArgument(seen_.status())) on_lost_();
   return ApplySeen();
 }
 

@@ -23,8 +23,10 @@ class SecretFiles {
   // Puts the texts to use, or says what is wrong with them.
   using Apply = std::function<absl::Status(const Texts&)>;
 
-  SecretFiles(std::vector<File> files, Apply apply)
-      : files_(std::move(files)), apply_(std::move(apply)) {}
+  // `on_lost` is called when a file turns out to be gone, forbidden or no text. It is not called
+  // for a fault of the system that may pass, such as a lack of descriptors.
+  SecretFiles(std::vector<File> files, Apply apply, std::function<void()> on_lost = nullptr)
+      : files_(std::move(files)), apply_(std::move(apply)), on_lost_(std::move(on_lost)) {}
 
   // Fails for a file whose replacement `Poll` would never see.
   absl::Status CheckReloadable() const;
@@ -43,6 +45,7 @@ class SecretFiles {
 
   std::vector<File> files_;
   Apply apply_;
+  std::function<void()> on_lost_;
   absl::StatusOr<Texts> seen_;   // At the last poll.
   absl::StatusOr<Texts> tried_;  // At the last change.
 };

@@ -104,12 +104,28 @@ class Files(Case):
             self.assertEqual([self.accepts(token) for token in (PLAN_TOKEN, "", MANAGE_TOKEN)],
                              [text == PLAN_TOKEN, False, True])
 
-    def test_a_half_written_or_missing_file_keeps_the_last_good_one(self) -> None:
+    def test_a_half_written_file_keeps_the_last_good_one(self) -> None:
         self.server = self.start(*self.token_flags())
-        for change in (lambda: self.write("plan", PLAN_TOKEN[:20]), (self.folder / "plan").unlink):
+        self.await_reload(self.server, "failed", lambda: self.write("plan", PLAN_TOKEN[:20]))
+        self.assertEqual((self.accepts(PLAN_TOKEN), self.accepts(PLAN_TOKEN[:20])), (True, False))
+
+    def test_so_does_a_lack_of_descriptors(self) -> None:
+        self.server = self.start(*self.token_flags())
+        channel = self.channel(self.server.grpc)
+        ticker = self.ticker(channel, PLAN_TOKEN)
+        self.assertEqual(ticker.tick(), "OK")
+        with self.without_descriptors(self.server):
+            self.eventually(lambda: "--plan-tokens: cannot read the file" in self.server.log())
+            self.assertEqual(ticker.tick(), "OK")
+
+    def test_a_file_that_is_deleted_or_is_no_text_lets_nobody_in(self) -> None:
+        self.server = self.start(*self.token_flags())
+        for change in ((self.folder / "plan").unlink, lambda: self.write("plan", "\0")):
             self.await_reload(self.server, "failed", change)
-            self.assertEqual((self.accepts(PLAN_TOKEN), self.accepts(PLAN_TOKEN[:20])),
-                             (True, False))
+            self.assertEqual([self.accepts(token) for token in (PLAN_TOKEN, "", MANAGE_TOKEN)],
+                             [False, False, True])
+            self.await_reload(self.server, "ok", lambda: self.write("plan", PLAN_TOKEN))
+            self.assertTrue(self.accepts(PLAN_TOKEN))
 
     def test_a_bad_line_adds_no_token_but_keeps_no_withdrawn_one(self) -> None:
         self.write("plan", f"{PLAN_TOKEN}\n{MANAGE_TOKEN}\n")
