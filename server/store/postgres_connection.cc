@@ -98,7 +98,7 @@ absl::StatusOr<PostgresAddress> PostgresAddress::Parse(const std::string& url) {
   return PostgresAddress{.url = url,
                          .name = absl::StrCat("postgresql://", values["host"],
                                               port.empty() ? "" : ":", port, "/", values["dbname"]),
-                         .needs_writes = kind == "read-write"};
+                         .needs_writes = kind == "read-write" || kind == "primary"};
 }
 
 void PostgresConnection::Close::operator()(pg_conn* connection) const { PQfinish(connection); }

@@ -36,15 +36,23 @@ std::string ReadStamp(Transaction& transaction) {
   if (rows.empty()) return "";
   const std::string& stamp = rows[0][0];
   const std::string& versions = rows[0][1];
-  // A stamp without the mark, as release 0.1.0 wrote them, promises no number of rows.
+  const std::string& files = rows[0][2];
   const std::size_t mark = stamp.find(kRowsMark);
   if (mark != std::string::npos && NumberOf(versions) < NumberOf(stamp.substr(mark + 1))) {
     FailAsIncomplete(transaction,
                      absl::StrCat("htn_versions has ", versions, " of its ", stamp.substr(mark + 1),
                                   " rows; to accept that, set htn_store.stamp to a new word"));
   }
+  // A stamp of release 0.1.0 is only digits and dashes, and promises no number of rows. But a
+  // backup has the files first, and no whole store has files without versions.
+  if (stamp.find_first_not_of("0123456789-") == std::string::npos && NumberOf(versions) == 0 &&
+      NumberOf(files) > 0) {
+    FailAsIncomplete(transaction,
+                     "htn_files has rows, but htn_versions has none; to accept that, set "
+                     "htn_store.stamp to a new word");
+  }
   // With the counts, rows that arrive under an unchanged stamp are a change too.
-  return absl::StrCat(stamp, " ", versions, " ", rows[0][2]);
+  return absl::StrCat(stamp, " ", versions, " ", files);
 }
 
 // Returns what `ReadStamp` gives afterwards.

@@ -40,6 +40,12 @@ class Restore(postgres.WithPostgres):
         self.start().push("smith", 1)
         self.check_restore("TRUNCATE htn_files, htn_store, htn_versions;\n", "--data-only")
 
+    def test_nor_of_such_a_one_of_the_first_release(self) -> None:
+        """Each table is one statement, as with the COPY that pg_dump writes by default."""
+        self.load_fixture()
+        self.check_restore("TRUNCATE htn_files, htn_store, htn_versions;\n", "--data-only",
+                           "--rows-per-insert=1000")
+
     def test_no_change_is_taken_in_the_middle_of_a_restore(self) -> None:
         replica = self.start()
         replica.push("guard", 1)
@@ -80,9 +86,12 @@ class Failover(postgres.WithPostgres):
     def test_a_host_that_stops_taking_writes_is_not_healthy_unless_any_will_do(self) -> None:
         replica = self.start("--store-poll", "0.05")
         replica.push("guard", 1)
+        url = self.store
+        self.store = url + "?target_session_attrs=primary"
+        on_primary = self.start("--store-poll", "0.05")
         change = "ALTER SYSTEM SET default_transaction_read_only = {}; SELECT pg_reload_conf()"
         self.postgres.sql(self.store, change.format("on"))
         self.addCleanup(self.postgres.sql, self.store, change.format("off"))
-        wait_until(lambda: replica.metric("htn_store_up") == 0)
-        self.store += "?target_session_attrs=any"
+        wait_until(lambda: replica.metric("htn_store_up") == on_primary.metric("htn_store_up") == 0)
+        self.store = url + "?target_session_attrs=any"
         self.assertEqual(self.start().plan("guard"), 1)
