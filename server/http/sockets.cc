@@ -56,6 +56,8 @@ absl::Status OpenAcceptor(Acceptor& acceptor, Address& address) {
     if (error == asio::error::address_family_not_supported && address.host == "::") {
       error = ListenAt(acceptor, tcp::endpoint(tcp::v4(), address.port));
     }
+    // A second server with the same flags must not settle for the name's next address.
+    if (error == asio::error::address_in_use) break;
     if (error) continue;
     if (!address.is_unix()) address.port = AsTcp(acceptor.local_endpoint()).port();
     return absl::OkStatus();

@@ -8,7 +8,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
-from htnd_process import private_environment
+from harness import wrap_htnd_in_mount
+from htnd_process import private_environment, start_htnd
 from service import (BUY, CONTRACT, PATIENCE, PROGRAMS, REGISTER, SERVICE, Case, call, code_of,
                      connect, fetch, grind, metric, open_http, post, response_on)
 
@@ -120,6 +121,13 @@ class Sockets(Case):
                               ("--metrics", server.metrics)]:
             for spelt in (address, address.replace("127.0.0.1", "localhost")):
                 self.assertRegex(self.refusal(flag, spelt), "cannot listen on .* see " + flag)
+
+    def test_nor_does_it_move_on_to_another_address_of_the_same_name(self) -> None:
+        self.write("hosts", "127.0.0.1 planner.test\n127.0.0.2 planner.test\n")
+        wrap_htnd_in_mount(self.folder, "--bind", "hosts", "/etc/hosts")
+        server = self.enterContext(start_htnd(self.folder, "--metrics", "planner.test:0"))
+        with self.assertRaisesRegex(OSError, "cannot listen on planner.test"):
+            self.enterContext(start_htnd(self.folder, "--metrics", server.metrics))
 
     def test_unix_sockets(self) -> None:
         paths = {name: f"unix:{self.folder}/{name}.sock" for name in ("listen", "http", "metrics")}
