@@ -2,10 +2,12 @@
 
 #include <google/protobuf/stubs/common.h>
 
+#include <chrono>
 #include <string>
 #include <string_view>
 
 #include "server/log/log.h"
+#include "server/log/output.h"
 #include "server/log/throttle.h"
 
 // Both libraries moved to Abseil's log: Protocol Buffers in its release 22, and gRPC in 1.65.
@@ -47,7 +49,14 @@ void CaptureLibraryLogs() {
 
 void CaptureLibraryLogs() {
   gpr_set_log_function([](gpr_log_func_args* entry) {
-    if (entry->severity == GPR_LOG_SEVERITY_ERROR) Report(entry->message);
+    if (std::string_view(entry->message).starts_with("assertion failed")) {
+      // gRPC aborts as soon as this returns, and a line that is still queued would be lost.
+      log::Error("library failure",
+                 {{"text", entry->message}, {"file", entry->file}, {"line", entry->line}});
+      log::Output::StandardError().Flush(std::chrono::seconds(1));
+    } else if (entry->severity == GPR_LOG_SEVERITY_ERROR) {
+      Report(entry->message);
+    }
   });
   google::protobuf::SetLogHandler([](google::protobuf::LogLevel level, const char* /*file*/,
                                      int /*line*/, const std::string& text) {
