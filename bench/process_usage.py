@@ -9,8 +9,9 @@ def cpu_seconds(pid: int) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def resident_mib(pid: int) -> float:
-    return _status_mib(pid, "VmRSS")
+def allocated_mib(pid: int) -> float:
+    """Without the pages of its program and libraries, which the kernel drops and reads at will."""
+    return _status_mib(pid, "RssAnon") + _status_mib(pid, "VmSwap")
 
 
 def peak_mib(pid: int) -> float:

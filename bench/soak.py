@@ -15,7 +15,7 @@ import urllib.request
 from pathlib import Path
 
 from htnd_process import Htnd, start_htnd
-from process_usage import cpu_seconds, resident_mib
+from process_usage import allocated_mib, cpu_seconds
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "build" / "bin"
 ROUNDS_PER_SECOND = 5
@@ -43,7 +43,7 @@ def main() -> int:
         arguments = [server.grpc.rpartition(":")[2], str(rounds), str(seconds)]
         with subprocess.Popen([PROGRAMS / "bench-soak", *arguments]) as client:
             while client.poll() is None:
-                samples.append(resident_mib(pid))
+                samples.append(allocated_mib(pid))
                 time.sleep(0.5)
         time.sleep(2)
         charged, cpu = still_charged(server), cpu_seconds(pid)
@@ -53,7 +53,7 @@ def main() -> int:
     size = len(samples) // 4
     quarters = [statistics.median(samples[i * size:(i + 1) * size]) for i in range(4)]
     print(f"{rounds} versions and streams in {len(samples) / 2:.0f} s, for {cpu:.0f} CPU seconds")
-    print("median resident MiB, by quarter:", ", ".join(f"{mib:.1f}" for mib in quarters))
+    print("median allocated MiB, by quarter:", ", ".join(f"{mib:.1f}" for mib in quarters))
     print(f"charged to streams and requests at the end: {charged:.0f} bytes")
     return 0 if quarters[3] <= quarters[1] * MOST_GROWTH and charged == 0 else 1
 
