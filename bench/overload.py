@@ -6,6 +6,7 @@ limit. The throughput by the clock needs two idle cores; that by CPU time does n
 """
 import argparse
 import json
+import math
 import subprocess
 import sys
 from collections import Counter
@@ -17,8 +18,8 @@ from process_usage import cpu_seconds, peak_mib
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "build" / "bin"
 MEMORY_LIMIT_MIB = 256
-FIRST_TRIES = 20_000
-CALIBRATIONS = 3
+FEWEST_TRIES, MOST_TRIES = 2**10, 2**24 - 1
+CALIBRATIONS = 8
 LEAST_KEPT = 0.8
 
 
@@ -49,19 +50,26 @@ def offer(server: Htnd, tries: int, rate: float, seconds: float, deadline: float
     return Phase(Counter(json.loads(output)), seconds, cpu_seconds(server.process.pid) - before)
 
 
+def calibrate(server: Htnd, ms: float) -> int:
+    """The fewest tries that take `ms` or more. Time is not in proportion to them, so it bisects."""
+    low, high = FEWEST_TRIES, MOST_TRIES
+    for _ in range(CALIBRATIONS):
+        tries = math.isqrt(low * high)
+        too_quick = offer(server, tries, 0, 2, 60).per_cpu_second() > 1000 / ms
+        low, high = (tries, high) if too_quick else (low, tries)
+    return high
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ms", type=float, default=1, help="CPU time of a request (1, at most 50)")
+    parser.add_argument("--ms", type=float, default=1, help="least CPU time of each (1, up to 50)")
     parser.add_argument("--seconds", type=float, default=10, help="of each phase (10)")
     parser.add_argument("--deadline", type=float, default=1, help="of a request, in seconds (1)")
     options = parser.parse_args()
 
     flags = ["--threads", "1", "--memory-limit", f"{MEMORY_LIMIT_MIB}MB"]
     with start_htnd(PROGRAMS, *flags) as server:
-        tries = FIRST_TRIES
-        for _ in range(CALIBRATIONS):
-            trial = offer(server, tries, 0, 2, 60)
-            tries = min(round(tries * trial.per_cpu_second() * options.ms / 1000), 2**24 - 1)
+        tries = calibrate(server, options.ms)
         peak = offer(server, tries, 0, options.seconds, 60)
         overload = offer(server, tries, 5 * peak.per_second(), options.seconds, options.deadline)
         memory = peak_mib(server.process.pid)
@@ -72,7 +80,8 @@ def main() -> int:
     overload.show("overload")
     kept = overload.per_second() / peak.per_second()
     kept_by_cpu = overload.per_cpu_second() / peak.per_cpu_second()
-    print(f"kept {kept:.0%} by the clock and {kept_by_cpu:.0%} by CPU time; "
+    print(f"with requests of {1000 / peak.per_cpu_second():.1f} ms, "
+          f"kept {kept:.0%} by the clock and {kept_by_cpu:.0%} by CPU time; "
           f"peak memory {memory:.0f} of {MEMORY_LIMIT_MIB} MiB")
     sheds = overload.replies["RESOURCE_EXHAUSTED"] > 0
     return 0 if sheds and kept >= LEAST_KEPT and memory <= MEMORY_LIMIT_MIB else 1
