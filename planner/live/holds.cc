@@ -21,7 +21,10 @@ std::vector<Holds::Entry> Holds::EntriesOf(const LiveAgent& agent, const Running
     if (agent.world().IsLostEntry(entry.data())) return;
     for (std::size_t i = 0; i < worlds.size(); ++i) {
       // Only a domain with holds is sure to be like the others. A token may bring one to any.
-      if (worlds[i] != &agent.world() && !agent.world().program()->analysis().has_holds) continue;
+      if (!agent.world().program()->analysis().has_holds &&
+          !DeclaresAlike(agent.world().domain(), worlds[i]->domain(), entry.front())) {
+        continue;
+      }
       ShortWords words(entry.begin(), entry.end());
       if (ShareEntry(agent.world(), *worlds[i], words)) entries.push_back({i, std::move(words)});
     }

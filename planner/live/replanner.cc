@@ -62,6 +62,7 @@ void Replanner::AddWorld(DomainWorld& world) {
 void Replanner::ReplaceWorld(DomainWorld& old, DomainWorld& fresh) {
   const auto stage = std::ranges::find(round_.stages, &old, &Round::Stage::world);
   *stage = {&fresh.promises(), &fresh};
+  stage->promised.AddEverything();  // Only a round can list them by their new numbers.
   removals_seen_[stage - round_.stages.begin()] = fresh.removals();
   UpdateHolds();
   holds_.ReleaseAll();

@@ -251,7 +251,8 @@ class Replanner {
   std::int64_t answer_bytes_ = 0;  // That they hold.
   std::int64_t unclaimed_steps_ = 0;
   std::int64_t round_steps_ = 0;
-  int dry_rounds_ = 0;  // In a row.
+  int dry_rounds_ = 0;          // In a row.
+  std::int64_t dry_steps_ = 0;  // That those have taken.
 
   std::vector<Word> scratch_;
 };

@@ -13,8 +13,10 @@
 namespace htn {
 namespace {
 
-// In lockstep a round gives no answers while an agent needs facts, but only this often in a row.
+// In lockstep a round gives no answers while an agent needs facts, until the rounds in a row that
+// have given none reach both of these.
 constexpr int kMostDryRounds = 16;
+constexpr std::int64_t kMostDrySteps = Replanner::kUsualTickSteps;
 
 }  // namespace
 
@@ -32,10 +34,11 @@ void Replanner::ListMembers(const LiveAgent* left_out) {
   members_.clear();
   round_.members.clear();
   for (const auto& [id, agent] : agents_) {
-    // Unless they cooperate, an agent's plan means nothing to the others.
-    if (cooperative_ && (agent == left_out || agent->schedule.resting)) continue;
+    // An agent that rests promises nothing, but no promise may clear what it holds.
+    if (cooperative_ && agent == left_out) continue;
     members_.push_back(agent);
     Round::Member& member = round_.members.emplace_back(Round::Member{StageOf(*agent)});
+    // Unless they cooperate, an agent's plan means nothing to the others.
     if (!cooperative_) continue;
     member.plan = agent->plan().get();
     member.progress = agent->plan().progress;
@@ -136,9 +139,10 @@ void Replanner::EndRound(Report report) {
   const auto needs_facts = [](const Seat& seat) {
     return seat.state == Seat::State::kAnswered && seat.result.outcome == Outcome::kNeedsFacts;
   };
-  const bool is_dry = lockstep_ && dry_rounds_ < kMostDryRounds && round_steps_ < steps_left_ / 2 &&
-                      std::ranges::any_of(seats_, needs_facts);
+  const bool is_dry = lockstep_ && (dry_rounds_ < kMostDryRounds || dry_steps_ < kMostDrySteps) &&
+                      round_steps_ < steps_left_ / 2 && std::ranges::any_of(seats_, needs_facts);
   dry_rounds_ = is_dry ? dry_rounds_ + 1 : 0;
+  dry_steps_ = is_dry ? dry_steps_ + round_steps_ + std::ssize(members_) : 0;
 
   // Those who are left without an answer go first next time.
   for (auto seat = seats_.rbegin(); seat != seats_.rend(); ++seat) {

@@ -1,5 +1,6 @@
 #include "planner/live/shared_names.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -62,6 +63,18 @@ absl::Status CheckAlike(const Domain& a, const Domain& b) {
                                           Cite(b.name), " as ", Cite(found->second)));
   }
   return absl::OkStatus();
+}
+
+bool DeclaresAlike(const Domain& from, const Domain& to, Word variable) {
+  const Variable& own = from.variables[variable];
+  const std::optional<int> number = FindVariable(to, own.name);
+  if (!number) return false;
+  const auto is_alike = [&](Type a, Type b) {
+    return a.kind == b.kind &&
+           (a.kind != Kind::kEnum || from.enums[a.index].members == to.enums[b.index].members);
+  };
+  const Variable& other = to.variables[*number];
+  return is_alike(own.type, other.type) && std::ranges::equal(own.keys, other.keys, is_alike);
 }
 
 bool ShareEntry(const DomainWorld& from, const DomainWorld& to, ShortWords& entry) {

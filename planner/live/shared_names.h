@@ -9,6 +9,9 @@ namespace htn {
 
 // INVALID_ARGUMENT, naming the declaration, unless the two declare all that they share alike.
 absl::Status CheckAlike(const Domain& a, const Domain& b);
+// Whether the functions below can take one variable from a domain to another that `CheckAlike` has
+// not compared with it.
+bool DeclaresAlike(const Domain& from, const Domain& to, Word variable);
 
 // Turns a write to the world of `from` into the same write to that of `to`, whose domains are
 // alike. Its word then lives in `word`. Returns false if `to` lacks the variable or an object.
