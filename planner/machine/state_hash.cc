@@ -40,7 +40,8 @@ Hash128 StateHash::Current(Machine& machine) {
       const Word key = sparse.table(write.table).key(write.cell);
       hash = hash + Change(Hash128{}.Then(~write.table).Then(key), write.old, write.value);
     } else if (slot < machine.layout->scalar_count ||
-               (slot >= machine.layout->tables && slot < machine.heap_base)) {
+               (slot >= machine.layout->tables && slot < machine.heap_base) ||
+               slot == machine.layout->control(Control::kResumed)) {
       hash = hash + Change(OfSlot(slot), undo.old, machine.memory[slot]);
     }
     undo.slot |= kSeen;

@@ -3,6 +3,8 @@
 // A state's hash is a sum over its entries, so one write changes it in constant time. Writes do not
 // pay for that as they happen: hashing catches up with the trail on demand, and marks the entries
 // that it has seen. A write that replaces one after backtracking lacks the mark.
+//
+// The dropped methods that the path has resumed count as state, since each resumes only once.
 #pragma once
 
 #include <cstdint>

@@ -55,12 +55,13 @@ struct Context {
   const State* state = nullptr;  // In which the call began.
   Calls later;                   // The calls after it in the same `do`.
   bool may_pause = false;
+  std::size_t resumed = 0;  // How many dropped methods the path had resumed when the call began.
 };
 
 bool RepeatsAnAncestor(const Context& context) {
   for (const Context* above = context.parent; above != nullptr; above = above->parent) {
     if (above->call != nullptr && *above->call == *context.call &&
-        *above->state == *context.state) {
+        *above->state == *context.state && above->resumed == context.resumed) {
       return true;
     }
   }
@@ -302,6 +303,7 @@ class Search {
     if (task.tree && placed.requested != nullptr && placed.requested->option > 0) {
       return ResumeTree(placed, path, then);
     }
+    context.resumed = path.resumed.size();
     if (RepeatsAnAncestor(context)) {
       Note(Construct::kAncestorRule);
       return false;
