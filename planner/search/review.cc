@@ -141,11 +141,13 @@ Routine<Review::Next> Review::Judge() {
 
   // The nodes before one that a new version or a cooldown does not allow are judged as ever.
   int allowed = node_count;
-  if (edited) allowed = co_await CountAllowedNodes();
+  if (edited) allowed = co_await CountAllowedNodes(std::min(cool + 1, node_count));
   const Reason why_not =
       allowed < node_count && allowed <= cool ? Reason::kOutdated : Reason::kNoLongerApplies;
   allowed = std::min(allowed, cool);
-  if (!cause && (allowed < 0 || HasLostNode(allowed))) cause = Reason::kOutdated;
+  // An edit comes before an object that is gone, and that comes before a cooldown.
+  if (!cause && (allowed < 0 || HasLostNode(allowed == cool ? node_count : allowed)))
+    cause = Reason::kOutdated;
   if (!cause && options_->review != Options::Review::kIsBest) {
     const bool applies = co_await Applies(allowed);
     if (!applies) cause = why_not;
@@ -258,11 +260,15 @@ void Review::ListWhiles(int end) {
   Words steps = running_->steps;
   for (int step = 0; step < std::min(step_count, progress().past_started()); ++step) {
     const Words call = TakeCall(domain(), steps);
-    if (!progress().IsUnderWay(step)) continue;
-    const Action& action = domain().actions[call[0]];
-    if (!action.holds_while.empty() && !action.optional)
-      AddStepPart(ActionPart::kWatch, step, call);
+    if (IsWatched(step, call)) AddStepPart(ActionPart::kWatch, step, call);
   }
+}
+
+// Whether the step is under way, and has a `while` that the plan cannot do without.
+bool Review::IsWatched(int step, Words call) const {
+  if (!progress().IsUnderWay(step)) return false;
+  const Action& action = domain().actions[call.front()];
+  return !action.holds_while.empty() && !action.optional;
 }
 
 // Of the positions from `begin` up to `end`. One that is under way skips its conditions,
@@ -351,12 +357,12 @@ Routine<bool> Review::SkipAhead(int position) {
   co_return co_await Descend(steps, {.places = places_});
 }
 
-// The nodes before the first decision that the domain's new version would not allow. Negative if
-// the plan cannot be changed from there.
-Routine<int> Review::CountAllowedNodes() {
+// The nodes before the first decision that the domain's new version would not allow, and at most
+// `end`. Negative if the plan cannot be changed from there.
+Routine<int> Review::CountAllowedNodes(int end) {
   skipped_to_ = progress().finished;
   int count = 0;
-  for (; count < std::ssize(states_); ++count) {
+  for (; count < end; ++count) {
     const Node& node = running_->nodes[count];
     if (!IsLive(count) || node.edit == Node::Edit::kNone) continue;
     if (IsLost(domain(), machine().vacancies, *running_, node)) co_return -1;

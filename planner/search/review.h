@@ -131,6 +131,7 @@ class Review {
   Next Keep(Reason reason = Reason::kStillRight);
   Routine<bool> Applies(int end);
   void ListWhiles(int end);
+  bool IsWatched(int step, Words call) const;
   Words UnfinishedSteps(int begin, int end);
   void AddStepPart(ActionPart part, int step, Words call);
   void ForEachExpected(int begin, int end,
@@ -138,7 +139,7 @@ class Review {
   bool UndoReportedExpects(int begin, int end);
   Word Suppose(const PlannedWrite& write, Word value);
   Routine<bool> SkipAhead(int position);
-  Routine<int> CountAllowedNodes();
+  Routine<int> CountAllowedNodes(int end);
 
   // review_rivals.cc
   Routine<bool> TakeBetterChoice(int end);
@@ -159,6 +160,7 @@ class Review {
   Routine<bool> ChangeFrom(int node, int option, bool filtered);
   void StartPlan();
   void ListAborts(int first_node, bool with_owed);
+  Routine<bool> DropBrokenAborts();
   Routine<bool> RunAborts();
   void KeepClaims();
   void KeepNodesBefore(int node, bool only_open);

@@ -109,8 +109,9 @@ Routine<bool> Review::ChangeFrom(int node, int option, bool filtered) {
   }
   const Words kept = UnfinishedSteps(running_->abort_steps, end);
   const bool keeps_steps = !kept.empty();
+  bool undoes_reports = false;
   if (keeps_steps) {
-    UndoReportedExpects(running_->abort_steps, end);
+    undoes_reports = UndoReportedExpects(running_->abort_steps, end);
     const bool applies = co_await Descend(kept, {.recorded = true, .places = places_});
     if (!applies) co_return false;
     Append(plan_.steps, descent_.plan());
@@ -129,7 +130,10 @@ Routine<bool> Review::ChangeFrom(int node, int option, bool filtered) {
     is_explained_ = false;
     co_return false;
   }
-  co_await Foresee(first_new + 1);
+  if (undoes_reports) plan_.fingerprint = 0;  // It does not start from the agent's own state.
+  // A rival binding is searched with bars that have ended, so its choices may not be the best.
+  const bool has_past_bars = filtered && !running_->bars.empty();
+  co_await Foresee(has_past_bars ? static_cast<int>(plan_.nodes.size()) : first_new + 1);
   co_return true;
 }
 
@@ -169,8 +173,30 @@ void Review::ListAborts(int first_node, bool with_owed) {
   }
 }
 
+// Takes out those that are under way and whose `while` is false. A new plan that carried one on
+// would have to be replaced at once, again and again.
+Routine<bool> Review::DropBrokenAborts() {
+  auto listed = aborts_.begin();
+  Words steps = running_->steps;
+  for (int step = 0; step < std::min(running_->abort_steps, progress().past_started()); ++step) {
+    const Words call = TakeCall(domain(), steps);
+    if (progress().Has(step)) continue;
+    bool holds = true;
+    if (call.front() != kPause && IsWatched(step, call) && !progress().has_ended() &&
+        !NamesLostObject(domain(), machine().vacancies, call)) {
+      scratch_.clear();
+      places_.clear();
+      AddStepPart(ActionPart::kWatch, step, call);
+      holds = co_await Descend(scratch_, {.places = places_});
+    }
+    listed = holds ? listed + std::ssize(call) : aborts_.erase(listed, listed + std::ssize(call));
+  }
+  co_return true;
+}
+
 // Adds those that apply to the new plan, and leaves their effects for what follows.
 Routine<bool> Review::RunAborts() {
+  if (running_->abort_steps > progress().finished) co_await DropBrokenAborts();
   for (Words rest = aborts_; !rest.empty();) {
     const Words call = rest.first(1 + code_->entry(rest.front()).argument_words);
     rest = rest.subspan(call.size());

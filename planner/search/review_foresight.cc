@@ -23,10 +23,12 @@ constexpr std::size_t kMaxForeseen = 4096;
 Routine<bool> Review::Foresee(int first_new) {
   const bool optimizes = Optimizes(options_->objective);
   // Searched by itself, a call has no ancestors to repeat and no tree to commit to. It also has
-  // other draws, and what stays is now what this plan has chosen.
+  // other draws, what stays is now what this plan has chosen, and what that has resumed is used up.
   const Analysis& analysis = program_->analysis();
-  const bool trusts_search = result_.proven_best && !analysis.has_ancestor_rule &&
-                             !analysis.has_trees && !analysis.has_random && !analysis.has_stay;
+  const bool trusts_search =
+      result_.proven_best && !analysis.has_ancestor_rule && !analysis.has_trees &&
+      !analysis.has_random && !analysis.has_stay &&
+      std::ranges::count(plan_.extras, ExtraKind::kCall, &RunningPlan::Extra::kind) == 0;
   // Whether a rival has a plan can depend on the draws, so these are the ones that it will get.
   const std::uint64_t own_seed =
       std::exchange(seed_, htn::Descend(agent_->seed, plan_.plans_found));

@@ -74,7 +74,9 @@ void Review::MarkFinishedCalls(std::span<RunningPlan::Extra> calls) const {
     const auto same = std::ranges::find_if(calls, [&](const RunningPlan::Extra& call) {
       return !call.is_over && std::ranges::equal(call.words, CallOf(domain(), *running_, child));
     });
-    if (same != calls.end()) same->is_over = true;
+    if (same == calls.end()) continue;
+    same->is_over = true;
+    same->words.clear();  // A token leaves them out, and a plan must equal its own copy.
   }
 }
 

@@ -27,7 +27,8 @@ void Review::Charge(std::int64_t steps) { rival_steps_ += steps; }
 // Then every better choice is one that the plan foresaw, and that does not interrupt.
 bool Review::IsAsPredicted() const {
   const auto interrupts = [this](const RunningPlan::Foreseen& rival) { return Interrupts(rival); };
-  if (progress().early != 0 ||
+  // A state of nothing but defaults has the fingerprint 0 too, which for a plan means unknown.
+  if (running_->fingerprint == 0 || progress().early != 0 ||
       (program_->analysis().has_interrupts && std::ranges::any_of(running_->foreseen, interrupts)))
     return false;
   std::uint64_t predicted = running_->fingerprint;

@@ -15,7 +15,8 @@ std::optional<Plan> Judge::Look() const {
   if (CannotGoOn()) return Replan(false, false);
 
   const int allowed = CountAllowedNodes();
-  if (HasLostNode(allowed)) {
+  const bool must_cool = allowed < node_count() && MustCoolDown(allowed);
+  if (HasLostNode(must_cool ? node_count() : allowed)) {
     Mark("a plan that lost an object");
     return Replan(false, false);
   }
@@ -27,7 +28,7 @@ std::optional<Plan> Judge::Look() const {
     if (std::optional<Plan> better = TakeBetterChoice(allowed)) return better;
   }
   if (allowed < node_count()) {
-    Mark(MustCoolDown(allowed) ? "a plan changed by a cooldown" : "a plan changed by a push");
+    Mark(must_cool ? "a plan changed by a cooldown" : "a plan changed by a push");
     std::optional<Plan> changed =
         IsLost(plan_.nodes[allowed]) ? std::nullopt : ChangeFrom(allowed, nullptr);
     return changed ? changed : Replan(false, false);
@@ -129,14 +130,18 @@ bool Judge::HasLostNode(int end) const {
   return false;
 }
 
+bool Judge::IsBrokenStep(const PlanNode& node) const {
+  if (!node.running()) return false;
+  const Action& action = now_.ActionOf(node.call);
+  if (action.optional || action.holds_while.empty()) return false;
+  const Answer answer = now_.MayGoOn(node.call);
+  return answer != Answer::kYes && answer != Answer::kReached;
+}
+
 bool Judge::Applies(int end) const {
   for (int i = 0; i < end; ++i) {
     const PlanNode& node = plan_.nodes[i];
-    if (node.running() && !now_.ActionOf(node.call).optional &&
-        !now_.ActionOf(node.call).holds_while.empty()) {
-      const Answer answer = now_.MayGoOn(node.call);
-      if (answer != Answer::kYes && answer != Answer::kReached) return false;
-    }
+    if (IsBrokenStep(node)) return false;
     if (!node.is_decision() || phases_[i] != Phase::kBegun) continue;
     if (node.while_waits && !plan_.HasSucceeded(node.begin)) continue;
     if (now_.WhileHolds(node)) continue;

@@ -41,6 +41,7 @@ class Judge {
   int node_count() const { return static_cast<int>(plan_.nodes.size()); }
   bool IsLive(int node) const;
   bool IsLost(const PlanNode& node) const;
+  bool IsBrokenStep(const PlanNode& node) const;
   bool HasOtherTasks() const { return orders_.restart || orders_.tasks != plan_.requested; }
   bool CannotGoOn() const;
   bool IsUninterruptible() const;

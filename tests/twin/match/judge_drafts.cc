@@ -122,7 +122,9 @@ void Judge::TidyUp(int first_dropped, const std::vector<Call>& owed, Draft& draf
         {{.kind = Branch::Kind::kStep, .call = call, .writes = *writes}, true});
   };
   for (const PlanNode& node : plan_.nodes) {
-    if (node.tidies_up && !node.succeeded()) add(node.call, node.running() && !plan_.has_ended());
+    if (!node.tidies_up || node.succeeded()) continue;
+    const bool running = node.running() && !plan_.has_ended();
+    if (!running || (now_.Exists(node.call) && !IsBrokenStep(node))) add(node.call, running);
   }
   for (const Call& call : owed) add(call, false);
   for (int i = static_cast<int>(plan_.nodes.size()) - 1; i >= first_dropped; --i) {

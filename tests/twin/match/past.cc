@@ -72,6 +72,7 @@ Handover::Handover(const Situation& now, Plan old, Cause cause)
     for (Resumable& call : old_.nodes[node.parent].resumable) {
       if (call.finished || call.call != node.call) continue;
       call.finished = true;
+      call.call = {};
       break;
     }
   }
