@@ -57,7 +57,8 @@ struct alignas(64) Actor {
     kBars = 8,
     kProgress = 16,
     kAll = 32,
-    kValues = 64
+    kValues = 64,
+    kPlan = 128
   };
 
   bool is_present() const { return life == Life::kPresent; }
@@ -70,6 +71,9 @@ struct alignas(64) Actor {
   bool has_work() const { return has_steps() || !alongside.empty(); }
   bool has_steps() const {
     return !runs.empty() || (!progress().has_ended() && progress().finished < plan().step_count);
+  }
+  void NoteIfPastStart() {
+    is_past_start = !progress().has_ended() && (is_past_start || progress().past_finished() > 0);
   }
   // Starts to fetch what a loop over all actors is about to need.
   enum class Part : std::uint8_t { kDoubts, kValues, kRuns, kConditions };
@@ -102,6 +106,8 @@ struct alignas(64) Actor {
   bool is_held = false;  // It starts nothing until the remote planner has answered its progress.
   bool may_be_quick = false;  // It is on the cast's list of those whose next step may take no tick.
   ReadSet step_reads;         // By the conditions of its steps that are under way or blocked.
+  // A step of its plan has succeeded, or one of the stalled plan that this one only restates.
+  bool is_past_start = false;
   int failed_step = -1;
   std::uint64_t quick_tick = 0;    // The latest in which a plan's first step has taken no tick.
   std::vector<Word> tasks;         // These two are in the game's words.

@@ -238,6 +238,7 @@ void Cast::SetProgress(Actor& actor, Progress progress) {
   LiveAgent& live = actor.live();
   const Progress before = actor.progress();
   if (!live.SetProgress(live.plan().number, progress)) return;
+  actor.NoteIfPastStart();
   if (!everything_is_unsent && NeedsLookFirst(actor, before)) WaitForReply(actor);
   NoteIfQuick(actor);
   replanner.Restart(live);
@@ -280,6 +281,7 @@ void Cast::Note(Actor& actor, Actor::Unsent what) {
 void Cast::MakeBusy(Actor& actor) {
   actor.is_team = !actor.plan().waits.empty();
   actor.must_judge = true;
+  actor.NoteIfPastStart();
   Doubt(actor);
   NoteIfQuick(actor);
   replanner.Track(actor.live());

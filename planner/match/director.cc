@@ -71,11 +71,19 @@ bool Director::Settle(std::int64_t steps, std::int64_t long_steps,
   return is_restless_ || (!replanner.has_due_agents() && !replanner.has_long_searches());
 }
 
+bool Director::TakeQuickSteps() {
+  if (is_restless_) GoOnWithoutReply();
+  return stepper_.TakeQuickSteps();
+}
+
 // The agent holds the new plan already. `progress` has the steps of it that have succeeded.
 void Director::HearOfPlan(Actor& actor, const Result& result, Progress progress) {
   if (std::exchange(actor.settling, settling_) != settling_) actor.new_plans = 0;
   // A stalled agent is told so again after a load or a lost stream, which must change nothing.
-  if (result.reason != Reason::kStalled || result.outcome == Outcome::kFound) ++actor.new_plans;
+  if (result.reason != Reason::kStalled || result.outcome == Outcome::kFound) {
+    ++actor.new_plans;
+    actor.is_past_start = false;
+  }
   is_restless_ |= actor.new_plans >= kMostNewPlans;
   if (stepper_.TakePlan(actor, progress)) with_dropped_steps_.push_back(actor.id);
   const bool had_no_tasks = actor.is_told_done && actor.live().calls().empty();

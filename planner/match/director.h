@@ -32,7 +32,7 @@ class Director {
   bool Announce();
 
   // Once the plans are settled and announced. Returns whether there were any.
-  bool TakeQuickSteps() { return stepper_.TakeQuickSteps(); }
+  bool TakeQuickSteps();
 
   // Announces that the agent is done, if it is and the game does not know yet.
   void NoteIfDone(Actor& actor);
@@ -69,6 +69,7 @@ class Director {
   void AnswerQuestions();
 
   std::vector<AgentId> ReleaseHeld();
+  void GoOnWithoutReply();
   void WriteEverything(Tick& tick);
   static void WriteActor(Actor& actor, Changes& changes);
   absl::Status TakeUpdate(Actor& actor, const Update& update);

@@ -7,9 +7,11 @@
 #include <optional>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "planner/match/director.h"
 #include "planner/match/step_progress.h"
 #include "planner/search/extras.h"
+#include "planner/search/past.h"
 
 namespace htn::match {
 namespace {
@@ -95,6 +97,20 @@ bool AreSensedEntries(const DomainWorld& world, Words entries) {
   return true;
 }
 
+// A step may have needed some of the entries too, while the planner's question was on its way.
+std::vector<Word> StillUnknown(const LiveAgent& agent, Words entries) {
+  const Domain& domain = agent.world().domain();
+  absl::flat_hash_set<ShortWords> known;
+  for (const FactView fact : FactList(domain, agent.sensed()))
+    known.emplace(fact.entry().begin(), fact.entry().end());
+  std::vector<Word> unknown;
+  for (const EntryView entry : EntryList(domain, entries)) {
+    if (!known.contains(ShortWords(entry.words.begin(), entry.words.end())))
+      Append(unknown, entry.words);
+  }
+  return unknown;
+}
+
 }  // namespace
 
 bool Director::HasUnsent() const {
@@ -110,6 +126,16 @@ std::vector<AgentId> Director::ReleaseHeld() {
     if (Actor* const actor = cast_.Find(id)) actor->is_held = false;
   }
   return std::exchange(cast_.held, {});
+}
+
+// Planning has stopped for this tick, so agents go on as embedded ones do. The planner will hear of
+// their progress at a later time, and so it is sent the plans whose cooldowns may have started now.
+void Director::GoOnWithoutReply() {
+  ReleaseHeld();
+  for (Actor* actor : cast_.with_unsent) {
+    if ((actor->unsent & Actor::kProgress) != 0 && NextCooldownEnd(actor->plan(), cast_.now))
+      actor->unsent |= Actor::kPlan;
+  }
 }
 
 void Director::StartOver() {
@@ -174,10 +200,10 @@ void Director::WriteActor(Actor& actor, Changes& changes) {
     actor.unsent_values = 0;
     actor.unsent_facts.words.clear();
     live.AppendFacts(actor.unsent_facts.words);
-    if (plan != 0) {
-      changes.restored.push_back({id, plan});
-      live.world().tokens().Write(actor.plan(), changes.restored.back().token);
-    }
+  }
+  if (is_unsent(Actor::kPlan) && plan != 0) {
+    changes.restored.push_back({id, plan});
+    live.world().tokens().Write(actor.plan(), changes.restored.back().token);
   }
   if (!actor.unsent_facts.words.empty()) changes.SetFacts(id, actor.unsent_facts.words);
   actor.unsent_facts.words.clear();
@@ -226,7 +252,12 @@ absl::Status Director::TakeUpdate(Actor& actor, const Update& update) {
     if (!AreSensedEntries(world, result.missing)) {
       return absl::InternalError("the planner asked for malformed entries");
     }
-    HearOther(actor, result);
+    if (result.outcome != Outcome::kNeedsFacts || (actor.unsent & Actor::kSensed) == 0) {
+      HearOther(actor, result);
+      return absl::OkStatus();
+    }
+    const std::vector<Word> entries = StillUnknown(actor.live(), result.missing);
+    if (!entries.empty()) HearOther(actor, {.outcome = result.outcome, .missing = entries});
     return absl::OkStatus();
   }
   absl::StatusOr<RunningPlan> offer =

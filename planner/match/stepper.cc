@@ -287,9 +287,7 @@ void Stepper::Start(Actor& actor, int position, bool only_if_quick) {
   if (is_left_out || verdict == Verdict::kReached ||
       (verdict == Verdict::kHolds && action->instant)) {
     // One plan after another could otherwise be finished, and the tick would never end.
-    if (actor.progress().past_finished() == 0 &&
-        std::exchange(actor.quick_tick, cast_.tick) == cast_.tick)
-      return;
+    if (!actor.is_past_start && std::exchange(actor.quick_tick, cast_.tick) == cast_.tick) return;
   } else if (only_if_quick) {
     return;
   }

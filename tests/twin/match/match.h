@@ -4,6 +4,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "tests/twin/match/judge.h"
@@ -34,7 +35,8 @@ class Match {
     std::uint64_t plans_found = 0;
     std::vector<Bar> bars;
     std::vector<Side> sides;
-    int quick_tick = -1;  // The latest in which a plan's first step has taken no tick.
+    int quick_tick = -1;         // The latest in which a plan's first step has taken no tick.
+    bool is_past_start = false;  // A step has succeeded in a stalled plan that this one restates.
     bool resting = false;
     bool leaving = false;
     // While the match settles:
@@ -51,6 +53,7 @@ class Match {
   const Agent& agent(int number) const;
   Situation SituationOf(const Agent& agent);  // In the real world, whatever is promised.
   const Marks& marks() const { return marks_; }
+  const std::set<int>& restless_ticks() const { return restless_ticks_; }
 
  private:
   const Story& story() const { return game_.story(); }
@@ -101,6 +104,7 @@ class Match {
   std::vector<Entry> held_in_round_;  // A hold that a new plan ends lasts until the round is over.
   std::vector<std::optional<Agent>> slots_;  // By the index of the agent's id.
   Marks marks_;
+  std::set<int> restless_ticks_;
 };
 
 }  // namespace htn::twin

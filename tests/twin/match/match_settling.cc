@@ -56,7 +56,10 @@ bool Match::SettlePlans() {
   while (std::ranges::none_of(slots_, is_restless) && !marks_.contains(kGaveUp) && LookAtAll()) {
     has_changed = true;
   }
-  if (std::ranges::any_of(slots_, is_restless)) marks_.insert(kRestless);
+  if (std::ranges::any_of(slots_, is_restless)) {
+    marks_.insert(kRestless);
+    restless_ticks_.insert(game_.ticks());
+  }
 
   for (std::optional<Agent>& slot : slots_) {
     if (!slot) continue;
@@ -164,6 +167,9 @@ bool Match::Adopt(Agent& agent, Plan plan) {
   if (std::ranges::find_first_of(plan.past.stays, agent.plan.past.stays) != plan.past.stays.end()) {
     marks_.insert("a method that stays");
   }
+  agent.is_past_start =
+      stays_stalled && !agent.plan.has_ended() &&
+      (agent.is_past_start || std::ranges::any_of(agent.plan.nodes, &PlanNode::succeeded));
   agent.plan = std::move(plan);
   UpdateCooldowns(agent.plan, now_);
   AddSides(agent);

@@ -79,7 +79,8 @@ void Match::Start(Agent& agent, PlanNode& step, bool only_if_quick) {
   const Answer answer = situation.IsBarred(step.call) ? Answer::kNo : CanStart(agent, step);
   const bool is_left_out = answer == Answer::kNo && action.optional;
   if (is_left_out || answer == Answer::kReached || (answer == Answer::kYes && action.instant)) {
-    const bool is_first = std::ranges::none_of(agent.plan.nodes, &PlanNode::succeeded);
+    const bool is_first =
+        !agent.is_past_start && std::ranges::none_of(agent.plan.nodes, &PlanNode::succeeded);
     if (is_first && std::exchange(agent.quick_tick, game_.ticks()) == game_.ticks()) return;
     marks_.insert("a step that takes no tick");
   } else if (only_if_quick) {
