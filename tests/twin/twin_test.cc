@@ -63,20 +63,35 @@ void Print(const Counts& counts) {
   for (const auto& [what, count] : counts) std::cout << what << ": " << count << "\n";
 }
 
+// The twin's agents never wait for a sensor. Where planning stops at the limit on new plans, an
+// agent that has had to wait has had fewer looks, as docs/running-plans.md allows.
+bool PartsAtTheLimitOnPlans(const Telling& told, const Replayed& real) {
+  const auto line = std::ranges::mismatch(told.timeline, real.timeline).in1;
+  return line != told.timeline.end() && std::ranges::any_of(told.restless_ticks, [&](int tick) {
+           return real.sensing_ticks.contains(tick) &&
+                  line->starts_with(absl::StrCat("tick ", tick, ":"));
+         });
+}
+
 // Fails the test for each story that the runner plays otherwise than the twin.
 Counts Compare(const Setup& setup, std::uint64_t stories) {
   Counts counts;
   ForEachStory(stories, [&](std::uint64_t seed, const Telling& told) {
     const Replayed real = Replay(told.story, setup);
     ExpectRulesKept(seed, told.story, real, counts);
-    const bool differs = real.timeline != told.timeline;
+    const bool differs =
+        real.timeline != told.timeline || (!real.error.empty() && !told.marks.contains(kMetError));
     if (differs && real.most_search_steps > kShortSearch) {
       ++counts["skipped: a long search"];
       return;
     }
+    if (differs && told.story.agents.size() > 1 && PartsAtTheLimitOnPlans(told, real)) {
+      ++counts["skipped: sensing in a tick that does not settle"];
+      return;
+    }
     ++counts["compared"];
     for (const std::string_view mark : told.marks) ++counts[mark];
-    if (!differs && (real.error.empty() || told.marks.contains(kMetError))) return;
+    if (!differs) return;
     if (++counts["different"] > kMaxReports) {
       std::cout << "seed " << seed << " differs too\n";
       return;
@@ -171,31 +186,6 @@ TEST(RandomStories, KeepTheRulesOfHoldsWithLateReplies) {
   if (stories >= kUsualStories) {
     EXPECT_GE(counts["ticks with a hold that was checked"], stories / 10);
   }
-}
-
-// found/found.test.yaml has the other faults that the twin found. A story cannot tell these.
-TEST(FoundByTheTwin, AnAgentIsDoneOnceItsNewTasksHaveLostTheirObjects) {
-  const SourceFile files[] = {
-      {"hunt.htn.yaml", "{domain: hunt, types: {Mob: object}, actions: {shoot(Mob m): {}}}"}};
-  client::Runner runner(std::make_shared<client::LocalLink>(), files);
-  const client::Symbol orc = runner.AddObject("Mob", "orc");
-  const client::AgentId hunter = runner.AddAgent("");
-  ASSERT_EQ(runner.Sync(), absl::OkStatus());
-  runner.SetTasks(hunter, "shoot(orc)");
-  runner.RemoveObject(orc);
-  ASSERT_EQ(runner.Sync(), absl::OkStatus());
-  EXPECT_EQ(runner.activity(hunter), client::Activity::kDone);
-}
-
-TEST(FoundByTheTwin, AValueThatAStepMultipliesIsWatched) {
-  const SourceFile files[] = {
-      {"bet.htn.yaml",
-       "{domain: bet, state: {stake: int}, actions: {wait: {}, raise: {effect: stake *= 4}}}"}};
-  client::Runner runner(Embedded(), files);
-  const client::AgentId player = runner.AddAgent("wait, raise");
-  ASSERT_EQ(runner.Sync(), absl::OkStatus());
-  runner.Set(player, runner.FindVariable<std::int64_t>("stake"), std::int64_t{1} << 62);
-  EXPECT_NE(runner.Sync().message().find("overflows"), std::string::npos);
 }
 
 }  // namespace

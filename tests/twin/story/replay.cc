@@ -128,6 +128,7 @@ class Player {
   // The first poll may come at once, and so may the one that is due when the game refreshes.
   void CountQuestion(int agent, const Entry& entry) {
     asked_in_tick_.emplace(agent, entry);
+    replayed_.sensing_ticks.insert(game_.ticks());
     const double every = domain().variables[entry[0]].every.value_or(0);
     Questions& asked = questions_[agent].try_emplace(entry, Questions{now_}).first->second;
     const double polls =

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "htn/runner.h"
@@ -21,6 +22,7 @@ struct Replayed {
   Timeline timeline;
   std::vector<std::string> broken_rules;  // Of those that hold whatever the twin does.
   std::string error;                      // The first that a tick returned.
+  std::set<int> sensing_ticks;            // In which a sensor was asked.
   int holds_seen = 0;
   std::int64_t most_search_steps = 0;  // In one tick.
 };

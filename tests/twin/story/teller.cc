@@ -43,7 +43,7 @@ class Teller {
 
  private:
   Telling End(std::size_t events) {
-    Telling told{story_, match_.game().timeline(), match_.marks()};
+    Telling told{story_, match_.game().timeline(), match_.marks(), match_.restless_ticks()};
     told.timeline.resize(events);
     if (story_.releases[0].size() > 1) told.marks.insert("two domains");
     return told;

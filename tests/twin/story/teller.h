@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 
 #include "tests/twin/match/situation.h"
@@ -13,6 +14,7 @@ struct Telling {
   Story story;
   Timeline timeline;  // The twin's.
   Marks marks;
+  std::set<int> restless_ticks;  // In which planning stopped at the limit on new plans.
 };
 
 // The releases must outlive the story.
