@@ -2,7 +2,6 @@
 // looked at, as nothing outside such a task has tested anything for it.
 #include <algorithm>
 #include <cstdint>
-#include <ranges>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -37,7 +36,8 @@ class OwnSteps {
   void AskAboutInterrupts(const Task& task) {
     if (task.order != Task::Order::kListed) return;
     StepChanges later(domain_, work_left_);
-    for (const Method& method : std::views::reverse(task.methods)) {
+    for (auto position = std::ssize(task.methods) - 1; position >= 0; --position) {
+      const Method& method = task.methods[position];
       if (const StepChanges::Change* change =
               method.interrupts ? nullptr : FindEnabling(method, later)) {
         reporter_.Warn(method.location,

@@ -94,12 +94,12 @@ Stepper::Verdict Stepper::Evaluate(Actor& actor, ActionPart part, const Run& run
     if (!actor.domain->EncodeCall(step.data())) return Verdict::kLost;
     Search& search = actor.domain->world().search();
     const bool is_condition = part != ActionPart::kEffect && part != ActionPart::kRetry;
-    const bool reads_world =
-        !is_condition ||
-        actor.domain->program()->analysis().callees[step.front()].conditions_read_world;
+    const Analysis& analysis = actor.domain->program()->analysis();
+    const bool reads_world = !is_condition || analysis.callees[step.front()].conditions_read_world;
+    const bool needs_holds = reads_world && analysis.has_holds;  // The plan has those.
     LiveAgent& live = actor.live();
     const Result& result = search.RunPart(
-        part, reads_world ? live.Ask(scratch_, cast_.now) : live.StateAlone(scratch_), step,
+        part, needs_holds ? live.Ask(scratch_, cast_.now) : live.StateAlone(scratch_), step,
         run.place);
     if (is_condition) {
       actor.step_reads |= search.reads_so_far();

@@ -58,9 +58,11 @@ SlicedSearch::SlicedSearch(const Scheduler& scheduler, const Order& order, const
   const std::int64_t terms = TermsForEachAgent(order, problem);
   if (terms > 0) start_steps_ += kStepsPerCompilation + terms * kStepsPerTerm;
   kept_bytes_ += terms * kBytesPerTerm;
-  if (problem.objective == Objective::kAny) {  // Its solver may take in the domain and the world.
-    kept_bytes_ += TermsOf(order.program) * kBytesPerTerm;
-    if (order.program->domain().hddl)
+  // These solvers may take in the domain and the world. Partial orders add a copy of the domain.
+  const bool is_hddl = order.program->domain().hddl;
+  if (problem.objective == Objective::kAny || (is_hddl && problem.objective != Objective::kFirst)) {
+    kept_bytes_ += (is_hddl ? 2 : 1) * TermsOf(order.program) * kBytesPerTerm;
+    if (is_hddl)
       start_steps_ += TermsOf(order.program) * kStepsPerTerm + std::ssize(problem.world.facts);
   }
 }
