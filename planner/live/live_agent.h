@@ -59,6 +59,7 @@ class LiveAgent {
     std::int8_t last_lane = kNoLane;  // The one that its latest look would have needed.
     std::int8_t sweep = 0;            // See `Round::Member`.
     bool resting = false;
+    bool is_restarted = false;     // Since its latest look.
     bool has_noted_holds = false;  // See `Holds::Note`.
     bool is_answered = false;      // Set with each answer, for the match to clear.
     int cost = 500;                // Of its latest short look, in search steps.

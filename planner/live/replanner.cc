@@ -18,6 +18,7 @@ constexpr std::int64_t kMostWaste = 250'000;
 // The slow queue and the lanes are each sure of one such part of a tick's steps, and the usual
 // queue of two.
 constexpr std::int64_t kParts = 8;
+constexpr std::size_t kNodesOfShortPlan = 32;
 constexpr int kAgentsAhead = 16;  // Whose memory a loop over all starts to fetch.
 
 LiveAgent* TakeByTurns(std::deque<LiveAgent*>& agents, bool& takes_newest) {
@@ -116,6 +117,7 @@ void Replanner::Restart(LiveAgent& agent) {
   LeaveLane(agent);
   agent.DropGuard();
   agent.schedule.resting = false;
+  agent.schedule.is_restarted = true;
   Mark(agent);
   Track(agent);
 }
@@ -311,7 +313,10 @@ const Result* Replanner::Try(LiveAgent& agent, Options::Review review, bool may_
   Schedule& schedule = agent.schedule;
   if (is_over) {
     NotePeak(schedule, search.result());
-    agent.MakeGuard(search);
+    // A long plan's guard takes long to make, and the next step may end before it is of use.
+    if (!std::exchange(schedule.is_restarted, false) ||
+        agent.plan().running.nodes.size() <= kNodesOfShortPlan)
+      agent.MakeGuard(search);
     return &search.result();
   }
 

@@ -186,7 +186,7 @@ class Replanner {
   }
   std::pair<std::size_t, std::size_t> RunGuards(Queue queue, std::size_t first, std::size_t most,
                                                 std::int64_t steps);
-  Tally RunPart(Queue queue, Entry entry, Entry end, std::int64_t steps,
+  Tally RunPart(Queue queue, Entry entry, const Entry& end, std::int64_t steps,
                 std::span<Search* const> searches) const;
   bool SettleBystanders(std::int64_t steps);
   const Result* TryGuard(LiveAgent& agent);

@@ -53,7 +53,7 @@ std::pair<std::size_t, std::size_t> Replanner::RunGuards(Queue queue, std::size_
 }
 
 // An agent whose guard passes leaves null in its place, and one whose guard does not loses it.
-Replanner::Tally Replanner::RunPart(Queue queue, Entry entry, Entry end, std::int64_t steps,
+Replanner::Tally Replanner::RunPart(Queue queue, Entry entry, const Entry& end, std::int64_t steps,
                                     std::span<Search* const> searches) const {
   Tally tally;
   Entry ahead = entry;

@@ -16,6 +16,7 @@ namespace {
 // In lockstep a round gives no answers while an agent needs facts, until the rounds in a row that
 // have given none reach both of these.
 constexpr int kMostDryRounds = 16;
+constexpr std::size_t kMembersAhead = 16;  // Whose memory a round starts to fetch.
 constexpr std::int64_t kMostDrySteps = Replanner::kUsualTickSteps;
 
 }  // namespace
@@ -80,8 +81,7 @@ void Replanner::BeginRound() {
 bool Replanner::Wants(std::size_t member) {
   LiveAgent& agent = *members_[member];
   if (seat_numbers_[member] < 0) {
-    constexpr std::size_t kAhead = 16;
-    if (member + kAhead < members_.size()) members_[member + kAhead]->PrefetchReads();
+    if (member + kMembersAhead < members_.size()) members_[member + kMembersAhead]->PrefetchReads();
     const ChangeSet& changed = round_.stages[round_.members[member].stage].changed;
     if (changed.empty() || !agent.HasRead(changed) || unclaimed_steps_ < agent.schedule.cost ||
         agent.schedule.queue != Queue::kNone || agent.schedule.resting) {
