@@ -129,7 +129,7 @@ struct SharedSite {
   Operand key;
   Operand first_key;
   Operand value;
-  Operand steps_before;
+  Operand steps_before;  // The word after it has the top of the heap.
   int number;
   int words;
   bool is_written;
@@ -147,6 +147,7 @@ struct FindShared : Branch {
         site.Applies(cpu) ? machine.shared.Find(site.number, site.Key(cpu)) : nullptr;
     if (entry == nullptr || machine.StepsAt(cpu.fuel) + entry->steps >= machine.stop_at) {
       cpu[site.steps_before] = machine.StepsAt(cpu.fuel);
+      cpu[site.steps_before + 1] = machine.heap;
       return cpu.Go(no);
     }
     for (int i = 0; i < site.words; ++i) cpu[site.value + i] = entry->value[i];
@@ -159,6 +160,7 @@ struct KeepShared : Instruction {
 
   void Run(Cpu cpu) const {
     Machine& machine = *cpu.machine;
+    machine.heap = cpu[site.steps_before + 1];  // A loop that ends early leaves its list there.
     if (SharedValues::Entry* const entry =
             site.Applies(cpu) ? machine.shared.Add(site.number, site.Key(cpu), *site.reads)
                               : nullptr) {

@@ -399,11 +399,7 @@ void Review::ListenAsExplained() {
   past_.memories = &explained_memories_;
   if (program_->analysis().has_past)
     machine().listeners[static_cast<int>(Audience::kPast)] = &past_;
-  places_.clear();
-  for (int step = 0; step < plan_.abort_steps; ++step) places_.push_back(plan_.PlaceOf(step));
-  for (std::size_t call = 0; call < agenda_.parents.size(); ++call)
-    places_.push_back(static_cast<Word>(htn::Descend(seed_, call)));
-  descent_.places = places_;
+  descent_.places = explained_places_;
 }
 
 }  // namespace htn

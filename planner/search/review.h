@@ -235,6 +235,7 @@ class Review {
   Result result_;
   std::string message_;
   std::vector<Word> explained_;
+  std::vector<Word> explained_places_;  // One for each of those calls.
   Memories explained_memories_;
   bool is_explained_ = false;
 

@@ -289,6 +289,12 @@ Review::Request Review::Search(bool filtered) {
     explained_memories_ = plan_.memories;
     explained_ = plan_.steps;
     Append(explained_, agenda_.calls);
+    explained_places_.resize(CountCalls(domain(), plan_.steps));
+    for (int step = 0; Word & place : explained_places_) place = plan_.PlaceOf(step++);
+    for (std::size_t at = 0, call = 0; at < agenda_.calls.size(); ++call) {
+      explained_places_.push_back(static_cast<Word>(htn::Descend(seed_, call)));
+      at += 1 + code_->entry(agenda_.calls[at]).argument_words;
+    }
   }
   return Ask(Next::kSearch);
 }
