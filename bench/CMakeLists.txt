@@ -13,4 +13,4 @@ target_link_libraries(bench-probe PRIVATE htn::client htn::server_core absl::syn
 
 file(GLOB sources CONFIGURE_DEPENDS match/*.cc)
 add_executable(bench-match ${sources})
-target_link_libraries(bench-match PRIVATE htn::client absl::flags_parse)
+target_link_libraries(bench-match PRIVATE htn::client htn_boost absl::flags_parse)
