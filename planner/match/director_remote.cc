@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "absl/container/flat_hash_set.h"
+#include "planner/live/fact_store.h"
 #include "planner/match/director.h"
 #include "planner/match/step_progress.h"
 #include "planner/search/extras.h"
@@ -100,13 +100,10 @@ bool AreSensedEntries(const DomainWorld& world, Words entries) {
 // A step may have needed some of the entries too, while the planner's question was on its way.
 std::vector<Word> StillUnknown(const LiveAgent& agent, Words entries) {
   const Domain& domain = agent.world().domain();
-  absl::flat_hash_set<ShortWords> known;
-  for (const FactView fact : FactList(domain, agent.sensed()))
-    known.emplace(fact.entry().begin(), fact.entry().end());
+  const FactStore known(domain, agent.sensed());
   std::vector<Word> unknown;
   for (const EntryView entry : EntryList(domain, entries)) {
-    if (!known.contains(ShortWords(entry.words.begin(), entry.words.end())))
-      Append(unknown, entry.words);
+    if (known.Find(entry.words) == nullptr) Append(unknown, entry.words);
   }
   return unknown;
 }

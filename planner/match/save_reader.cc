@@ -224,8 +224,7 @@ class SaveReader {
       absl::StatusOr<RunningPlan> running = actor.domain->world().tokens().Read(token);
       if (!running.ok()) return void(in_.Fail());
       plan = {.number = 1, .running = *std::move(running)};
-      plan.running.reads.AddEverything();  // Entries may have other numbers now.
-      plan.running.fingerprint = 0;
+      plan.running.ForgetState();  // Entries may have other numbers now.
     }
     Progress& progress = plan.progress;
     progress.finished = in_.Within(0, plan.running.step_count);
